@@ -1,0 +1,1 @@
+"""The `supafone-sidecar` command."""

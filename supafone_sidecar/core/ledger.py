@@ -1,0 +1,89 @@
+"""The tool ledger: the only thing that can confirm that something was done."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from supafone_sidecar.core.tool_kind import is_write
+from supafone_sidecar.core.tool_outcome import judge_result
+from supafone_sidecar.schema.events import ToolCall, ToolResult
+from supafone_sidecar.schema.tools import ToolSpec, ToolState
+
+
+@dataclass(slots=True)
+class ToolUse:
+    tool_call_id: str
+    name: str
+    arguments: Any
+    writes: bool
+    called_at: float
+    call_event: str
+    seq: int
+    """The position in the call of its latest event."""
+    state: ToolState = "pending"
+    result: Any = None
+    result_event: str | None = None
+    settled_at: float | None = None
+
+
+class Ledger:
+    __slots__ = ("_by_id", "pending", "specs", "uses", "write_settled_seq")
+
+    def __init__(self) -> None:
+        self.specs: dict[str, ToolSpec] = {}
+        self.uses: list[ToolUse] = []
+        self.pending: dict[str, ToolUse] = {}
+        self.write_settled_seq = 0
+        self._by_id: dict[str, ToolUse] = {}
+
+    def declare(self, specs: Iterable[ToolSpec]) -> None:
+        """What was declared first stands; a later declaration only fills its gaps."""
+        for spec in specs:
+            known = self.specs.get(spec.name)
+            if known is not None:
+                declared = {name: value for name, value in known if value is not None}
+                spec = spec.model_copy(update=declared)
+            self.specs[spec.name] = spec
+
+    def open(self, event: ToolCall, event_id: str, ts: float, seq: int) -> ToolUse | None:
+        """Enter a tool call. `None` means that it is in the ledger already."""
+        known = self._by_id.get(event.tool_call_id)
+        if known is not None and known.name == event.name:
+            if known.call_event == known.result_event:
+                # Its result overtook it on the way here.
+                known.arguments, known.call_event = event.arguments, event_id
+                known.writes = is_write(known.name, known.arguments, self.specs.get(known.name))
+                return None
+            if known.state == "pending" and known.arguments == event.arguments:
+                return None
+        return self._add(event.tool_call_id, event.name, event.arguments, event_id, ts, seq)
+
+    def settle(self, event: ToolResult, event_id: str, ts: float, seq: int) -> ToolUse | None:
+        """Enter a result. A later one for the same call replaces it; the same one is `None`."""
+        use = self._by_id.get(event.tool_call_id)
+        if use is None:
+            use = self._add(event.tool_call_id, event.name or "tool", {}, event_id, ts, seq)
+        state = event.state or judge_result(
+            event.result, event.ok, use.writes, self.specs.get(use.name)
+        )
+        if use.result_event and state == use.state and event.result == use.result:
+            return None
+        use.state, use.result, use.result_event = state, event.result, event_id
+        use.settled_at, use.seq = ts, seq
+        self.pending.pop(use.tool_call_id, None)
+        if use.writes:
+            self.write_settled_seq = seq
+        return use
+
+    def recent(self, window: int = 40) -> Iterator[ToolUse]:
+        """The last `window` tool calls, newest first."""
+        return iter(self.uses[: -window - 1 : -1])
+
+    def _add(
+        self, tool_call_id: str, name: str, arguments: Any, event_id: str, ts: float, seq: int
+    ) -> ToolUse:
+        writes = is_write(name, arguments, self.specs.get(name))
+        use = ToolUse(tool_call_id, name, arguments, writes, ts, event_id, seq)
+        self.uses.append(use)
+        self._by_id[tool_call_id] = self.pending[tool_call_id] = use
+        return use

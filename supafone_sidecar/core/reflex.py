@@ -1,0 +1,95 @@
+"""What a reflex is: a detector that sees one call's events and proposes findings at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import ClassVar, Literal
+
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.schema.belief import BeliefRevision
+from supafone_sidecar.schema.contract import ReflexControl
+from supafone_sidecar.schema.events import Event
+
+Cue = Literal[
+    "caller",
+    "caller_partial",
+    "agent",
+    "agent_partial",
+    "call_start",
+    "tool_call",
+    "tool_result",
+    "stage",
+    "interruption",
+    "speech",
+    "tick",
+    "call_end",
+]
+
+SURE = 0.5
+"""From here up a finding alerts the application. Below, it is a doubt for a model to weigh."""
+
+
+class Rank(IntEnum):
+    """What a finding is about. Truth and safety pre-empt the cooldown and outlast tone."""
+
+    TONE = 0
+    FLOW = 1
+    TRUTH = 2
+    SAFETY = 3
+
+
+@dataclass(slots=True, frozen=True)
+class Finding:
+    """Something noticed, with the directive that answers it."""
+
+    name: str
+    confidence: float
+    rank: Rank = Rank.FLOW
+    tactical: str = ""
+    empathy: str = ""
+    guardrails: tuple[str, ...] = ()
+    facts: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+    """Event ids. The event in hand is always added."""
+    key: str = ""
+    """What makes this the same finding on the same evidence. By default, the turn or the event."""
+    topic: str = ""
+    """What the steer is about; by default, the name. If the agent's next turn raises a finding on
+    the same topic, the steer was ignored."""
+    holds: bool = False
+    """The guardrails stay in force, riding in later steers, until the topic is lifted."""
+    lifts: bool = False
+    """Not a fault: the topic is put right. It steers only if a prohibition on it is in force."""
+    safe_line: str = ""
+    """From `screen`: what the caller hears instead."""
+
+
+class Reflex:
+    """Subclass this. Each call gets its own instance, so attributes are per-call memory.
+
+    A reflex is deterministic and does no I/O, because stored calls are replayed through it.
+    """
+
+    name: ClassVar[str]
+    cues: ClassVar[frozenset[Cue]]
+    """What `notice` is called for. `caller` and `agent` are final turns, found in `call.turn`."""
+
+    def __init__(self, control: ReflexControl) -> None:
+        self.control = control
+
+    def notice(self, event: Event, call: CallState) -> Iterable[Finding | BeliefRevision]:
+        """Yield findings and changes of belief. `call` already holds the event."""
+        return ()
+
+    def deadline(self, call: CallState) -> float | None:
+        """The call time at which this reflex wants a tick, if it is waiting for something."""
+        return None
+
+    def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        """Whether this later, final agent turn did what the finding asked. `None`: cannot tell."""
+        return None
+
+    def screen(self, sentence: str, call: CallState) -> Finding | None:
+        """Judge a sentence that the agent has not yet spoken. Must change nothing."""
+        return None

@@ -1,0 +1,45 @@
+"""Everything known about one call. Reflexes read it; only the call itself writes it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from supafone_sidecar.core.ledger import Ledger, ToolUse
+from supafone_sidecar.core.transcript import Turn, Turns
+from supafone_sidecar.schema.belief import Belief
+from supafone_sidecar.schema.setup import Setup
+
+
+@dataclass(slots=True)
+class CallState:
+    call_id: str
+    setup: Setup
+    turns: Turns = field(default_factory=Turns)
+    ledger: Ledger = field(default_factory=Ledger)
+    belief: Belief = field(default_factory=Belief)
+    stages: list[str] = field(default_factory=list)
+    """Every stage entered, in order."""
+
+    now: float = 0.0
+    """Call time: the latest of any event so far."""
+    seq: int = 0
+    """How many events the call has had."""
+    event_id: str = ""
+    """The id of the event in hand."""
+    event_ts: float = 0.0
+    """Its time, which is before `now` when it came late."""
+    turn: Turn | None = None
+    """The turn that the latest transcript event added or replaced."""
+    tool: ToolUse | None = None
+    """The ledger entry that the latest tool event opened or settled."""
+
+    sees_tools: bool = True
+    facts: Any = None
+    """Known before the call, and so confirmed."""
+    start_event: str | None = None
+    instructions: str | None = None
+    declared_language: str | None = None
+    ended: bool = False
+
+    @property
+    def stage(self) -> str | None:
+        return self.stages[-1] if self.stages else None

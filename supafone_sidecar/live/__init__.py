@@ -1,0 +1,1 @@
+"""The asyncio shell around the core: calls, timers, models, transforms and delivery."""

@@ -1,0 +1,251 @@
+"""Events: the same in Python, on the wire and in a file."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+import orjson
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+)
+
+from supafone_sidecar.schema.belief import BeliefRevision
+from supafone_sidecar.schema.contract import DirectiveContract
+from supafone_sidecar.schema.directive import Candidate
+from supafone_sidecar.schema.limits import MAX_ID_CHARS, MAX_TEXT_CHARS
+from supafone_sidecar.schema.plain_json import plain_json
+from supafone_sidecar.schema.record import DeliveryStatus, ModelUse
+from supafone_sidecar.schema.setup import Mode
+from supafone_sidecar.schema.tools import ToolSpec
+
+SPEAKER_NAMES = {
+    **dict.fromkeys(["caller", "user", "customer", "human", "client", "patient"], "caller"),
+    **dict.fromkeys(["agent", "assistant", "bot", "ai", "model"], "agent"),
+}
+
+
+def _speaker(given: Any) -> Any:
+    return SPEAKER_NAMES.get(given.strip().lower(), given) if isinstance(given, str) else given
+
+
+def _time(given: Any) -> Any:
+    if isinstance(given, datetime):
+        return given.isoformat()
+    if isinstance(given, str):
+        try:
+            given = float(given)
+        except ValueError:
+            epoch_seconds(given)
+            return given.strip()
+    if given is None or (type(given) in (float, int) and 0 <= given < 1e14):
+        return given
+    raise ValueError(_TIME_HELP)
+
+
+def epoch_seconds(moment: str) -> float:
+    """An ISO 8601 time as seconds since 1970. One with no zone is taken as UTC."""
+    try:
+        parsed = datetime.fromisoformat(moment.strip())
+    except ValueError:
+        raise ValueError(_TIME_HELP) from None
+    return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()
+
+
+_TIME_HELP = "should be seconds into the call (0 or more) or an ISO 8601 time"
+
+Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARS, pattern=r"^[^\x00-\x1f]*$")]
+Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
+Speaker = Annotated[Literal["caller", "agent"], BeforeValidator(_speaker)]
+Json = Annotated[Any, AfterValidator(plain_json)]
+
+
+class BaseEvent(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    type: str
+    call_id: Id
+    id: Id | None = Field(default=None, description="Unique in the call; a repeat is ignored.")
+    ts: Annotated[float | str | None, BeforeValidator(_time)] = Field(
+        default=None, description="Seconds into the call, or an ISO 8601 time."
+    )
+
+
+class CallStart(BaseEvent):
+    type: Literal["call_start"] = "call_start"
+    tools: list[ToolSpec] = Field(default_factory=list)
+    sees_tools: bool = True
+    facts: Json = None
+    instructions: Annotated[str, Field(max_length=10 * MAX_TEXT_CHARS)] | None = None
+    language: Id | None = None
+    metadata: Json = None
+    runtime: Id | None = None
+    scenario: Id | None = None
+    mode: Mode | None = None
+    contract: DirectiveContract | None = None
+
+
+class Transcript(BaseEvent):
+    type: Literal["transcript"] = "transcript"
+    speaker: Speaker
+    text: Text
+    final: bool = True
+    item_id: Id | None = Field(default=None, description="A later event replaces the item.")
+    language: Id | None = None
+
+
+class ToolCall(BaseEvent):
+    type: Literal["tool_call"] = "tool_call"
+    tool_call_id: Id
+    name: Id
+    arguments: Json = Field(default_factory=dict)
+
+    @field_validator("arguments", mode="before")
+    @classmethod
+    def _open_json_text(cls, given: Any) -> Any:
+        if isinstance(given, str) and given.lstrip().startswith("{"):
+            try:
+                return orjson.loads(given)
+            except orjson.JSONDecodeError:
+                return given
+        return given
+
+
+class ToolResult(BaseEvent):
+    type: Literal["tool_result"] = "tool_result"
+    tool_call_id: Id
+    name: Id | None = None
+    result: Json = None
+    ok: bool | None = Field(default=None, description="When absent, judged from the result.")
+    state: Literal["succeeded", "failed", "unknown", "cancelled"] | None = Field(
+        default=None, description="Outranks `ok`, for outcomes that a boolean cannot say."
+    )
+
+
+class Stage(BaseEvent):
+    type: Literal["stage"] = "stage"
+    stage: Id
+
+
+class Delivery(BaseEvent):
+    """What became of a steer."""
+
+    type: Literal["delivery"] = "delivery"
+    record_id: Id
+    status: DeliveryStatus
+    detail: Text | None = None
+
+
+class Interruption(BaseEvent):
+    type: Literal["interruption"] = "interruption"
+
+
+class Tick(BaseEvent):
+    type: Literal["tick"] = "tick"
+
+
+class CallEnd(BaseEvent):
+    type: Literal["call_end"] = "call_end"
+    reason: Text | None = None
+
+
+class Speech(BaseEvent):
+    """A speaker started or stopped making speech, as heard in the audio."""
+
+    type: Literal["speech"] = "speech"
+    speaker: Speaker
+    speaking: bool
+    seconds: float | None = Field(default=None, ge=0, description="Length of what just ended.")
+    response_delay: float | None = Field(default=None, description="Since the other one stopped.")
+    loudness_rise_db: float | None = Field(default=None, description="Over their own baseline.")
+    pitch_rise_semitones: float | None = Field(default=None, description="Over their own baseline.")
+
+
+class SpeechHeld(BaseEvent):
+    """A sentence that the speech hold kept from the caller."""
+
+    type: Literal["speech_held"] = "speech_held"
+    text: Text
+    replacement: Text = ""
+
+
+class Whisper(BaseEvent):
+    """A steer from a person, or a specialist's late answer. It meets the same contract."""
+
+    type: Literal["whisper"] = "whisper"
+    text: Text
+    source: Literal["human", "desk"] = "human"
+    author: Id | None = None
+    evidence: list[Id] = Field(default_factory=list)
+
+
+class Steering(BaseEvent):
+    """Pause or resume steering. Findings and whispers go on."""
+
+    type: Literal["steering"] = "steering"
+    paused: bool
+    author: Id | None = None
+
+
+class Refusal(BaseEvent):
+    """A fence said no to a tool or a specialist."""
+
+    type: Literal["refusal"] = "refusal"
+    subject: Text
+    cause: Text
+
+
+class DeskActivity(BaseEvent):
+    """Something that the desk did, for the console. It is never evidence and never spoken."""
+
+    type: Literal["desk_activity"] = "desk_activity"
+    kind: Id
+    specialist: Id | None = None
+    text: Text = ""
+    data: Json = None
+
+
+class ModelReply(BaseEvent):
+    """What the reasoner's model said, parsed. Written by the sidecar alone."""
+
+    type: Literal["model_reply"] = "model_reply"
+    trigger: Id = Field(description="The event that the model was asked about.")
+    seen: int = Field(description="How many of the call's events its prompt reflects.")
+    model: ModelUse
+    error: str | None = None
+    belief: BeliefRevision | None = None
+    candidate: Candidate | None = Field(default=None, description="Null is silence.")
+    findings: list[str] = Field(default_factory=list)
+    evidence: list[str] = Field(default_factory=list)
+
+
+class TransformResult(BaseEvent):
+    """What the application's transform returned. Written by the sidecar alone."""
+
+    type: Literal["transform_result"] = "transform_result"
+    record_id: Id
+    candidate: Candidate | None = None
+    error: str | None = None
+
+
+ClientEvent = (
+    CallStart
+    | Transcript
+    | ToolCall
+    | ToolResult
+    | Stage
+    | Delivery
+    | Interruption
+    | Tick
+    | CallEnd
+    | Speech
+    | SpeechHeld
+    | Whisper
+    | Steering
+    | Refusal
+    | DeskActivity
+)
+Event = ClientEvent | ModelReply | TransformResult

@@ -1,0 +1,70 @@
+"""Turn untrusted JSON into an event, or into an error that names the field."""
+
+from collections.abc import Mapping
+from typing import Any, cast, get_args
+
+import orjson
+from pydantic import ValidationError
+
+from supafone_sidecar.schema.errors import EventError, LimitError, describe
+from supafone_sidecar.schema.events import BaseEvent, ClientEvent, Event
+from supafone_sidecar.schema.limits import MAX_FRAME_BYTES
+from supafone_sidecar.schema.plain_json import well_formed
+from supafone_sidecar.schema.settings import unknown
+
+
+def _by_type(union: Any) -> dict[str, type[Event]]:
+    return {model.model_fields["type"].default: model for model in get_args(union)}
+
+
+CLIENT_EVENTS = _by_type(ClientEvent)
+STORED_EVENTS = _by_type(Event)
+
+
+def parse_json(frame: str | bytes) -> Any:
+    if len(frame) > MAX_FRAME_BYTES:
+        raise LimitError(f"the frame is larger than the limit of {MAX_FRAME_BYTES:,} bytes")
+    try:
+        return orjson.loads(frame)
+    except orjson.JSONDecodeError as error:
+        raise EventError(f"not JSON: {error.msg} at character {error.pos + 1}") from None
+
+
+def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) -> Event:
+    """Validate a mapping or an event object. The result is the caller's own to change."""
+    if type(given) is not dict:
+        if isinstance(given, BaseEvent) and given.type in types:
+            return cast(Event, given.model_copy())
+        if not isinstance(given, Mapping):
+            raise EventError(f"an event is a JSON object, not {type(given).__name__}")
+    name = given.get("type")
+    model = types.get(name) if isinstance(name, str) else None
+    if model is None:
+        if name is None:
+            raise EventError("type: Field required")
+        raise EventError("type: " + unknown("event type", str(name), types))
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        problems = error.errors()
+        text = given.get("text")
+        if problems[0]["type"] == "string_unicode" and isinstance(text, str):
+            mended = well_formed(text)
+            if mended != text:
+                return parse_event({**given, "text": mended}, types)
+        too_large = any(
+            problem["type"] == "string_too_long"
+            or isinstance(problem.get("ctx", {}).get("error"), LimitError)
+            for problem in problems
+        )
+        raise (LimitError if too_large else EventError)(f"{name}: {describe(error)}") from None
+
+
+def event_json(event: Event) -> bytes:
+    """The event as it is stored: the fields that were given, and its type."""
+    event.model_fields_set.add("type")
+    return event.__pydantic_serializer__.to_json(event, exclude_unset=True)
+
+
+def stored_event(body: str | bytes) -> Event:
+    return parse_event(orjson.loads(body), STORED_EVENTS)

@@ -1,0 +1,109 @@
+"""The record of one decision, and the summary of one call."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from supafone_sidecar.schema.belief import Belief
+from supafone_sidecar.schema.directive import Candidate, Directive
+
+RECORD_VERSION = 1
+
+Source = Literal["reflex", "model", "human", "desk"]
+Outcome = Literal["accepted", "suppressed"]
+Reason = Literal[
+    "low_confidence",
+    "kind_not_allowed",
+    "cooldown",
+    "duplicate",
+    "stale",
+    "empty",
+    "budget",
+    "transform_suppressed",
+    "transform_failed",
+    "model_failed",
+    "paused",
+    "refused",
+]
+DeliveryStatus = Literal[
+    "pending", "sent", "acknowledged", "failed", "expired", "unsupported", "shadow"
+]
+Effect = Literal["followed", "ignored", "leaked", "unknown"]
+
+
+class _Output(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
+
+class ModelUse(_Output):
+    name: str
+    raw_reply: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    latency_ms: float = 0.0
+
+
+class Record(_Output):
+    """One for every candidate, accepted or not, and for every failure or refusal."""
+
+    version: int = RECORD_VERSION
+    id: str
+    call_id: str
+    ts: float
+    trigger: str
+    evidence: list[str] = Field(default_factory=list)
+    source: Source
+    findings: list[str] = Field(default_factory=list)
+    outcome: Outcome
+    reason: Reason | None = None
+    detail: str | None = Field(default=None, description="The reason, in a sentence.")
+    candidate: Candidate | None = None
+    directive: Directive | None = Field(default=None, description="Null unless accepted.")
+    belief: Belief
+    changes: list[str] = Field(default_factory=list, description="What enforcement changed.")
+    citations: dict[str, list[str]] = Field(
+        default_factory=dict, description="The events behind each surface fact."
+    )
+    steer: list[dict[str, Any]] = Field(default_factory=list)
+    delivery: DeliveryStatus | None = Field(default=None, description="Null unless accepted.")
+    delivery_detail: str | None = None
+    effect: Effect = "unknown"
+    alert: bool = Field(default=False, description="The application was told of the findings.")
+    escalated: bool = Field(default=False, description="Steering failed; a person should look.")
+    lifts: str | None = Field(default=None, description="The record whose prohibition this ends.")
+    contract_hash: str
+    latency_ms: float = 0.0
+    model: ModelUse | None = None
+
+
+class Alert(_Output):
+    """A finding, for the application, whatever became of its directive."""
+
+    call_id: str
+    finding: str
+    record_id: str
+    escalated: bool = False
+    record: Record
+
+
+class Unresolved(_Output):
+    finding: str
+    record_id: str
+
+
+class CallReport(_Output):
+    """Where a call stands. At its end, this is the end-of-call report."""
+
+    call_id: str
+    ended: bool = False
+    seconds: float = 0.0
+    events: int = 0
+    steers: int = 0
+    findings: dict[str, int] = Field(default_factory=dict)
+    unresolved: list[Unresolved] = Field(default_factory=list)
+    clean: bool = True
+    needs_person: bool = False
+    paused: bool = False
+    belief: Belief = Belief()
+    model_tokens: int = 0

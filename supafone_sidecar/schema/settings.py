@@ -1,0 +1,80 @@
+"""The base of everything that a developer writes by hand: strict about keys, easy about case."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from supafone_sidecar.schema.errors import ConfigError, describe
+from supafone_sidecar.schema.text_files import read_text
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+def snake_case(key: object) -> str:
+    return _CAMEL_HUMP.sub("_", str(key).strip()).lower().replace("-", "_")
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not known, with the nearest one that is."""
+    nearest = difflib.get_close_matches(name, sorted(known), n=1, cutoff=0)
+    return f"unknown {what} {name[:80]!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
+
+
+class Settings(BaseModel):
+    """Loads from snake_case or camelCase. An unknown key is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_keys(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        spelled = {}
+        for key, value in given.items():
+            name = snake_case(key)
+            if name not in cls.model_fields:
+                raise ValueError(unknown("key", str(key), cls.model_fields))
+            if name in spelled:
+                raise ValueError(f"{name} is given twice")
+            spelled[name] = value
+        return spelled
+
+    @classmethod
+    def load(cls, source: Self | Mapping[str, Any] | str | PathLike[str] | None) -> Self:
+        """Build from an instance, a mapping, or a JSON, YAML or TOML file."""
+        if isinstance(source, cls):
+            return source
+        where = cls.__name__
+        given: Any = {} if source is None else source
+        if isinstance(source, str | PathLike):
+            where, given = str(source), read_settings(Path(source))
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise ConfigError(f"{where}: {describe(error)}") from None
+
+
+def read_settings(path: Path) -> Any:
+    """Parse a JSON, YAML or TOML file, by its suffix."""
+    try:
+        text = read_text(path)
+        if not text.strip():
+            return {}
+        if path.suffix.lower() == ".toml":
+            return tomllib.loads(text)
+        if path.suffix.lower() == ".json":
+            return orjson.loads(text)
+        return yaml.safe_load(text) or {}
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise ConfigError(f"{path}: {' '.join(str(error).split())}") from None
