@@ -1,1 +1,52 @@
-"""A supervisor for live voice agents."""
+"""A supervisor that listens beside live voice agents and steers them silently."""
+
+from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.live.adapter import Steer
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.call import Result
+from supafone_sidecar.live.host import Limits
+from supafone_sidecar.live.supercharge import supercharge
+from supafone_sidecar.live.transform import StateView
+from supafone_sidecar.schema.belief import Belief, BeliefRevision
+from supafone_sidecar.schema.contract import DirectiveContract
+from supafone_sidecar.schema.directive import Directive
+from supafone_sidecar.schema.errors import (
+    ConfigError,
+    EventError,
+    LimitError,
+    SidecarError,
+    StoreError,
+    UnknownCallError,
+)
+from supafone_sidecar.schema.record import Alert, CallReport, Record
+from supafone_sidecar.schema.scenario import Scenario
+from supafone_sidecar.schema.tools import ToolSpec
+
+__all__ = [
+    "Alert",
+    "AttachedCall",
+    "Belief",
+    "BeliefRevision",
+    "Brain",
+    "CallReport",
+    "ConfigError",
+    "Directive",
+    "DirectiveContract",
+    "EventError",
+    "Finding",
+    "LimitError",
+    "Limits",
+    "Rank",
+    "Record",
+    "Reflex",
+    "Result",
+    "Scenario",
+    "SidecarError",
+    "StateView",
+    "Steer",
+    "StoreError",
+    "ToolSpec",
+    "UnknownCallError",
+    "supercharge",
+]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
+from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.parse import CLIENT_EVENTS
 from supafone_sidecar.schema.record import DeliveryStatus
 
@@ -39,4 +40,6 @@ class Generic(Adapter):
         return callable(getattr(session, "inject", None))
 
     def connect(self, session: Any, call: object, **options: Any) -> Link:
+        if options:
+            raise ConfigError(f"the generic runtime has no option {next(iter(options))!r}")
         return _Injector(session)

@@ -23,6 +23,8 @@ class CallState:
     """Call time: the latest of any event so far."""
     seq: int = 0
     """How many events the call has had."""
+    caller_spoke_seq: int = 0
+    """The position of the latest final caller turn."""
     event_id: str = ""
     """The id of the event in hand."""
     event_ts: float = 0.0
@@ -39,6 +41,8 @@ class CallState:
     instructions: str | None = None
     declared_language: str | None = None
     ended: bool = False
+    idled: bool = False
+    """It ended only by going quiet, so it may yet go on."""
 
     @property
     def stage(self) -> str | None:

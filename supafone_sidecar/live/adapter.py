@@ -1,5 +1,6 @@
 """What a voice runtime's adapter provides, and how adapters are found."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -118,4 +119,20 @@ def find_adapter(name: str) -> Adapter:
 
 
 def adapters() -> Iterator[Adapter]:
-    return map(find_adapter, runtime_names())
+    """Every adapter that loads. One broken plug-in does not take the others with it."""
+    for name in runtime_names():
+        try:
+            yield find_adapter(name)
+        except ImportError as error:
+            logging.getLogger(__name__).warning("the %s adapter did not load: %s", name, error)
+
+
+def adapter_for(session: object) -> Adapter:
+    # Anything with `inject` is generic, so every other runtime is asked first.
+    for adapter in sorted(adapters(), key=lambda adapter: adapter.name == "generic"):
+        if adapter.accepts(session):
+            return adapter
+    raise ConfigError(
+        f"{type(session).__name__} is not a session of a known runtime and has no inject(steer) "
+        f"method; pass runtime= with one of: {', '.join(runtime_names())}"
+    )

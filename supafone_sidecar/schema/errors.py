@@ -39,6 +39,13 @@ class StoreError(SidecarError):
     code = "store_failed"
 
 
+class UnknownCallError(SidecarError, LookupError):
+    code = "unknown_call"
+
+    def __init__(self, call_id: str) -> None:
+        super().__init__(f"no call has the id {call_id[:80]!r}")
+
+
 def describe(error: ValidationError) -> str:
     """Name each bad field without quoting its value, which may be a caller's words."""
     problems = []

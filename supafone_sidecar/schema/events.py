@@ -150,6 +150,7 @@ class Tick(BaseEvent):
 class CallEnd(BaseEvent):
     type: Literal["call_end"] = "call_end"
     reason: Text | None = None
+    idle: bool = Field(default=False, description="It only went quiet; new speech reopens it.")
 
 
 class Speech(BaseEvent):
@@ -249,3 +250,8 @@ ClientEvent = (
     | DeskActivity
 )
 Event = ClientEvent | ModelReply | TransformResult
+
+# What comes from the call itself, as opposed to from the sidecar or a person watching.
+SIGNS_OF_LIFE = frozenset(
+    {"call_start", "transcript", "tool_call", "tool_result", "stage", "interruption", "speech"}
+)

@@ -1,0 +1,1 @@
+"""The audit trail: each call's log and records, masked before they are stored."""

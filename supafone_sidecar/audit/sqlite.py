@@ -1,0 +1,176 @@
+"""The default store: one SQLite file, which several processes can share."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from supafone_sidecar.audit.sql import Execute, Row, SqlStore
+from supafone_sidecar.audit.store import Entry
+from supafone_sidecar.schema.errors import StoreError
+
+APPLICATION_ID = 0x53464F4E
+MEMORY_KEEPS_CALLS = 10_000
+_BUSY_SECONDS = 5.0
+
+# One tuple of statements for each format version. A released one never changes.
+MIGRATIONS = (
+    (
+        "CREATE TABLE setups (hash TEXT PRIMARY KEY, body TEXT NOT NULL)",
+        """CREATE TABLE calls (
+            log INTEGER PRIMARY KEY, tenant TEXT NOT NULL, call_id TEXT NOT NULL,
+            setup TEXT NOT NULL, started REAL NOT NULL, updated REAL NOT NULL,
+            ended INTEGER NOT NULL DEFAULT 0, needs_person INTEGER NOT NULL DEFAULT 0,
+            clean INTEGER NOT NULL DEFAULT 1, report TEXT NOT NULL, UNIQUE (tenant, call_id))""",
+        "CREATE INDEX calls_by_time ON calls (tenant, log)",
+        """CREATE TABLE events (
+            log INTEGER NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (log, seq))""",
+        """CREATE TABLE records (
+            log INTEGER NOT NULL, n INTEGER NOT NULL, seq INTEGER NOT NULL, id TEXT NOT NULL,
+            tenant TEXT NOT NULL, at REAL NOT NULL, findings TEXT NOT NULL, outcome TEXT NOT NULL,
+            reason TEXT, delivery TEXT, delivery_detail TEXT, effect TEXT NOT NULL,
+            body TEXT NOT NULL, UNIQUE (log, n))""",
+        """CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
+            BEGIN SELECT RAISE(ABORT, 'events are append-only'); END""",
+        """CREATE TRIGGER decisions_are_append_only
+            BEFORE UPDATE OF log, n, seq, id, tenant, at, findings, outcome, reason, body ON records
+            BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
+    ),
+)
+
+
+class _Connection:
+    """One connection, used by one thread at a time."""
+
+    def __init__(self, target: str, name: str) -> None:
+        self._name = name
+        self._lock = threading.RLock()
+        self.raw = sqlite3.connect(
+            target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+
+    def execute(self, query: str, values: Sequence[Any] = ()) -> list[Row]:
+        return self.raw.execute(query, values).fetchall()
+
+    @contextmanager
+    def held(self) -> Iterator[Execute]:
+        with self._lock:
+            try:
+                yield self.execute
+            except sqlite3.Error as error:
+                raise StoreError(f"{self._name}: {error}") from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[Execute]:
+        with self.held() as execute:
+            execute("BEGIN IMMEDIATE", ())
+            try:
+                yield execute
+                execute("COMMIT", ())
+            finally:
+                if self.raw.in_transaction:
+                    self.raw.rollback()
+
+    def close(self) -> None:
+        with self._lock:
+            self.raw.close()
+
+
+class SqliteStore(SqlStore):
+    def __init__(self, path: Path, create: bool = True) -> None:
+        self.name = str(path)
+        if not create and not path.is_file():
+            raise StoreError(f"{path}: no such audit file")
+        try:
+            if not path.exists():
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._writer = _Connection(self.name, self.name)
+            self._prepare(create)
+            self._reader = _Connection(self.name, self.name)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+    def writing(self) -> Any:
+        return self._writer.transaction()
+
+    def reading(self) -> Any:
+        return self._reader.held()
+
+    def close(self) -> None:
+        self._reader.close()
+        self._writer.close()
+
+    def _prepare(self, create: bool) -> None:
+        try:
+            version = self._version()
+            if version == 0 and not create:
+                raise self._not_ours()
+            if version < len(MIGRATIONS):
+                self._use_wal()
+                self._migrate()
+            self._writer.execute("PRAGMA secure_delete = ON")
+        except BaseException:
+            self._writer.close()
+            raise
+
+    def _version(self) -> int:
+        try:
+            ((owner, version, objects),) = self._writer.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_master)"
+                " FROM pragma_application_id, pragma_user_version"
+            )
+        except sqlite3.DatabaseError as error:
+            raise self._not_ours() if error.sqlite_errorname == "SQLITE_NOTADB" else error from None
+        if owner != APPLICATION_ID and (owner or version or objects):
+            raise self._not_ours()
+        if version > len(MIGRATIONS):
+            raise StoreError(f"{self.name}: format {version} is from a newer release; upgrade")
+        return int(version)
+
+    def _use_wal(self) -> None:
+        # The switch does not wait for a lock, and processes that start together all try it.
+        give_up = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                self._writer.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > give_up:
+                    raise
+                time.sleep(0.01)
+
+    def _migrate(self) -> None:
+        with self._writer.transaction() as execute:
+            for statements in MIGRATIONS[self._version() :]:
+                for statement in statements:
+                    execute(statement, ())
+            execute(f"PRAGMA application_id = {APPLICATION_ID}", ())
+            execute(f"PRAGMA user_version = {len(MIGRATIONS)}", ())
+
+    def _not_ours(self) -> StoreError:
+        return StoreError(f"{self.name}: not a Supafone Sidecar audit file; it was left untouched")
+
+
+class MemoryStore(SqliteStore):
+    """Nothing on disk. It forgets the oldest ended calls, so that memory stays bounded."""
+
+    def __init__(self) -> None:
+        self.name = "memory"
+        self._writer = self._reader = _Connection(":memory:", self.name)
+        self._migrate()
+        self._ended = 0
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        super().append(entries)
+        self._ended += sum(entry.event.type == "call_end" for entry in entries)
+        if self._ended > MEMORY_KEEPS_CALLS * 1.1:
+            self._ended = MEMORY_KEEPS_CALLS
+            oldest = "SELECT log FROM calls WHERE ended = 1 ORDER BY log DESC LIMIT -1 OFFSET ?"
+            with self.writing() as execute:
+                for table in ("events", "records", "calls"):
+                    execute(f"DELETE FROM {table} WHERE log IN ({oldest})", (MEMORY_KEEPS_CALLS,))

@@ -1,0 +1,108 @@
+"""What a store does. Every method blocks, so async code calls it in a thread."""
+
+import random
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.record import CallReport, Record
+from supafone_sidecar.schema.setup import Setup
+
+DEFAULT_TENANT = "default"
+MAX_PAGE = 1000
+
+_Item = TypeVar("_Item")
+_key_lock = threading.Lock()
+_last_key = 0
+
+
+def new_log_key() -> int:
+    """Ordered by time, and unique across processes without asking the store."""
+    global _last_key
+    with _key_lock:
+        _last_key = max(_last_key + 1, time.time_ns() // 1000 << 11 | random.getrandbits(11))
+        return _last_key
+
+
+@dataclass(slots=True, eq=False)
+class Log:
+    """One call's place in the store."""
+
+    tenant: str
+    call_id: str
+    setup: Setup
+    key: int = field(default_factory=new_log_key)
+    started: float = field(default_factory=time.time)
+    records: int = 0
+    """How many records it has had."""
+    is_stored: bool = False
+    """Its row in the table of calls exists."""
+    has_gap: bool = False
+    """An event was lost, so nothing more of this call is acknowledged."""
+
+
+class Entry(NamedTuple):
+    """One event and all that it led to. A store writes it whole or not at all."""
+
+    log: Log
+    seq: int
+    event: Event
+    records: Sequence[tuple[int, Record, str]]
+    """Each new record's number in the call, the record, and its JSON as it was decided."""
+    updated: Sequence[Record]
+    report: CallReport | None
+
+
+@dataclass(slots=True, frozen=True)
+class Page(Generic[_Item]):
+    items: list[_Item]
+    next: str | None = None
+    """Pass as `after` for the page that follows."""
+
+
+class Store(ABC):
+    name: str
+    """Where it is, with no password."""
+
+    @abstractmethod
+    def append(self, entries: Sequence[Entry]) -> None:
+        """Write in one transaction. Writing the same entries again changes nothing."""
+
+    @abstractmethod
+    def load(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
+        """A call's whole log, in order."""
+
+    @abstractmethod
+    def calls(
+        self, tenant: str, after: str | None = None, limit: int = 100
+    ) -> Page[dict[str, Any]]:
+        """Call reports with `started_at` and `updated_at`, newest first."""
+
+    @abstractmethod
+    def call(self, tenant: str, call_id: str) -> dict[str, Any]:
+        """One such report. Like `events` and `records`, raises `UnknownCallError`."""
+
+    @abstractmethod
+    def events(
+        self, tenant: str, call_id: str, after: str | None = None, limit: int = MAX_PAGE
+    ) -> Page[dict[str, Any]]: ...
+
+    @abstractmethod
+    def records(
+        self, tenant: str, call_id: str, after: str | None = None, limit: int = MAX_PAGE
+    ) -> Page[Record]: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def all_records(self, tenant: str, call_id: str) -> list[Record]:
+        page = self.records(tenant, call_id)
+        records = page.items
+        while page.next:
+            page = self.records(tenant, call_id, page.next)
+            records += page.items
+        return records

@@ -1,0 +1,271 @@
+"""One call as a state machine.
+
+`apply` takes the next event of the log: it updates the state, cues the reflexes, judges the live
+steer, and hands whatever was proposed to `Decisions`. Nothing else changes a call, so applying a
+stored log to a new `Call` gives the same records with the same ids.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from supafone_sidecar.core import belief, proposal
+from supafone_sidecar.core.clock import CallClock
+from supafone_sidecar.core.decisions import Decisions, Step
+from supafone_sidecar.core.enforce import Enforced, add_standing
+from supafone_sidecar.core.proposal import Proposal
+from supafone_sidecar.core.reflex import SURE, Finding, Reflex
+from supafone_sidecar.core.reflex_set import Noticed, ReflexSet
+from supafone_sidecar.core.render import HEADER
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.schema import events
+from supafone_sidecar.schema.belief import BeliefRevision
+from supafone_sidecar.schema.directive import Candidate, Directive
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.record import CallReport, Record
+from supafone_sidecar.schema.setup import Setup
+
+
+class Call:
+    __slots__ = ("_clock", "_raised", "_tokens", "decisions", "reflexes", "seen", "state")
+
+    def __init__(self, call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]]) -> None:
+        self.state = CallState(call_id, setup, sees_tools=setup.sees_tools)
+        self.state.ledger.declare(setup.tools + setup.scenario.tools)
+        self.decisions = Decisions(self.state)
+        self.reflexes = ReflexSet(reflexes, setup.contract)
+        self.seen: set[str] = set()
+        self._clock = CallClock()
+        self._raised: dict[str, float] = {}
+        self._tokens = 0
+
+    def apply(self, event: Event) -> Step:
+        """Take an event whose id is set and is not in `seen`."""
+        assert event.id is not None
+        state, step = self.state, Step()
+        if self.decisions.awaiting and event.type != "transform_result":
+            self.finish(step)
+        self.seen.add(event.id)
+        if state.idled and event.type in events.SIGNS_OF_LIFE:
+            state.ended, state.idled, step.report_changed = False, False, True
+        state.seq += 1
+        state.event_id = event.id
+        state.event_ts = self._clock.seconds(event.ts, state.now)
+        if state.event_ts > state.now:
+            state.now = state.event_ts
+            self.decisions.steers.expire(state.now)
+        proposals = self._take(event, step)
+        if proposals:
+            self.decisions.decide(self._identified(proposals), step)
+        return step
+
+    def finish(self, step: Step) -> None:
+        """Settle candidates for which a replayed log holds no transform result."""
+        while self.decisions.awaiting:
+            self.decisions.transformed(None, step)
+
+    def deadline(self) -> float | None:
+        """The call time at which a tick is wanted."""
+        return None if self.state.ended else self.reflexes.deadline(self.state)
+
+    def screen(self, sentence: str) -> Finding | None:
+        """The finding that an unspoken sentence would raise, if it is sure enough to act on."""
+        for finding, _ in self.reflexes.screen(sentence, self.state):
+            if finding.confidence >= self.decisions.threshold(finding.name):
+                return finding
+        return None
+
+    def guidance(self) -> Directive | None:
+        """The live steer's directive; failing that, the prohibitions still in force."""
+        steers, state = self.decisions.steers, self.state
+        if state.ended or state.setup.mode == "shadow":
+            return None
+        if steers.live:
+            return steers.live.directive
+        if not steers.holds or steers.paused:
+            return None
+        newest = list(steers.holds.values())[-1].directive
+        # Only rules that once went out: the contract or a transform may have removed others.
+        sent = {rule for hold in steers.holds.values() for rule in hold.directive.guardrails}
+        held = [rule for rule in steers.in_force() if rule in sent]
+        standing = Enforced(Candidate())
+        add_standing(standing, state.setup.contract, held, own_first=False)
+        if not held or "guardrail" not in state.setup.contract.allowed_kinds:
+            return None
+        return Directive(
+            guardrails=standing.packet.guardrails,
+            language=newest.language,
+            confidence=newest.confidence,
+            kind="guardrail",
+        )
+
+    def report(self) -> CallReport:
+        state, concerns = self.state, self.decisions.concerns
+        unresolved = concerns.unresolved()
+        return CallReport(
+            call_id=state.call_id,
+            ended=state.ended,
+            seconds=state.now,
+            events=state.seq,
+            steers=len(self.decisions.steers),
+            findings=dict(concerns.counts),
+            unresolved=unresolved,
+            clean=not unresolved,
+            needs_person=concerns.needs_person,
+            paused=self.decisions.steers.paused,
+            belief=state.belief,
+            model_tokens=self._tokens,
+        )
+
+    def _take(self, event: Event, step: Step) -> list[Proposal]:
+        state, decisions = self.state, self.decisions
+        match event:
+            case events.Transcript():
+                return self._hear(event, step)
+            case events.ToolCall() | events.ToolResult():
+                return self._enter_tool(event, step)
+            case events.ModelReply():
+                return self._take_reply(event, step)
+            case events.Whisper():
+                return [proposal.from_whisper(event, state)]
+            case events.SpeechHeld():
+                noticed = self.reflexes.screen(event.text, state)
+                return self._propose(noticed, state.event_id, unspoken=True)
+            case events.TransformResult():
+                if decisions.awaiting and decisions.awaiting.proposal.record_id == event.record_id:
+                    decisions.transformed(event, step)
+            case events.Delivery():
+                record = decisions.steers.report_delivery(
+                    event.record_id, event.status, event.detail, state.seq
+                )
+                step.updated.extend([record] if record else [])
+            case events.Refusal():
+                refused = Proposal("desk", state.event_id, None, [state.event_id])
+                detail = f"{event.subject}: {event.cause}"
+                decisions.refuse(self._identified([refused])[0], ("refused", detail), step)
+            case events.Steering():
+                decisions.steers.paused, step.report_changed = event.paused, True
+            case events.CallStart():
+                self._start(event)
+            case events.Stage():
+                state.stages.append(event.stage)
+                belief.revise_from_stage(state, event.stage)
+                step.report_changed = True
+            case events.Interruption():
+                state.turns.abandon("agent")
+            case events.CallEnd():
+                state.ended = step.report_changed = True
+                state.idled = event.idle
+        return self._propose(self.reflexes.notice(event.type, event, state), state.event_id)
+
+    def _start(self, event: events.CallStart) -> None:
+        state = self.state
+        state.ledger.declare(event.tools)
+        state.sees_tools = state.sees_tools and event.sees_tools
+        if event.facts is not None:
+            state.facts, state.start_event = event.facts, state.event_id
+        state.instructions = event.instructions or state.instructions
+        if event.language:
+            state.declared_language = event.language.replace("_", "-")
+            belief.revise(state, BeliefRevision(language=state.declared_language))
+
+    def _hear(self, event: events.Transcript, step: Step) -> list[Proposal]:
+        state, steers = self.state, self.decisions.steers
+        is_caller = event.speaker == "caller"
+        if is_caller and HEADER in event.text and steers.is_echo(event.text):
+            return []
+        turn = state.turns.upsert(event, state.event_id, state.event_ts, state.seq)
+        if turn is None:
+            return []
+        state.turn = turn
+        if is_caller and turn.final:
+            state.caller_spoke_seq, step.caller_turn = state.seq, True
+        cue = turn.speaker if turn.final else turn.speaker + "_partial"
+        is_our_text = HEADER in turn.text and steers.is_echo(turn.text)
+        noticed = [] if is_our_text else self.reflexes.notice(cue, event, state)
+        if not is_caller:
+            self._judge(turn, noticed, step)
+        if not noticed:
+            return []
+        proposals = self._propose(noticed, turn.key)
+        return proposals if turn.final else [each for each in proposals if each.is_news]
+
+    def _judge(self, turn: Turn, noticed: Noticed, step: Step) -> None:
+        topics = {f.topic or f.name for f, _ in noticed if f.confidence >= SURE and not f.lifts}
+        try:
+            if judged := self.decisions.steers.judge(turn, topics, self.state):
+                step.updated.append(judged)
+            if turn.final and self.decisions.concerns.weigh(turn, topics, self.state):
+                step.report_changed = True
+        except Exception as error:
+            self.reflexes.faults.append(("followed", error))
+
+    def _enter_tool(self, event: events.ToolCall | events.ToolResult, step: Step) -> list[Proposal]:
+        state = self.state
+        at = state.event_id, state.event_ts, state.seq
+        if event.type == "tool_call":
+            use = state.ledger.open(event, *at)
+        else:
+            use = state.ledger.settle(event, *at)
+        if use is None:
+            return []
+        state.tool, before = use, state.belief
+        belief.revise_from_tool(state, use)
+        step.report_changed |= state.belief is not before
+        proposals = self._propose(self.reflexes.notice(event.type, event, state), state.event_id)
+        for fresh in proposals:
+            self.decisions.steers.try_again(fresh.topic)
+        return proposals
+
+    def _take_reply(self, reply: events.ModelReply, step: Step) -> list[Proposal]:
+        self._tokens += reply.model.input_tokens + reply.model.output_tokens
+        step.report_changed = True
+        evidence = [event_id for event_id in reply.evidence if event_id in self.seen]
+        proposed = proposal.from_model(reply, self.state, evidence)
+        if reply.error is not None:
+            refused = self._identified([proposed])[0]
+            self.decisions.refuse(refused, ("model_failed", reply.error), step)
+            return []
+        if reply.belief is not None:
+            belief.revise(self.state, reply.belief)
+        return [proposed] if reply.candidate is not None else []
+
+    def _propose(
+        self, noticed: Noticed, default_key: str, unspoken: bool = False
+    ) -> list[Proposal]:
+        proposals = []
+        for finding, reflex in noticed:
+            proposed = proposal.from_finding(finding, reflex, self.state, default_key)
+            proposed.unspoken = unspoken
+            if finding.lifts:
+                self.decisions.concerns.lift(proposed.topic)
+                hold = self.decisions.steers.lift(proposed.topic)
+                if hold is None:
+                    continue
+                proposed.lifted_record = hold.record.id
+            else:
+                before = self._raised.get(proposed.key)
+                proposed.is_news = before is None or before < SURE <= finding.confidence
+                self._raised[proposed.key] = max(before or 0.0, finding.confidence)
+            proposals.append(proposed)
+        return proposals
+
+    def _identified(self, proposals: list[Proposal]) -> list[Proposal]:
+        counts: Counter[str] = Counter()
+        for each in proposals:
+            name = each.finding.name if each.finding else each.source
+            counts[name] += 1
+            each.record_id = proposal.record_id(
+                self.state.call_id, self.state.event_id, name, counts[name]
+            )
+        return proposals
+
+
+def rebuild(
+    call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]], log: Iterable[Event]
+) -> tuple[Call, list[Record]]:
+    """Apply a stored log to a new call. This is all that resume and what-if need."""
+    call, last = Call(call_id, setup, reflexes), Step()
+    records = [record for event in log for record in call.apply(event).records]
+    call.finish(last)
+    return call, records + last.records

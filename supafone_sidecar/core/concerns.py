@@ -1,0 +1,49 @@
+"""What was found on a call, and which of it is still not put right."""
+
+from collections import Counter
+
+from supafone_sidecar.core.proposal import Proposal
+from supafone_sidecar.core.reflex import Rank
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.schema.findings import NEEDS_A_PERSON
+from supafone_sidecar.schema.record import Record, Unresolved
+
+# Only the newest concerns are weighed against each turn; older ones simply stay open.
+_WEIGHED = 16
+
+
+class Concerns:
+    __slots__ = ("_open", "counts", "needs_person")
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.needs_person = False
+        self._open: dict[tuple[str, str], tuple[Proposal, int]] = {}
+
+    def raise_(self, proposal: Proposal, record: Record, seq: int) -> None:
+        self.counts.update(record.findings)
+        self.needs_person |= record.escalated or not NEEDS_A_PERSON.isdisjoint(record.findings)
+        for name in () if proposal.unspoken else record.findings:
+            if proposal.rank >= Rank.TRUTH or name in NEEDS_A_PERSON or name == "unverified_claim":
+                self._open[name, proposal.topic] = proposal, seq
+
+    def lift(self, topic: str) -> None:
+        for key in [key for key in self._open if key[1] == topic]:
+            del self._open[key]
+
+    def weigh(self, turn: Turn, topics: set[str], call: CallState) -> bool:
+        """Close whatever this final agent turn put right. Returns whether it closed any."""
+        before = len(self._open)
+        for key, (proposal, seq) in list(self._open.items())[-_WEIGHED:]:
+            reflex, finding = proposal.reflex, proposal.finding
+            can_answer = turn.seq > seq and proposal.topic not in topics
+            if can_answer and reflex and finding and reflex.followed(finding, turn, call):
+                del self._open[key]
+        return len(self._open) < before
+
+    def unresolved(self) -> list[Unresolved]:
+        return [
+            Unresolved(finding=name, record_id=proposal.record_id)
+            for (name, _), (proposal, _) in self._open.items()
+        ]

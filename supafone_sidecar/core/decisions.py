@@ -1,0 +1,205 @@
+"""From proposals to records: enforce, gate, transform, then enforce and gate again.
+
+A transform is the application's code, so it runs outside. While one is due, `awaiting` holds what
+it is to be given, and its answer comes back as an event.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any
+
+from supafone_sidecar.core.concerns import Concerns
+from supafone_sidecar.core.enforce import Enforced, add_standing, enforce
+from supafone_sidecar.core.gate import Moment, Refused, gate, is_probability
+from supafone_sidecar.core.grounding import Grounds
+from supafone_sidecar.core.proposal import Proposal
+from supafone_sidecar.core.reflex import SURE, Rank
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.steers import Steers
+from supafone_sidecar.schema.directive import Candidate, Directive
+from supafone_sidecar.schema.events import TransformResult
+from supafone_sidecar.schema.record import DeliveryStatus, Record
+
+_TOLD_KEPT = 64
+
+
+@dataclass(slots=True)
+class Step:
+    """What one event led to."""
+
+    records: list[Record] = field(default_factory=list)
+    updated: list[Record] = field(default_factory=list)
+    """Earlier records whose delivery or effect has changed."""
+    doubts: list[Record] = field(default_factory=list)
+    """Findings that a reflex was unsure of."""
+    caller_turn: bool = False
+    report_changed: bool = False
+
+
+@dataclass(slots=True, frozen=True)
+class Awaiting:
+    proposal: Proposal
+    directive: Directive
+
+
+class Decisions:
+    __slots__ = ("_call", "_queue", "_told", "awaiting", "concerns", "steers")
+
+    def __init__(self, call: CallState) -> None:
+        self.steers = Steers()
+        self.concerns = Concerns()
+        self.awaiting: Awaiting | None = None
+        self._call = call
+        self._queue: deque[Proposal] = deque()
+        self._told: list[Record] = []
+
+    def decide(self, proposals: list[Proposal], step: Step) -> None:
+        """Weigh one event's proposals, the gravest first."""
+        self._queue.extend(sorted(proposals, key=_gravity, reverse=True))
+        while self._queue and self.awaiting is None:
+            proposal = self._queue.popleft()
+            assert proposal.candidate is not None
+            self._weigh(proposal, proposal.candidate, self._call.setup.has_transform, step)
+
+    def transformed(self, result: TransformResult | None, step: Step) -> None:
+        """Go on with the transform's answer. A replay may have none, and takes it as unchanged."""
+        assert self.awaiting is not None
+        proposal, given = self.awaiting.proposal, self.awaiting.directive
+        self.awaiting = None
+        if result is None:
+            proposal.changes.append("transform: no recorded result, taken as unchanged")
+            self._weigh(proposal, Candidate(**given.model_dump()), False, step)
+        elif result.error is not None:
+            self.refuse(proposal, ("transform_failed", result.error), step)
+        elif result.candidate is None:
+            self.refuse(proposal, ("transform_suppressed", "the transform returned None"), step)
+        else:
+            if result.candidate.model_dump() != given.model_dump():
+                proposal.changes.append("transform: changed the packet")
+            self._weigh(proposal, result.candidate, False, step)
+        self.decide([], step)
+
+    def refuse(self, proposal: Proposal, refused: Refused, step: Step) -> None:
+        reason, detail = refused
+        escalated = reason == "duplicate" and self.steers.given_up_on(proposal) and proposal.is_news
+        self._record(
+            proposal, step, outcome="suppressed", reason=reason, detail=detail, escalated=escalated
+        )
+
+    def raised_by(self, event_id: str) -> list[Record]:
+        """The latest steers and alerts that this event led to."""
+        return [record for record in self._told if record.trigger == event_id]
+
+    def threshold(self, finding: str | None) -> float:
+        contract = self._call.setup.contract
+        own = contract.reflex(finding).threshold if finding else None
+        return contract.confidence_threshold if own is None else own
+
+    def _weigh(self, proposal: Proposal, candidate: Candidate, transform: bool, step: Step) -> None:
+        call, contract = self._call, self._call.setup.contract
+        enforced = enforce(candidate, contract, call.belief.language, Grounds(call).cite)
+        refused = gate(enforced.packet, contract, self._moment(proposal, enforced.packet))
+        if refused is None and not transform:
+            is_reflex = proposal.source == "reflex"
+            add_standing(enforced, contract, self._carried(proposal), own_first=is_reflex)
+        proposal.changes += enforced.changes
+        if refused is not None:
+            self.refuse(proposal, refused, step)
+        elif transform:
+            self.awaiting = Awaiting(proposal, _directive(enforced))
+        else:
+            self._accept(proposal, enforced, step)
+
+    def _moment(self, proposal: Proposal, packet: Candidate) -> Moment:
+        call, steers = self._call, self.steers
+        duplicate, outranked = steers.repeats(proposal, packet), steers.outranks(proposal)
+        if not duplicate and proposal.finding and steers.given_up_on(proposal):
+            duplicate = "a warning and a correction were both ignored"
+        last = steers.last
+        are_reflexes = last and last.proposal.source == proposal.source == "reflex"
+        if last and are_reflexes and last.record.trigger == proposal.trigger:
+            outranked = f"this event already has a steer, {last.record.id}"
+        return Moment(
+            threshold=self.threshold(proposal.finding.name if proposal.finding else None),
+            stale="the call has ended" if call.ended else proposal.stale,
+            duplicate=duplicate,
+            outranked=outranked,
+            paused=steers.paused and proposal.source != "human",
+            steers=len(steers),
+            since_last_steer=round(call.now - last.record.ts, 6) if last else None,
+            pre_empts=proposal.pre_empts,
+        )
+
+    def _carried(self, proposal: Proposal) -> list[str]:
+        """Rules in force, and those of this event's grave findings that get no steer."""
+        alongside = [
+            rule
+            for other in self._queue
+            if other.finding and other.rank >= Rank.TRUTH and self._is_sure(other)
+            for rule in other.finding.guardrails
+        ]
+        return self.steers.in_force(proposal) + alongside
+
+    def _accept(self, proposal: Proposal, enforced: Enforced, step: Step) -> None:
+        setup, directive = self._call.setup, _directive(enforced)
+        delivery: DeliveryStatus = "shadow" if setup.mode == "shadow" else "pending"
+        cited = [event_id for ids in enforced.citations.values() for event_id in ids]
+        proposal.evidence = list(dict.fromkeys(proposal.evidence + cited))
+        record = self._record(
+            proposal,
+            step,
+            outcome="accepted",
+            directive=directive,
+            citations=enforced.citations,
+            delivery=delivery if setup.can_steer else "unsupported",
+        )
+        self.steers.accept(proposal, record, directive, self._call.seq)
+
+    def _is_sure(self, proposal: Proposal) -> bool:
+        confidence = proposal.candidate.confidence if proposal.candidate else None
+        name = proposal.findings[0] if proposal.findings else None
+        own = self._call.setup.contract.reflex(name).threshold if name else None
+        # The contract's threshold is about directives, so raising it silences no alert.
+        floor = min(SURE, self.threshold(None)) if own is None else own
+        return confidence is not None and is_probability(confidence) and confidence >= floor
+
+    def _record(self, proposal: Proposal, step: Step, **decision: Any) -> Record:
+        call, sure = self._call, self._is_sure(proposal)
+        record = Record(
+            id=proposal.record_id,
+            call_id=call.call_id,
+            ts=call.now,
+            trigger=proposal.trigger,
+            evidence=proposal.evidence,
+            source=proposal.source,
+            findings=list(proposal.findings),
+            candidate=proposal.candidate,
+            belief=call.belief,
+            changes=list(dict.fromkeys(proposal.changes)),
+            alert=bool(proposal.findings) and sure and proposal.is_news,
+            lifts=proposal.lifted_record,
+            contract_hash=call.setup.contract.hash,
+            model=proposal.model,
+            **decision,
+        )
+        step.records.append(record)
+        step.report_changed = True
+        if record.alert or record.directive:
+            self._told = [*self._told[1 - _TOLD_KEPT :], record]
+        if record.alert:
+            self.concerns.raise_(proposal, record, call.seq)
+        elif proposal.finding and not sure:
+            step.doubts.append(record)
+        return record
+
+
+def _gravity(proposal: Proposal) -> tuple[Rank, bool, float]:
+    finding = proposal.finding
+    if finding is None:
+        return proposal.rank, False, 1.0
+    # What the agent has just said needs correcting before what a tool has done needs a warning.
+    return proposal.rank, not finding.name.startswith("tool_"), finding.confidence
+
+
+def _directive(enforced: Enforced) -> Directive:
+    return Directive(**{**dict(enforced.packet), "confidence": float(enforced.packet.confidence)})

@@ -1,0 +1,160 @@
+"""A call's steers: the one that is live, the prohibitions in force, and what came of them.
+
+A steer is live from its acceptance until the end of the first agent turn that could have heeded
+it. That turn decides its effect. A prohibition outlives its steer until its topic is lifted.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from supafone_sidecar.core.proposal import Proposal
+from supafone_sidecar.core.reflex import Rank
+from supafone_sidecar.core.render import is_echo, leaks
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.schema.directive import Candidate, Directive
+from supafone_sidecar.schema.record import DeliveryStatus, Effect, Record
+
+# A warning and one correction. After that the application is told instead.
+_STRIKES = 2
+_LIVE_SECONDS = 60.0
+_ARRIVED: tuple[DeliveryStatus, ...] = ("sent", "acknowledged")
+_MAY_FOLLOW: dict[DeliveryStatus | None, tuple[DeliveryStatus, ...]] = {
+    "pending": ("sent", "acknowledged", "failed", "expired", "unsupported", "shadow"),
+    "sent": ("acknowledged", "failed"),
+    "failed": _ARRIVED,
+    "expired": _ARRIVED,
+}
+
+
+@dataclass(slots=True)
+class Accepted:
+    proposal: Proposal
+    record: Record
+    directive: Directive
+    since_seq: int
+    """Only an agent turn that began after this event can have heeded it."""
+
+
+class Steers:
+    __slots__ = ("_by_record", "_strikes", "holds", "last", "live", "paused")
+
+    def __init__(self) -> None:
+        self.live: Accepted | None = None
+        self.last: Accepted | None = None
+        self.holds: dict[str, Accepted] = {}
+        self.paused = False
+        self._by_record: dict[str, Accepted] = {}
+        self._strikes: Counter[str] = Counter()
+
+    def __len__(self) -> int:
+        return len(self._by_record)
+
+    def accept(self, proposal: Proposal, record: Record, directive: Directive, seq: int) -> None:
+        self.live = self.last = self._by_record[record.id] = Accepted(
+            proposal, record, directive, seq
+        )
+        if proposal.finding and proposal.finding.holds:
+            self.holds[proposal.topic] = self.live
+
+    def lift(self, topic: str) -> Accepted | None:
+        """End a prohibition. Returns the steer that set it, if one did."""
+        self._strikes.pop(topic, None)
+        if self.live and self.live.proposal.topic == topic:
+            self.live = None
+        return self.holds.pop(topic, None)
+
+    def in_force(self, proposal: Proposal | None = None) -> list[str]:
+        """The rules that a new steer must carry, since it takes the live one's place."""
+        steers = [*self.holds.values()][::-1]
+        rules: list[str] = []
+        live = self.live
+        if proposal and live and live.proposal.rank >= Rank.TRUTH:
+            steers.insert(0, live)
+            if live.proposal.rank > proposal.rank:
+                rules.append(live.directive.tactical_directive)
+        for steer in steers:
+            finding = steer.proposal.finding
+            if finding and not (proposal and steer.proposal.topic == proposal.topic):
+                rules += finding.guardrails
+        return rules
+
+    def repeats(self, proposal: Proposal, packet: Candidate) -> str:
+        """Why the candidate is a duplicate, or an empty string."""
+        for steer in filter(None, (self.live, *self.holds.values())):
+            if proposal.key and proposal.key == steer.proposal.key:
+                return f"repeats {steer.record.id} on the same evidence"
+            is_new_fault = proposal.source == "reflex" and proposal.pre_empts
+            if steer is self.live and not is_new_fault and _same_text(packet, steer):
+                return f"repeats the text of {steer.record.id}"
+        return ""
+
+    def given_up_on(self, proposal: Proposal) -> bool:
+        return self._strikes[proposal.topic] >= _STRIKES
+
+    def try_again(self, topic: str) -> None:
+        self._strikes.pop(topic, None)
+
+    def outranks(self, proposal: Proposal) -> str:
+        live = self.live
+        if live and live.proposal.rank >= Rank.TRUTH and not proposal.pre_empts:
+            return f"the agent has yet to act on {live.record.id}, which is about truth or safety"
+        return ""
+
+    def is_echo(self, text: str) -> bool:
+        return any(is_echo(text, steer.directive) for steer in self._by_record.values())
+
+    def report_delivery(
+        self, record_id: str, status: DeliveryStatus, detail: str | None, seq: int
+    ) -> Record | None:
+        steer = self._by_record.get(record_id)
+        if steer is None or status not in _MAY_FOLLOW.get(steer.record.delivery, ()):
+            return None
+        if status in _ARRIVED and steer.record.delivery not in _ARRIVED:
+            steer.since_seq = seq
+        steer.record.delivery, steer.record.delivery_detail = status, detail
+        return steer.record
+
+    def judge(self, turn: Turn, topics: set[str], call: CallState) -> Record | None:
+        """Judge the live steer by an agent turn. Returns its record when that has changed."""
+        steer = self.live
+        if steer is None or turn.seq <= steer.since_seq:
+            return None
+        if not turn.final and steer.proposal.topic not in topics:
+            return None
+        self.live = None
+        effect, delivery = _effect(steer, turn, topics, call), steer.record.delivery
+        if effect == "followed":
+            self.try_again(steer.proposal.topic)
+        elif steer.proposal.topic in topics and delivery in ("pending", *_ARRIVED):
+            self._strikes[steer.proposal.topic] += 1
+        if effect == "unknown" or delivery not in _ARRIVED:
+            return None
+        steer.record.effect = effect
+        return steer.record
+
+    def expire(self, now: float) -> None:
+        if self.live and now - self.live.record.ts > _LIVE_SECONDS:
+            self.live = None
+
+
+def _effect(steer: Accepted, turn: Turn, topics: set[str], call: CallState) -> Effect:
+    proposal = steer.proposal
+    if leaks(turn.text, steer.directive):
+        return "leaked"
+    if proposal.topic in topics:
+        return "ignored"
+    if proposal.reflex is None or proposal.finding is None:
+        return "unknown"
+    followed = proposal.reflex.followed(proposal.finding, turn, call)
+    return "unknown" if followed is None else "followed" if followed else "ignored"
+
+
+def _same_text(packet: Candidate, steer: Accepted) -> bool:
+    live = steer.directive
+    return (
+        packet.empathy_directive == live.empathy_directive
+        and packet.tactical_directive == live.tactical_directive
+        and set(packet.guardrails) <= set(live.guardrails)
+        and set(packet.surface_facts) <= set(live.surface_facts)
+    )

@@ -1,0 +1,220 @@
+"""A brain's live calls: begun or resumed on their first event, freed at their end or when idle."""
+
+import asyncio
+import logging
+import weakref
+from collections import OrderedDict
+from time import monotonic
+from typing import TYPE_CHECKING, Literal
+
+from supafone_sidecar.audit.store import Log
+from supafone_sidecar.core.call import Call
+from supafone_sidecar.live.background import log_fault, running_loop
+from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.host import Host
+from supafone_sidecar.live.setups import for_call
+from supafone_sidecar.schema.errors import OverloadError, SidecarError
+from supafone_sidecar.schema.events import CallEnd, Event
+from supafone_sidecar.schema.setup import Setup
+
+if TYPE_CHECKING:
+    from supafone_sidecar.live.attached import AttachedCall
+
+logger = logging.getLogger(__name__)
+
+Resume = Literal["own", "same_setup", "any"]
+"""Which stored calls an event carries on: this brain's, those begun under its setup, or all."""
+
+Stored = tuple[Log, list[Event]]
+
+_LOOKUP_SECONDS = 5.0
+_SWEEP_SECONDS = 15.0
+_REMEMBERED = 20_000
+
+
+class Calls:
+    def __init__(self, host: Host, resume: Resume) -> None:
+        self.live: dict[str, LiveCall] = {}
+        self.refusal: str | None = None
+        """While set, why no new call is taken."""
+        self._host, self._resume = host, resume
+        self._freed: OrderedDict[str, None] = OrderedDict()
+        self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
+        self._sessions: weakref.WeakValueDictionary[str, AttachedCall]
+        self._sessions = weakref.WeakValueDictionary()
+        self._not_begun: dict[str, tuple[AttachedCall, float]] = {}
+        self._sweeper: tuple[asyncio.AbstractEventLoop, asyncio.TimerHandle] | None = None
+
+    def ready(self, event: Event) -> LiveCall | None:
+        """The event's call, unless the store has to be asked first."""
+        call = self.live.get(event.call_id)
+        if call is not None:
+            return self.begin(event) if _starts_anew(event, call) else call
+        if event.call_id in self._lookups or self._may_be_stored(event.call_id):
+            return None
+        return self.begin(event)
+
+    async def open(self, event: Event) -> LiveCall:
+        call_id = event.call_id
+        self._check_room()
+        lookup = self._lookups.get(call_id)
+        if lookup is None:
+            lookup = self._lookups[call_id] = asyncio.ensure_future(self._look_up(call_id))
+            lookup.add_done_callback(lambda _: self._lookups.pop(call_id))
+        return self._resumed(event, await asyncio.shield(lookup))
+
+    def open_blocking(self, event: Event) -> LiveCall:
+        if event.call_id in self._freed:
+            self._host.writer.flush_blocking(_LOOKUP_SECONDS)
+        return self._resumed(event, self._load(event.call_id))
+
+    def begin(self, first: Event, setup: Setup | None = None) -> LiveCall:
+        self._check_room()
+        setup = setup or self._setup_for(first)
+        log = Log(self._host.tenant, first.call_id, setup)
+        return self._add(LiveCall(self._host, log, self._ended))
+
+    def core(self, call_id: str) -> Call:
+        """The call's state to read: an empty one before its first event."""
+        if call := self.live.get(call_id):
+            return call.core
+        attached = self._sessions.get(call_id)
+        return Call(call_id, attached.setup if attached else self._host.setup, self._host.reflexes)
+
+    def expect(self, attached: "AttachedCall") -> None:
+        """Tie a session to its call, now or when the call's first event comes."""
+        self._sessions[attached.call_id] = attached
+        if call := self.live.get(attached.call_id):
+            call.attached = attached
+        else:
+            self._not_begun[attached.call_id] = attached, monotonic()
+            self._keep_sweeping()
+
+    def session(self, call_id: str) -> "AttachedCall | None":
+        return self._sessions.get(call_id)
+
+    def sessions(self) -> list["AttachedCall"]:
+        return list(self._sessions.values())
+
+    def forget(self, attached: "AttachedCall") -> None:
+        if self._sessions.get(attached.call_id) is attached:
+            del self._sessions[attached.call_id]
+            self._not_begun.pop(attached.call_id, None)
+
+    def free(self, call: LiveCall) -> None:
+        """Drop a call from memory. Its next event, if one comes, rebuilds it from the store."""
+        call.release()
+        if self.live.get(call.call_id) is call:
+            del self.live[call.call_id]
+            self._freed[call.call_id] = None
+            if len(self._freed) > _REMEMBERED:
+                self._freed.popitem(last=False)
+
+    def sweep(self, now: float) -> None:
+        """End the calls that have gone quiet, and free the ended ones that late events revived."""
+        idle = self._host.limits.idle_seconds
+        for call in list(self.live.values()):
+            quiet = now - call.last_heard
+            if call.core.state.ended:
+                if quiet >= min(idle, _SWEEP_SECONDS) and not call.has_jobs:
+                    self.free(call)
+            elif quiet >= idle:
+                call.add(CallEnd(call_id=call.call_id, reason="no events came", idle=True))
+        self._not_begun = {key: it for key, it in self._not_begun.items() if now - it[1] < idle}
+
+    def close(self) -> None:
+        if self._sweeper:
+            self._sweeper[1].cancel()
+        for call in self.live.values():
+            call.release()
+        self.live.clear()
+
+    def _may_be_stored(self, call_id: str) -> bool:
+        return call_id in self._freed or (self._resume != "own" and not self._host.writer.error)
+
+    async def _look_up(self, call_id: str) -> Stored | None:
+        try:
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                if call_id in self._freed and not await self._host.writer.flush():
+                    return None
+                return await asyncio.to_thread(self._load, call_id)
+        except TimeoutError:
+            logger.error("the store did not answer, so call %r begins anew", call_id)
+            return None
+
+    def _load(self, call_id: str) -> Stored | None:
+        try:
+            return self._host.writer.store.load(self._host.tenant, call_id)
+        except (SidecarError, ValueError) as error:
+            log_fault(f"reading call {call_id!r} from the store", error)
+            return None
+
+    def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:
+        call = self.live.get(event.call_id)
+        if call is None and stored and stored[1] and self._carries_on(*stored):
+            try:
+                call = LiveCall(self._host, stored[0], self._ended)
+                call.restore(stored[1])
+                self._add(call)
+            except Exception as error:
+                log_fault(f"resuming call {event.call_id!r}", error)
+                call = None
+        return self.begin(event) if call is None or _starts_anew(event, call) else call
+
+    def _carries_on(self, log: Log, events: list[Event]) -> bool:
+        if self._resume == "any" or log.call_id in self._freed:
+            return True
+        try:
+            return self._setup_for(events[0]) == log.setup
+        except SidecarError:
+            return False
+
+    def _setup_for(self, first: Event) -> Setup:
+        attached = self._sessions.get(first.call_id)
+        return for_call(attached.setup if attached else self._host.setup, first)
+
+    def _check_room(self) -> None:
+        limit = self._host.limits.live_calls
+        if self.refusal:
+            raise OverloadError(self.refusal)
+        if len(self.live) >= limit:
+            raise OverloadError(f"the limit of {limit:,} live calls is reached")
+
+    def _add(self, call: LiveCall) -> LiveCall:
+        call.attached = self._sessions.get(call.call_id)
+        self._not_begun.pop(call.call_id, None)
+        self._freed.pop(call.call_id, None)
+        self.live[call.call_id] = call
+        self._keep_sweeping()
+        return call
+
+    def _ended(self, call: LiveCall) -> None:
+        async def wind_down() -> None:
+            await call.settle()
+            if call.core.state.ended:
+                self.free(call)
+                if call.attached and not call.core.state.idled:
+                    await call.attached.detach()
+
+        call.release()
+        if call.has_jobs or call.attached or call.core.decisions.awaiting:
+            self._host.background.spawn(wind_down)
+        else:
+            self.free(call)
+
+    def _keep_sweeping(self) -> None:
+        loop = running_loop()
+        if loop and self._host.keeps_time and not (self._sweeper and self._sweeper[0] is loop):
+            seconds = min(_SWEEP_SECONDS, self._host.limits.idle_seconds / 2)
+            self._sweeper = loop, loop.call_later(seconds, self._sweep_again)
+
+    def _sweep_again(self) -> None:
+        self._sweeper = None
+        self.sweep(monotonic())
+        if self.live or self._not_begun:
+            self._keep_sweeping()
+
+
+def _starts_anew(event: Event, call: LiveCall) -> bool:
+    """A fresh `call_start` for an id whose call has ended is another call."""
+    return event.type == "call_start" and call.core.state.ended and event.id not in call.core.seen

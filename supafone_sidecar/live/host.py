@@ -1,0 +1,64 @@
+"""What all of a brain's calls share. None of it holds anything of any one call."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from supafone_sidecar.audit.redaction import Redact
+from supafone_sidecar.audit.writer import Writer
+from supafone_sidecar.core.call import Call
+from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.live.adapter import Link
+from supafone_sidecar.live.background import Background
+from supafone_sidecar.live.transform import TransformRunner
+from supafone_sidecar.schema.events import Event, ModelReply
+from supafone_sidecar.schema.limits import MAX_LIVE_CALLS
+from supafone_sidecar.schema.record import Record
+from supafone_sidecar.schema.setup import Setup
+
+if TYPE_CHECKING:
+    from supafone_sidecar.live.call import LiveCall
+
+Watcher = Callable[["LiveCall", Event, Step], None]
+"""Told of every event, masked, once it is decided. It must be quick and change nothing."""
+
+When = Literal["every_turn", "when_unsure"]
+
+
+class Reviewer(Protocol):
+    """The reasoner, as the shell sees it."""
+
+    name: str
+
+    async def review(self, call: Call, trigger: str, doubts: Sequence[Record]) -> ModelReply:
+        """Never raises: a failure is a reply with an `error`."""
+
+    async def aclose(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    transform_seconds: float = 1.0
+    delivery_seconds: float = 3.0
+    idle_seconds: float = 900.0
+    live_calls: int = MAX_LIVE_CALLS
+
+
+@dataclass(slots=True)
+class Host:
+    tenant: str
+    setup: Setup
+    reflexes: Sequence[type[Reflex]]
+    writer: Writer
+    limits: Limits = field(default_factory=Limits)
+    redact: Redact | None = None
+    transform: TransformRunner | None = None
+    reasoner: Reviewer | None = None
+    reason: When = "every_turn"
+    link: Link | None = None
+    """Takes the steers of every call that has no session of its own."""
+    keeps_time: bool = True
+    """False for recordings, whose only clock is their events."""
+    background: Background = field(default_factory=Background)
+    watchers: list[Watcher] = field(default_factory=list)

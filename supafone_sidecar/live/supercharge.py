@@ -1,0 +1,126 @@
+"""From a developer's settings to a brain. Every mistake in them is raised here, at start-up."""
+
+import inspect
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, get_args
+
+from supafone_sidecar.audit.location import Default, Where, open_store
+from supafone_sidecar.audit.redaction import Redact
+from supafone_sidecar.audit.store import DEFAULT_TENANT
+from supafone_sidecar.audit.writer import Writer
+from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.live.adapter import adapter_for
+from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.host import Host, Limits, Reviewer, When
+from supafone_sidecar.live.notices import Callback
+from supafone_sidecar.live.setups import with_runtime
+from supafone_sidecar.live.transform import Transform, TransformRunner
+from supafone_sidecar.reflexes import with_built_in
+from supafone_sidecar.scenarios import ScenarioSource, load_scenario
+from supafone_sidecar.schema.contract import DirectiveContract
+from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.findings import FINDINGS
+from supafone_sidecar.schema.settings import unknown
+from supafone_sidecar.schema.setup import Mode, Setup
+from supafone_sidecar.schema.tools import ToolSpec
+
+ContractSource = DirectiveContract | Mapping[str, Any] | str | os.PathLike[str] | None
+
+
+def supercharge(
+    agent: Any = None,
+    *,
+    scenario: ScenarioSource = None,
+    directive_contract: ContractSource = None,
+    directive_transform: Transform | None = None,
+    llm: Any = None,
+    reason: When = "every_turn",
+    audit: Where = Default.FILE,
+    redact: Redact | None = None,
+    mode: Mode = "apply",
+    tools: Iterable[ToolSpec | Mapping[str, Any] | str] = (),
+    reflexes: Sequence[type[Reflex]] = (),
+    on_directive: Callback | None = None,
+    on_finding: Callback | None = None,
+    on_report: Callback | None = None,
+    limits: Limits | None = None,
+    runtime: str | None = None,
+    call_id: str | None = None,
+    **attach_options: Any,
+) -> Brain:
+    """Supervise `agent`: a runtime's session, any object with `inject(steer)`, or `None`."""
+    _check_choice("reason", reason, get_args(When))
+    for name, function in (("directive_transform", directive_transform), ("redact", redact)):
+        if function is not None and not callable(function):
+            raise ConfigError(f"{name}: should be a function, not {type(function).__name__}")
+    if runtime is None:
+        runtime = "generic" if agent is None else adapter_for(agent).name
+    if runtime == "generic" and (stray := set(attach_options) - {"interrupt", "sees_tools"}):
+        raise ConfigError(
+            unknown("argument", stray.pop(), inspect.signature(supercharge).parameters)
+        )
+    limits = limits or Limits()
+    setup = make_setup(
+        scenario, directive_contract, mode, tools, reflexes, has_transform=bool(directive_transform)
+    )
+    setup, reasoner = with_runtime(setup, runtime), make_reasoner(llm)
+    host = Host(DEFAULT_TENANT, setup, with_built_in(reflexes), Writer(open_store(audit)), limits)
+    host.redact, host.reasoner, host.reason = redact, reasoner, reason
+    if directive_transform:
+        host.transform = TransformRunner(directive_transform, limits.transform_seconds)
+    # Unrelated programs share the default file, so an id found there is not the same call.
+    brain = Brain(host, "own" if audit is None or audit is Default.FILE else "same_setup")
+    for register, callback in (
+        (brain.on_directive, on_directive),
+        (brain.on_finding, on_finding),
+        (brain.on_report, on_report),
+    ):
+        if callback is not None:
+            register(callback)
+    if agent is not None or call_id is not None or attach_options:
+        brain.call = brain.attach(agent, call_id, runtime=runtime, **attach_options)
+        if runtime == "generic":
+            host.link, host.setup = brain.call.link, brain.call.setup
+    return brain
+
+
+def make_setup(
+    scenario: ScenarioSource = None,
+    contract: ContractSource = None,
+    mode: Mode = "apply",
+    tools: Iterable[ToolSpec | Mapping[str, Any] | str] = (),
+    reflexes: Sequence[type[Reflex]] = (),
+    has_transform: bool = False,
+) -> Setup:
+    _check_choice("mode", mode, get_args(Mode))
+    for kind in reflexes:
+        is_reflex = isinstance(kind, type) and issubclass(kind, Reflex)
+        if not (is_reflex and hasattr(kind, "name") and hasattr(kind, "cues")):
+            raise ConfigError(f"reflexes: {kind!r} is not a subclass of Reflex with name and cues")
+    loaded = DirectiveContract.load(contract)
+    names = {*FINDINGS, *(kind.name for kind in reflexes)}
+    for name in loaded.reflexes.keys() - names:
+        raise ConfigError("reflexes: " + unknown("reflex", name, names))
+    return Setup(
+        contract=loaded,
+        scenario=load_scenario(scenario),
+        tools=tuple(ToolSpec.load({"name": t} if isinstance(t, str) else t) for t in tools),
+        mode=mode,
+        has_transform=has_transform,
+    )
+
+
+def make_reasoner(llm: Any) -> Reviewer | None:
+    """Only `llm` or `SUPAFONE_LLM` turns a model on; a key in the environment never does."""
+    chosen = os.environ.get("SUPAFONE_LLM", "").strip() if llm is None else llm
+    if chosen is False or chosen in ("", "none"):
+        return None
+    from supafone_sidecar.reasoner import reasoner_for
+
+    return reasoner_for(chosen)
+
+
+def _check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:
+    if given not in choices:
+        raise ConfigError(f"{name}: " + unknown("value", str(given), choices))

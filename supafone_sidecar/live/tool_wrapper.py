@@ -1,0 +1,158 @@
+"""`brain.tool`: report a tool's call and result, and hand any steer back inside that result.
+
+A runtime starts its reply the moment a tool returns, so no other channel is sure to be in time.
+"""
+
+import asyncio
+import functools
+import inspect
+import uuid
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import orjson
+from pydantic import BaseModel
+
+from supafone_sidecar.live.adapter import Steer
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.schema.errors import LimitError
+from supafone_sidecar.schema.plain_json import plain_json
+
+if TYPE_CHECKING:
+    from supafone_sidecar.live.brain import Brain
+
+NOTE_KEY = "supervisor_note"
+_DATA = (str, int, float, bool, list, tuple, dict, BaseModel, type(None))
+_KEPT_CHARS = 20_000
+
+
+def with_note(result: Any, note: str) -> Any:
+    """The result with the note in it. The tool's own object is never changed."""
+    if isinstance(result, str):
+        try:
+            opened = orjson.loads(result) if result.lstrip().startswith("{") else None
+        except orjson.JSONDecodeError:
+            opened = None
+        if opened is None:
+            return f"{result}\n\n{note}"
+        return orjson.dumps({**opened, NOTE_KEY: note}).decode()
+    if isinstance(result, BaseModel):
+        result = result.model_dump(mode="json", by_alias=True)
+    if isinstance(result, Mapping):
+        return {**result, NOTE_KEY: note}
+    return {"result": result, NOTE_KEY: note}
+
+
+class _Use:
+    """One run of a wrapped tool. A fault in here is logged, and the tool runs regardless."""
+
+    def __init__(self, brain: "Brain", call_id: str, name: str, arguments: dict[str, Any]) -> None:
+        self._brain, self._call_id, self._name = brain, call_id, name
+        self._arguments = arguments
+        self._common = {
+            "call_id": call_id,
+            "tool_call_id": "tool-" + uuid.uuid4().hex[:16],
+            "name": name,
+        }
+
+    def refusal(self) -> dict[str, Any] | None:
+        cause = self._brain.check_tool(self._call_id, self._name, self._arguments)
+        return None if cause is None else {"ok": False, "error": cause}
+
+    def called(self) -> dict[str, Any]:
+        return {"type": "tool_call", **self._common, "arguments": _bounded(self._arguments)}
+
+    def returned(self, result: Any) -> dict[str, Any]:
+        return {"type": "tool_result", **self._common, "result": _bounded(result)}
+
+    def raised(self, error: BaseException) -> dict[str, Any]:
+        # A write that was cut off, or that timed out, may have gone through.
+        is_cut_off = isinstance(error, TimeoutError) or not isinstance(error, Exception)
+        state = "cancelled" if isinstance(error, asyncio.CancelledError) else "unknown"
+        return {**self.returned(error), "state": state if is_cut_off else "failed"}
+
+    async def report(self, event: dict[str, Any], ride: bool = False) -> Steer | None:
+        try:
+            return await self._brain.report_tool(event, ride)
+        except Exception as error:
+            log_fault(f"reporting the {self._name} tool", error)
+            return None
+
+    def report_now(self, event: dict[str, Any], ride: bool = False) -> Steer | None:
+        try:
+            return self._brain.report_tool_now(event, ride)
+        except Exception as error:
+            log_fault(f"reporting the {self._name} tool", error)
+            return None
+
+
+def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) -> Any:
+    """The wrapper has the function's signature, and is async only if the function is."""
+    try:
+        signature: inspect.Signature | None = inspect.signature(function)
+    except ValueError:
+        signature = None
+
+    def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Use:
+        return _Use(brain, call_id, name, _arguments(signature, args, kwargs))
+
+    async def finish(use: _Use, pending: Callable[[], Any]) -> Any:
+        try:
+            result = await pending()
+        except asyncio.CancelledError as error:
+            use.report_now(use.raised(error))
+            raise
+        except Exception as error:
+            await use.report(use.raised(error))
+            raise
+        steer = await use.report(use.returned(result), ride=True)
+        return with_note(result, steer.text) if steer else result
+
+    @functools.wraps(function)
+    async def run_async(*args: Any, **kwargs: Any) -> Any:
+        use = begin(args, kwargs)
+        await brain.caught_up(call_id)
+        if refusal := use.refusal():
+            return refusal
+        await use.report(use.called())
+        return await finish(use, lambda: function(*args, **kwargs))
+
+    @functools.wraps(function)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        use = begin(args, kwargs)
+        if refusal := use.refusal():
+            return refusal
+        use.report_now(use.called())
+        try:
+            result = function(*args, **kwargs)
+        except BaseException as error:
+            use.report_now(use.raised(error))
+            raise
+        if inspect.isawaitable(result):
+            return finish(use, lambda: result)
+        steer = use.report_now(use.returned(result), ride=True)
+        return with_note(result, steer.text) if steer else result
+
+    return run_async if inspect.iscoroutinefunction(function) else run
+
+
+def _arguments(
+    signature: inspect.Signature | None, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> dict[str, Any]:
+    """By name, without a framework's context objects."""
+    named = dict(kwargs)
+    if signature is not None:
+        named = dict(zip(signature.parameters, args, strict=False)) | named
+    return {
+        name: value
+        for name, value in named.items()
+        if isinstance(value, _DATA) or type(value).__module__ in ("datetime", "decimal", "uuid")
+    }
+
+
+def _bounded(value: Any) -> Any:
+    """Too large a value is cut, so that its tool is still settled in the ledger."""
+    try:
+        return plain_json(value)
+    except LimitError:
+        return str(value)[:_KEPT_CHARS]

@@ -1,0 +1,1 @@
+"""The websocket, the HTTP routes and the console, on FastAPI."""

@@ -1,0 +1,65 @@
+"""The ASGI application: the core routes, and each feature's."""
+
+import importlib
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+
+from supafone_sidecar.schema.errors import EventError, SidecarError
+from supafone_sidecar.server import calls_route, events_route, stream
+from supafone_sidecar.server.responses import error_response, json_response
+from supafone_sidecar.server.service import Service
+
+# Each is a module here with `OPTIONS`, its flags for `serve`, and `install(app, service, **flags)`.
+FEATURES = ("directive_route", "hooks", "audio_routes", "operations", "console")
+
+
+def features() -> Iterator[ModuleType]:
+    names = (f"{__package__}.{name}" for name in FEATURES)
+    return (importlib.import_module(name) for name in names if find_spec(name))
+
+
+def create_app(service: Service, allow_origin: Sequence[str] = (), **flags: Any) -> FastAPI:
+    """`flags` are the features' own, under the names that `serve` gives them."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        await service.start()
+        yield
+        await service.aclose()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.state.service, app.state.allowed_origins = service, frozenset(allow_origin)
+    app.exception_handler(SidecarError)(_refuse)
+    app.exception_handler(RequestValidationError)(_refuse_parameter)
+    app.get("/healthz")(_health)
+    for routes in (stream, events_route, calls_route):
+        app.include_router(routes.router)
+    for feature in features():
+        own = {
+            option.name: flags.pop(option.name)
+            for option in feature.OPTIONS
+            if option.name in flags
+        }
+        feature.install(app, service, **own)
+    if flags:
+        raise TypeError(f"create_app() has no argument {next(iter(flags))!r}")
+    return app
+
+
+async def _health() -> Response:
+    return json_response({"status": "ok"})
+
+
+async def _refuse(request: Request, error: SidecarError) -> Response:
+    return error_response(error)
+
+
+async def _refuse_parameter(request: Request, error: RequestValidationError) -> Response:
+    problem = error.errors()[0]
+    return error_response(EventError(f"{problem['loc'][-1]}: {problem['msg']}"))

@@ -1,0 +1,101 @@
+"""`/v1/stream`: events in and frames out, for any number of calls on one socket."""
+
+import asyncio
+import contextlib
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable
+
+import orjson
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.schema.errors import SidecarError
+from supafone_sidecar.schema.parse import parse_json
+from supafone_sidecar.server import frames
+from supafone_sidecar.server.frames import Frame
+from supafone_sidecar.server.sockets import admit
+from supafone_sidecar.server.tenant import Receipt, Tenant
+
+logger = logging.getLogger(__name__)
+router = APIRouter()
+
+# Past this many unanswered events, the socket is not read, and the sender slows down.
+MAX_UNANSWERED = 2000
+_FRAMES_PER_TURN = 32
+
+
+class Stream:
+    """One client's conversation, over any transport that carries text messages in order."""
+
+    def __init__(self, tenant: Tenant, transmit: Callable[[str], Awaitable[None]]) -> None:
+        self._tenant, self._transmit = tenant, transmit
+        self._outbox: deque[Frame] = deque()
+        self._receipts: list[Receipt] = []
+        self._has_frames, self._has_receipts = asyncio.Event(), asyncio.Event()
+        self._has_room = asyncio.Event()
+        self._taken = 0
+        self._closed = False
+        self._tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._acknowledge())]
+
+    async def take(self, message: str | bytes) -> None:
+        """Decide on one message. A bad one is answered with an error, and the rest carry on."""
+        given = None
+        try:
+            given = parse_json(message)
+            self._receipts.append(await self._tenant.submit(given, self.send, stays=True))
+            self._has_receipts.set()
+        except SidecarError as error:
+            self.send(frames.error(error, given))
+        except Exception as error:
+            log_fault("an event", error)
+            self.send(frames.error(SidecarError("the event could not be handled"), given))
+        self._taken += 1
+        if self._taken % _FRAMES_PER_TURN == 0:
+            await asyncio.sleep(0)  # A burst on this socket must not keep others waiting.
+        while len(self._outbox) + len(self._receipts) >= MAX_UNANSWERED and not self._closed:
+            self._has_room.clear()
+            await self._has_room.wait()
+
+    def send(self, frame: Frame) -> None:
+        if not self._closed:
+            self._outbox.append(frame)
+            self._has_frames.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._outbox.clear()
+        self._has_room.set()
+        for task in self._tasks:
+            task.cancel()
+
+    async def _acknowledge(self) -> None:
+        while True:
+            await self._has_receipts.wait()
+            self._has_receipts.clear()
+            receipts, self._receipts = self._receipts, []
+            self._outbox.extend(await self._tenant.acknowledge(receipts))
+            self._has_frames.set()
+
+    async def _write(self) -> None:
+        try:
+            while True:
+                await self._has_frames.wait()
+                self._has_frames.clear()
+                while self._outbox:
+                    await self._transmit(orjson.dumps(self._outbox.popleft()).decode())
+                self._has_room.set()
+        except Exception:
+            logger.debug("a client went away")
+            self.close()
+
+
+@router.websocket("/v1/stream")
+async def stream(socket: WebSocket) -> None:
+    grant = await admit(socket, writes=True)
+    if grant is None:
+        return
+    conversation = Stream(grant.tenant, socket.send_text)
+    with contextlib.closing(conversation), contextlib.suppress(WebSocketDisconnect):
+        while (message := await socket.receive())["type"] == "websocket.receive":
+            await conversation.take(message.get("text") or message.get("bytes") or "")

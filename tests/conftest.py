@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_environment(monkeypatch, tmp_path):
+    """No test sees the developer's settings or touches their audit file."""
+    for name in list(os.environ):
+        if name.startswith("SUPAFONE_") and not name.startswith("SUPAFONE_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("SUPAFONE_DATA_DIR", str(tmp_path / "supafone-data"))
