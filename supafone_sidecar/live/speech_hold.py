@@ -1,0 +1,87 @@
+"""The speech hold: each sentence meets the truth reflexes before the caller hears it.
+
+The first sentence that fails is swapped for its finding's safe line, and the reply ends there:
+what follows a false "you're booked" is its invented confirmation number.
+"""
+
+from collections.abc import AsyncIterable, AsyncIterator
+
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.sentences import Sentences
+
+
+class SpeechHold:
+    """One reply on its way to speech. Nothing here raises: after a fault, text passes as it is."""
+
+    def __init__(self, call: AttachedCall) -> None:
+        self.held: str | None = None
+        """The sentence that was swapped, once one has been."""
+        self._call = call
+        self._sentences = Sentences()
+        self.is_open = _only_watches(call)
+        """Text is passing straight through, and not in whole sentences."""
+
+    def push(self, text: str) -> list[str]:
+        """What may be spoken now that `text` has come."""
+        if self.held is not None or not text:
+            return []
+        if self.is_open:
+            return [text]
+        spoken = [self._screened(sentence) for sentence in self._sentences.push(text)]
+        if self.is_open:
+            spoken.append(self._sentences.flush())
+        return [part for part in spoken if part]
+
+    def flush(self) -> list[str]:
+        """What is still to be spoken when the text ends."""
+        last = self._screened(self._sentences.flush())
+        return [last] if last else []
+
+    def _screened(self, sentence: str) -> str:
+        if self.held is not None:
+            return ""
+        said = sentence.strip()
+        if self.is_open or not said:
+            return sentence
+        try:
+            finding = self._call.screen(said)
+            if finding is None or not finding.safe_line:
+                return sentence
+            self._call.feed({"type": "speech_held", "text": said, "replacement": finding.safe_line})
+        except Exception as error:
+            log_fault("the speech hold", error)
+            self.is_open = True
+            return sentence
+        self.held = said
+        return sentence[: len(sentence) - len(sentence.lstrip())] + finding.safe_line
+
+
+def hold_text(call: AttachedCall, text: str) -> str:
+    """A whole reply, as it may be spoken. With a transform, `await call.caught_up()` first."""
+    hold = SpeechHold(call)
+    return "".join(hold.push(text) + hold.flush())
+
+
+async def hold_stream(call: AttachedCall, tokens: AsyncIterable[str]) -> AsyncIterator[str]:
+    """A streamed reply, a sentence at a time. It is read to its end, for any tool calls in it."""
+    await call.caught_up()
+    hold = SpeechHold(call)
+    try:
+        async for token in tokens:
+            for sentence in hold.push(token):
+                yield sentence
+    except Exception:
+        # Without the hold, the words before the stream broke would have been spoken.
+        for sentence in hold.flush():
+            yield sentence
+        raise
+    for sentence in hold.flush():
+        yield sentence
+
+
+def _only_watches(call: AttachedCall) -> bool:
+    """In shadow mode, or while a person has paused steering, speech is not even delayed."""
+    if live := call.live:
+        return live.core.state.setup.mode == "shadow" or live.core.decisions.steers.paused
+    return call.setup.mode == "shadow"
