@@ -2,7 +2,7 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -10,19 +10,23 @@ from typing import Any, TypeVar
 
 import orjson
 
-from supafone_sidecar.audit.store import MAX_PAGE, Entry, Log, Page, Store
-from supafone_sidecar.schema.errors import EventError, UnknownCallError
+from supafone_sidecar.audit.store import LAST_KEY, MAX_PAGE, Entry, Log, Page, Store
+from supafone_sidecar.schema.errors import ConfigError, EventError, UnknownCallError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.parse import event_json, stored_event
-from supafone_sidecar.schema.record import CallReport, Record
+from supafone_sidecar.schema.record import CallReport, ModelUse, Record
 from supafone_sidecar.schema.setup import Setup
 
 Row = tuple[Any, ...]
 Execute = Callable[[str, Sequence[Any]], list[Row]]
 
+# Every table that holds something of a call, keyed by `log`.
+CALL_TABLES = ("events", "records", "tags", "model_replies", "marks", "calls")
+CALL_COLUMNS = "calls.log, call_id, started, updated, report"
+
 _Item = TypeVar("_Item")
 _ROWS_PER_INSERT = 256
-_CALL_COLUMNS = "log, call_id, started, updated, report"
+_KEYS_PER_QUERY = 4096
 
 
 class SqlStore(Store):
@@ -34,25 +38,40 @@ class SqlStore(Store):
     def reading(self) -> AbstractContextManager[Execute]:
         """A connection that does not wait for the writer."""
 
-    def append(self, entries: Sequence[Entry]) -> None:
-        now = time.time()
-        new_logs = dict.fromkeys(entry.log for entry in entries if not entry.log.is_stored)
+    def scrub(self) -> None:
+        """After a purge, drop whatever copies of the deleted rows the engine still holds."""
+
+    def append(self, entries: Sequence[Entry], now: float | None = None) -> None:
+        now = time.time() if now is None else now
+        at = int(now * 1000)
+        logs = dict.fromkeys(entry.log for entry in entries)
+        new_logs = [log for log in logs if not log.is_stored]
         reports = {entry.log.key: entry.report for entry in entries if entry.report}
         events = [(e.log.key, e.seq, event_json(e.event).decode()) for e in entries]
         records = [
-            _record_row(entry, number, record, body, now)
+            _record_row(entry, number, record, body, at)
             for entry in entries
             for number, record, body in entry.records
+        ]
+        tags = {tag for entry in entries if entry.records or entry.updated for tag in _tags(entry)}
+        replies = [
+            _reply_row(entry, entry.event.model, at)
+            for entry in entries
+            if entry.event.type == "model_reply"
         ]
         with self.writing() as execute:
             for log in new_logs:
                 _add_call(execute, log)
             insert(execute, "events (log, seq, body)", events)
             insert(execute, f"records ({_RECORD_COLUMNS})", records)
+            insert(execute, "tags (log, tenant, tag)", sorted(tags))
+            insert(execute, f"model_replies ({_REPLY_COLUMNS})", replies)
             for entry in entries:
                 for record in entry.updated:
                     _update_record(execute, entry.log, record)
             _update_calls(execute, reports, now)
+            # A call that was purged while it ran must leave no words that nothing can find.
+            delete_calls(execute, _purged(execute, [log.key for log in logs if log.is_stored]))
         for log in new_logs:
             log.is_stored = True
 
@@ -67,7 +86,7 @@ class SqlStore(Store):
                 return None
             key, started, setup, records = found[0]
             bodies = execute("SELECT body FROM events WHERE log = ? ORDER BY seq", (key,))
-        log = Log(tenant, call_id, _setup(setup), key, started, records or 0, is_stored=True)
+        log = Log(tenant, call_id, stored_setup(setup), key, started, records or 0, is_stored=True)
         return log, [stored_event(body) for (body,) in bodies]
 
     def calls(
@@ -75,16 +94,16 @@ class SqlStore(Store):
     ) -> Page[dict[str, Any]]:
         with self.reading() as execute:
             rows = execute(
-                f"SELECT {_CALL_COLUMNS} FROM calls WHERE tenant = ? AND log < ?"
+                f"SELECT {CALL_COLUMNS} FROM calls WHERE tenant = ? AND log < ?"
                 " ORDER BY log DESC LIMIT ?",
-                (tenant, cursor(after, 2**63 - 1), limit + 1),
+                (tenant, cursor(after, LAST_KEY), limit + 1),
             )
         return page(rows, limit, call_summary)
 
     def call(self, tenant: str, call_id: str) -> dict[str, Any]:
         with self.reading() as execute:
             key = log_key(execute, tenant, call_id)
-            rows = execute(f"SELECT {_CALL_COLUMNS} FROM calls WHERE log = ?", (key,))
+            rows = execute(f"SELECT {CALL_COLUMNS} FROM calls WHERE log = ?", (key,))
         return call_summary(rows[0])
 
     def events(
@@ -109,6 +128,12 @@ class SqlStore(Store):
         return page(rows, limit, stored_record)
 
 
+def as_sql(store: Store) -> SqlStore:
+    if not isinstance(store, SqlStore):
+        raise ConfigError(f"{store.name}: searching and purging need a SQLite or PostgreSQL store")
+    return store
+
+
 def insert(execute: Execute, table: str, rows: Sequence[Row]) -> None:
     # Many rows to a statement: each statement has to win the interpreter lock back from the loop.
     for start in range(0, len(rows), _ROWS_PER_INSERT):
@@ -117,6 +142,15 @@ def insert(execute: Execute, table: str, rows: Sequence[Row]) -> None:
             f"INSERT INTO {table} VALUES {_placeholders(chunk)} ON CONFLICT DO NOTHING",
             [value for row in chunk for value in row],
         )
+
+
+def delete_calls(execute: Execute, keys: Sequence[int]) -> None:
+    for table in CALL_TABLES if keys else ():
+        execute(f"DELETE FROM {table} WHERE log IN {value_list(keys)}", keys)
+
+
+def value_list(values: Sequence[Any]) -> str:
+    return "(" + ",".join("?" * len(values)) + ")"
 
 
 def log_key(execute: Execute, tenant: str, call_id: str) -> int:
@@ -130,7 +164,7 @@ def log_key(execute: Execute, tenant: str, call_id: str) -> int:
 def cursor(after: str | None, first: int) -> int:
     if not after:
         return first
-    if not (after.isascii() and after.isdigit() and len(after) < 20 and int(after) < 2**63):
+    if not (after.isascii() and after.isdigit() and len(after) < 20 and int(after) <= LAST_KEY):
         raise EventError("after: should be the `next` of an earlier page")
     return int(after)
 
@@ -142,8 +176,8 @@ def page(rows: list[Row], limit: int, item: Callable[[Row], _Item]) -> Page[_Ite
 
 
 def call_summary(row: Row) -> dict[str, Any]:
-    _, call_id, started, updated, report = row
-    times = {"started_at": _iso(started), "updated_at": _iso(updated)}
+    _, call_id, started, updated, report = row[:5]
+    times = {"started_at": iso_time(started), "updated_at": iso_time(updated)}
     return {**orjson.loads(report), "call_id": call_id, **times}
 
 
@@ -154,15 +188,46 @@ def stored_record(row: Row) -> Record:
 
 
 _RECORD_COLUMNS = (
-    "log, n, seq, id, tenant, at, findings, outcome, reason, body,"
+    "log, n, seq, id, tenant, at, source, findings, alert, outcome, reason, latency_ms, body,"
     " delivery, delivery_detail, effect"
 )
+_REPLY_COLUMNS = "log, seq, tenant, at, input_tokens, output_tokens, latency_ms"
 
 
-def _record_row(entry: Entry, number: int, record: Record, body: str, now: float) -> Row:
-    log = entry.log
-    decision = " ".join(record.findings), record.outcome, record.reason, body
-    return log.key, number, entry.seq, record.id, log.tenant, now, *decision, *_follow_up(record)
+def _record_row(entry: Entry, number: int, record: Record, body: str, at: int) -> Row:
+    place = entry.log.key, number, entry.seq, record.id, entry.log.tenant, at
+    found = record.source, " ".join(record.findings), int(record.alert)
+    decision = record.outcome, record.reason, record.latency_ms, body
+    return *place, *found, *decision, *_follow_up(record)
+
+
+def _reply_row(entry: Entry, use: ModelUse, at: int) -> Row:
+    # The counts are a provider's word. One that no column can hold must not fail the batch.
+    tokens = (min(max(count, 0), 2**31 - 1) for count in (use.input_tokens, use.output_tokens))
+    return entry.log.key, entry.seq, entry.log.tenant, at, *tokens, use.latency_ms
+
+
+def _tags(entry: Entry) -> Iterator[Row]:
+    """What the board can filter this call by."""
+    call = entry.log.key, entry.log.tenant
+    for _, record, _ in entry.records:
+        yield *call, "outcome:" + record.outcome
+        for finding in record.findings if record.alert else ():
+            yield *call, "finding:" + finding
+    for record in entry.updated:
+        if record.effect != "unknown":
+            yield *call, "outcome:" + record.effect
+
+
+def _purged(execute: Execute, keys: list[int]) -> list[int]:
+    gone: list[int] = []
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        chunk = keys[start : start + _KEYS_PER_QUERY]
+        among = f"FROM calls WHERE log IN {value_list(chunk)}"
+        # Counted first: fetching a row for each call would cost the loop as many lock handovers.
+        if execute(f"SELECT count(*) {among}", chunk)[0][0] < len(chunk):
+            gone += set(chunk) - {key for (key,) in execute(f"SELECT log {among}", chunk)}
+    return gone
 
 
 def _follow_up(record: Record) -> Row:
@@ -215,13 +280,13 @@ def _update_calls(execute: Execute, reports: dict[int, CallReport], now: float) 
 
 
 def _placeholders(rows: Sequence[Row]) -> str:
-    return ",".join(["(" + ",".join("?" * len(rows[0])) + ")"] * len(rows))
+    return ",".join([value_list(rows[0])] * len(rows))
 
 
 @lru_cache(maxsize=256)
-def _setup(body: str) -> Setup:
+def stored_setup(body: str) -> Setup:
     return Setup.model_validate_json(body)
 
 
-def _iso(seconds: float) -> str:
+def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")

@@ -5,11 +5,11 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from supafone_sidecar.audit.sql import Execute, Row, SqlStore
+from supafone_sidecar.audit.sql import CALL_TABLES, Execute, Row, SqlStore
 from supafone_sidecar.audit.store import Entry
 from supafone_sidecar.schema.errors import StoreError
 
@@ -27,17 +27,39 @@ MIGRATIONS = (
             ended INTEGER NOT NULL DEFAULT 0, needs_person INTEGER NOT NULL DEFAULT 0,
             clean INTEGER NOT NULL DEFAULT 1, report TEXT NOT NULL, UNIQUE (tenant, call_id))""",
         "CREATE INDEX calls_by_time ON calls (tenant, log)",
+        "CREATE INDEX calls_live ON calls (tenant, needs_person, log) WHERE ended = 0",
+        "CREATE INDEX calls_for_a_person ON calls (tenant, log) WHERE needs_person = 1",
+        "CREATE INDEX calls_unresolved ON calls (tenant, log) WHERE clean = 0",
         """CREATE TABLE events (
             log INTEGER NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (log, seq))""",
         """CREATE TABLE records (
             log INTEGER NOT NULL, n INTEGER NOT NULL, seq INTEGER NOT NULL, id TEXT NOT NULL,
-            tenant TEXT NOT NULL, at REAL NOT NULL, findings TEXT NOT NULL, outcome TEXT NOT NULL,
-            reason TEXT, delivery TEXT, delivery_detail TEXT, effect TEXT NOT NULL,
-            body TEXT NOT NULL, UNIQUE (log, n))""",
+            tenant TEXT NOT NULL, at INTEGER NOT NULL, source TEXT NOT NULL, findings TEXT NOT NULL,
+            alert INTEGER NOT NULL, outcome TEXT NOT NULL, reason TEXT, latency_ms REAL NOT NULL,
+            delivery TEXT, delivery_detail TEXT, effect TEXT NOT NULL, body TEXT NOT NULL,
+            UNIQUE (log, n))""",
+        # It holds all that the overview counts, which therefore reads no record's body.
+        """CREATE INDEX records_by_time ON records (
+            tenant, at, source, findings, alert, reason, latency_ms, delivery, effect)""",
+        """CREATE TABLE tags (
+            log INTEGER NOT NULL, tenant TEXT NOT NULL, tag TEXT NOT NULL,
+            PRIMARY KEY (log, tag)) WITHOUT ROWID""",
+        "CREATE INDEX tags_by_name ON tags (tenant, tag, log)",
+        """CREATE TABLE model_replies (
+            log INTEGER NOT NULL, seq INTEGER NOT NULL, tenant TEXT NOT NULL, at INTEGER NOT NULL,
+            input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
+            latency_ms REAL NOT NULL, PRIMARY KEY (log, seq)) WITHOUT ROWID""",
+        "CREATE INDEX model_replies_by_time ON model_replies (tenant, at)",
+        """CREATE TABLE marks (
+            log INTEGER NOT NULL, record_id TEXT NOT NULL, finding TEXT NOT NULL,
+            tenant TEXT NOT NULL, verdict TEXT NOT NULL, author TEXT, at INTEGER NOT NULL,
+            PRIMARY KEY (log, record_id, finding)) WITHOUT ROWID""",
+        "CREATE INDEX marks_by_call ON marks (tenant, log)",
         """CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
             BEGIN SELECT RAISE(ABORT, 'events are append-only'); END""",
         """CREATE TRIGGER decisions_are_append_only
-            BEFORE UPDATE OF log, n, seq, id, tenant, at, findings, outcome, reason, body ON records
+            BEFORE UPDATE OF log, n, seq, id, tenant, at, source, findings, alert, outcome, reason,
+                latency_ms, body ON records
             BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
     ),
 )
@@ -50,7 +72,7 @@ class _Connection:
         self._name = name
         self._lock = threading.RLock()
         self.raw = sqlite3.connect(
-            target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
 
     def execute(self, query: str, values: Sequence[Any] = ()) -> list[Row]:
@@ -83,15 +105,18 @@ class _Connection:
 class SqliteStore(SqlStore):
     def __init__(self, path: Path, create: bool = True) -> None:
         self.name = str(path)
+        self._idle_readers: list[_Connection] = []
+        self._closed = False
         if not create and not path.is_file():
             raise StoreError(f"{path}: no such audit file")
         try:
             if not path.exists():
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            self._writer = _Connection(self.name, self.name)
+            self._path = path.absolute()
+            self._check_owner(create)
+            self._writer = _Connection(str(self._path), self.name)
             self._prepare(create)
-            self._reader = _Connection(self.name, self.name)
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -99,11 +124,55 @@ class SqliteStore(SqlStore):
         return self._writer.transaction()
 
     def reading(self) -> Any:
-        return self._reader.held()
+        return self._any_reader()
+
+    def scrub(self) -> None:
+        # Deleted pages are zeroed, but their earlier versions are still in the write-ahead log.
+        with self._writer.held() as execute:
+            execute("PRAGMA wal_checkpoint(TRUNCATE)", ())
 
     def close(self) -> None:
-        self._reader.close()
+        self._closed = True
+        while self._idle_readers:
+            self._idle_readers.pop().close()
         self._writer.close()
+
+    @contextmanager
+    def _any_reader(self) -> Iterator[Execute]:
+        """A connection for each reading thread, so that a search holds up no arriving call."""
+        if self._closed:
+            raise StoreError(f"{self.name}: the store is closed")
+        try:
+            reader = self._idle_readers.pop()
+        except IndexError:
+            try:
+                reader = _Connection(self._path.as_uri() + "?mode=rw", self.name)
+            except sqlite3.Error as error:
+                raise StoreError(f"{self.name}: {error}") from None
+        try:
+            with reader.held() as execute:
+                yield execute
+        finally:
+            if self._closed:
+                reader.close()
+            else:
+                self._idle_readers.append(reader)
+
+    def _check_owner(self, create: bool) -> None:
+        """Look at the header alone. Merely opening another program's database can rewrite it."""
+        if self._path.is_file() and self._path.stat().st_size == 0 and create:
+            return
+        if not self._path.is_file():
+            raise self._not_ours()
+        with closing(sqlite3.connect(self._path.as_uri() + "?immutable=1", uri=True)) as header:
+            try:
+                # Or a file that another process is growing would be taken for a damaged one.
+                header.execute("PRAGMA writable_schema = ON")
+                (owner,) = header.execute("PRAGMA application_id").fetchone()
+            except sqlite3.DatabaseError:
+                owner = None
+        if owner != APPLICATION_ID:
+            raise self._not_ours()
 
     def _prepare(self, create: bool) -> None:
         try:
@@ -111,6 +180,8 @@ class SqliteStore(SqlStore):
             if version == 0 and not create:
                 raise self._not_ours()
             if version < len(MIGRATIONS):
+                # Before the switch, so that the mark is in the file itself and not in its log.
+                self._writer.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self._use_wal()
                 self._migrate()
             self._writer.execute("PRAGMA secure_delete = ON")
@@ -149,7 +220,6 @@ class SqliteStore(SqlStore):
             for statements in MIGRATIONS[self._version() :]:
                 for statement in statements:
                     execute(statement, ())
-            execute(f"PRAGMA application_id = {APPLICATION_ID}", ())
             execute(f"PRAGMA user_version = {len(MIGRATIONS)}", ())
 
     def _not_ours(self) -> StoreError:
@@ -161,16 +231,22 @@ class MemoryStore(SqliteStore):
 
     def __init__(self) -> None:
         self.name = "memory"
-        self._writer = self._reader = _Connection(":memory:", self.name)
+        self._writer = _Connection(":memory:", self.name)
         self._migrate()
         self._ended = 0
 
-    def append(self, entries: Sequence[Entry]) -> None:
-        super().append(entries)
+    def reading(self) -> Any:
+        return self._writer.held()
+
+    def close(self) -> None:
+        self._writer.close()
+
+    def append(self, entries: Sequence[Entry], now: float | None = None) -> None:
+        super().append(entries, now)
         self._ended += sum(entry.event.type == "call_end" for entry in entries)
         if self._ended > MEMORY_KEEPS_CALLS * 1.1:
             self._ended = MEMORY_KEEPS_CALLS
             oldest = "SELECT log FROM calls WHERE ended = 1 ORDER BY log DESC LIMIT -1 OFFSET ?"
             with self.writing() as execute:
-                for table in ("events", "records", "calls"):
+                for table in CALL_TABLES:
                     execute(f"DELETE FROM {table} WHERE log IN ({oldest})", (MEMORY_KEEPS_CALLS,))

@@ -14,17 +14,23 @@ from supafone_sidecar.schema.setup import Setup
 
 DEFAULT_TENANT = "default"
 MAX_PAGE = 1000
+LAST_KEY = 2**63 - 1
 
 _Item = TypeVar("_Item")
 _key_lock = threading.Lock()
 _last_key = 0
 
 
+def log_key_at(seconds: float) -> int:
+    """The least key of a call that starts then, so a span of time is a span of keys."""
+    return min(max(int(seconds * 1_000_000), 0) << 11, LAST_KEY)
+
+
 def new_log_key() -> int:
     """Ordered by time, and unique across processes without asking the store."""
     global _last_key
     with _key_lock:
-        _last_key = max(_last_key + 1, time.time_ns() // 1000 << 11 | random.getrandbits(11))
+        _last_key = max(_last_key + 1, log_key_at(time.time()) | random.getrandbits(11))
         return _last_key
 
 

@@ -1,0 +1,127 @@
+"""A person's verdict on a finding, and the labelled calls that such verdicts make."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import orjson
+
+from supafone_sidecar.audit.sql import Execute, SqlStore, log_key, stored_setup
+from supafone_sidecar.audit.store import LAST_KEY
+from supafone_sidecar.core.transcript import Turns
+from supafone_sidecar.schema.errors import EventError
+from supafone_sidecar.schema.events import Transcript
+from supafone_sidecar.schema.setup import Setup
+
+Verdict = Literal["right", "wrong"]
+
+# What the supervisor or a person added. An evaluation decides afresh, from the call alone.
+_NOT_OF_THE_CALL = frozenset({"model_reply", "transform_result", "delivery", "whisper", "steering"})
+
+
+def mark(
+    store: SqlStore,
+    tenant: str,
+    call_id: str,
+    record_id: str,
+    finding: str,
+    verdict: Verdict | None,
+    author: str | None = None,
+) -> None:
+    """A later verdict replaces an earlier one, and `None` takes it back."""
+    with store.writing() as execute:
+        key = log_key(execute, tenant, call_id)
+        found = execute("SELECT findings FROM records WHERE log = ? AND id = ?", (key, record_id))
+        if not found:
+            raise EventError(f"record_id: the call has no record {record_id!r}")
+        if finding not in found[0][0].split():
+            raise EventError(f"finding: {record_id} did not find {finding!r}")
+        which = key, record_id, finding
+        if verdict is None:
+            execute("DELETE FROM marks WHERE log = ? AND record_id = ? AND finding = ?", which)
+            return
+        execute(
+            "INSERT INTO marks (log, record_id, finding, tenant, verdict, author, at)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (log, record_id, finding) DO UPDATE"
+            " SET verdict = excluded.verdict, author = excluded.author, at = excluded.at",
+            (*which, tenant, verdict, author, int(time.time() * 1000)),
+        )
+
+
+def marks_of(execute: Execute, key: int) -> list[dict[str, Any]]:
+    names = "record_id", "finding", "verdict", "author"
+    rows = execute(f"SELECT {', '.join(names)} FROM marks WHERE log = ? ORDER BY 1, 2", (key,))
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def labelled_calls(store: SqlStore, tenant: str) -> Iterator[dict[str, Any]]:
+    """Every marked call, newest first."""
+    key = LAST_KEY
+    while True:
+        with store.reading() as execute:
+            query = "SELECT log FROM marks WHERE tenant = ? AND log < ? ORDER BY log DESC LIMIT 1"
+            found = execute(query, (tenant, key))
+        if not found:
+            return
+        key = found[0][0]
+        if call := labelled_call(store, key):
+            yield call
+
+
+def labelled_call(store: SqlStore, key: int) -> dict[str, Any] | None:
+    """The call as `eval` reads it: `right` is expected, and `wrong` must stay silent."""
+    with store.reading() as execute:
+        marked = execute(
+            "SELECT finding, verdict, records.body, call_id, setups.body FROM marks"
+            " JOIN records ON records.log = marks.log AND id = record_id"
+            " JOIN calls ON calls.log = marks.log JOIN setups ON hash = setup"
+            " WHERE marks.log = ? ORDER BY marks.at, n",
+            (key,),
+        )
+        if not marked:
+            return None
+        bodies = execute("SELECT body FROM events WHERE log = ? ORDER BY seq", (key,))
+    call_id, setup = marked[0][3], stored_setup(marked[0][4])
+    logged = (orjson.loads(body) | {"call_id": call_id} for (body,) in bodies)
+    events = [event for event in logged if event["type"] not in _NOT_OF_THE_CALL]
+    turns, verdicts = _turn_events(events), {}
+    for finding, verdict, record, *_ in marked:
+        trigger = orjson.loads(record)["trigger"]
+        # Two records can judge one turn. The newer verdict stands, so labels never contradict.
+        verdicts[finding, tuple(turns.get(trigger, [trigger]))] = verdict
+    expect: dict[str, list[list[str]]] = {}
+    silent: dict[str, list[str]] = {}
+    for (finding, window), verdict in verdicts.items():
+        if verdict == "right":
+            expect.setdefault(finding, []).append(list(window))
+        else:
+            silent.setdefault(finding, []).extend(window)
+    events = _with_setup(events, setup, call_id)
+    labels = {"expect": expect, "silent": silent}
+    return {"id": call_id, "variant": "recorded", "events": events, **labels}
+
+
+def _turn_events(events: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """For each transcript event, all those of its turn: any of them may raise the finding."""
+    turns = Turns()
+    by_turn: dict[int, list[str]] = {}
+    for seq, event in enumerate(events):
+        if event["type"] == "interruption":
+            turns.abandon("agent")
+        elif event["type"] == "transcript":
+            turn = turns.upsert(Transcript.model_validate(event), event["id"], 0.0, seq)
+            if turn:
+                by_turn.setdefault(turn.seq, []).append(event["id"])
+    return {event_id: ids for ids in by_turn.values() for event_id in ids}
+
+
+def _with_setup(events: list[dict[str, Any]], setup: Setup, call_id: str) -> list[dict[str, Any]]:
+    """What the application declared in code has to travel in `call_start`."""
+    tools = [tool.model_dump(mode="json", exclude_unset=True) for tool in setup.tools]
+    if not tools and setup.sees_tools:
+        return events
+    if not events or events[0]["type"] != "call_start":
+        events = [{"type": "call_start", "call_id": call_id, "id": "setup", "ts": 0.0}, *events]
+    events[0]["tools"] = tools + events[0].get("tools", [])
+    events[0]["sees_tools"] = setup.sees_tools and events[0].get("sees_tools", True)
+    return events
