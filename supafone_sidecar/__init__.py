@@ -8,6 +8,7 @@ from supafone_sidecar.live.call import Result
 from supafone_sidecar.live.host import Limits
 from supafone_sidecar.live.supercharge import supercharge
 from supafone_sidecar.live.transform import StateView
+from supafone_sidecar.reasoner import Reasoner
 from supafone_sidecar.schema.belief import Belief, BeliefRevision
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.directive import Directive
@@ -38,6 +39,7 @@ __all__ = [
     "LimitError",
     "Limits",
     "Rank",
+    "Reasoner",
     "Record",
     "Reflex",
     "Result",

@@ -37,7 +37,10 @@ class Calls:
         self.live: dict[str, LiveCall] = {}
         self.refusal: str | None = None
         """While set, why no new call is taken."""
-        self._host, self._resume = host, resume
+        self.resume = resume
+        self.remembered: float = _REMEMBERED
+        """How many freed calls are still known to be this brain's own."""
+        self._host = host
         self._freed: OrderedDict[str, None] = OrderedDict()
         self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
         self._sessions: weakref.WeakValueDictionary[str, AttachedCall]
@@ -107,7 +110,7 @@ class Calls:
         if self.live.get(call.call_id) is call:
             del self.live[call.call_id]
             self._freed[call.call_id] = None
-            if len(self._freed) > _REMEMBERED:
+            if len(self._freed) > self.remembered:
                 self._freed.popitem(last=False)
 
     def sweep(self, now: float) -> None:
@@ -130,7 +133,7 @@ class Calls:
         self.live.clear()
 
     def _may_be_stored(self, call_id: str) -> bool:
-        return call_id in self._freed or (self._resume != "own" and not self._host.writer.error)
+        return call_id in self._freed or (self.resume != "own" and not self._host.writer.error)
 
     async def _look_up(self, call_id: str) -> Stored | None:
         try:
@@ -162,7 +165,7 @@ class Calls:
         return self.begin(event) if call is None or _starts_anew(event, call) else call
 
     def _carries_on(self, log: Log, events: list[Event]) -> bool:
-        if self._resume == "any" or log.call_id in self._freed:
+        if self.resume == "any" or log.call_id in self._freed:
             return True
         try:
             return self._setup_for(events[0]) == log.setup

@@ -16,6 +16,7 @@ from supafone_sidecar.live.host import Host, Limits, Reviewer, When
 from supafone_sidecar.live.notices import Callback
 from supafone_sidecar.live.setups import with_runtime
 from supafone_sidecar.live.transform import Transform, TransformRunner
+from supafone_sidecar.reasoner import reasoner_for
 from supafone_sidecar.reflexes import with_built_in
 from supafone_sidecar.scenarios import ScenarioSource, load_scenario
 from supafone_sidecar.schema.contract import DirectiveContract
@@ -116,8 +117,6 @@ def make_reasoner(llm: Any) -> Reviewer | None:
     chosen = os.environ.get("SUPAFONE_LLM", "").strip() if llm is None else llm
     if chosen is False or chosen in ("", "none"):
         return None
-    from supafone_sidecar.reasoner import reasoner_for
-
     return reasoner_for(chosen)
 
 

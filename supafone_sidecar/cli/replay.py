@@ -1,0 +1,155 @@
+"""`replay`: recorded calls through the supervisor."""
+
+import asyncio
+import contextlib
+import io
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, cast
+
+import click
+from rich.console import Console
+from rich.progress import Progress
+
+from supafone_sidecar.cli.options import supervisor_options
+from supafone_sidecar.cli.timeline import Timeline
+from supafone_sidecar.core.cut import one_line
+from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.live.adapter import runtime_names
+from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.supercharge import supercharge
+from supafone_sidecar.replay.player import Player
+from supafone_sidecar.replay.recording import OWN_FORMATS, Recording
+from supafone_sidecar.schema.errors import ConfigError, EventError, StoreError
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.settings import unknown
+
+_LONG_INPUT_BYTES = 200_000
+_ERRORS_SHOWN = 50
+
+
+@click.command("replay")
+@click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
+@click.option("--from", "source", metavar="FORMAT", help="events, messages or a runtime's name.")
+@click.option("--to", "runtime", metavar="RUNTIME", help="Compile each steer for this runtime.")
+@supervisor_options
+@click.option("--db", metavar="PATH_OR_URL", help="Store the calls. Without it, nothing is stored.")
+def command(
+    files: tuple[str, ...],
+    as_json: bool,
+    source: str | None,
+    runtime: str | None,
+    contract: Path | None,
+    db: str | None,
+    **settings: Any,
+) -> None:
+    """Run recorded calls through the supervisor, in call time. `-` is standard input.
+
+    A bad line is reported and the rest goes on; the exit status is then 1.
+    """
+    formats = [*OWN_FORMATS, *runtime_names()]
+    if source is not None and source not in formats:
+        raise ConfigError("--from: " + unknown("format", source, formats))
+    brain = supercharge(
+        directive_contract=contract, audit=db, mode="shadow", runtime=runtime, **settings
+    )
+    brain.calls.resume = "own"
+    run = _Run(brain, runtime, as_json)
+    asyncio.run(run.play(files, source))
+    click.echo(run.summary(), err=True)
+    if brain.host.writer.lost:
+        raise StoreError(f"{brain.host.writer.lost:,} events were not stored")
+    sys.exit(1 if run.errors else 0)
+
+
+class _Run:
+    def __init__(self, brain: Brain, runtime: str | None, as_json: bool) -> None:
+        self.errors = self._skipped = self._calls = self._steers = 0
+        self._brain, self._player = brain, Player(brain, runtime)
+        self._findings: Counter[str] = Counter()
+        self._print = _print_records if as_json else Timeline()
+        self._failure: OSError | None = None
+        self._names: Counter[str] = Counter()
+        brain.watch(self._watch)
+
+    async def play(self, files: tuple[str, ...], source: str | None) -> None:
+        async with self._brain:
+            for file in files:
+                with _opened(file) as raw:
+                    recording = Recording(raw, self._default_call_id(file), source)
+                    for number, event in recording:
+                        await self._play(event, f"{file}:{number}")
+                    self._skipped += recording.skipped
+
+    def summary(self) -> str:
+        counts = {
+            "calls": self._calls,
+            "events": self._player.events,
+            "steers": self._steers,
+            "repeated events ignored": self._player.repeats or None,
+            "unknown native events skipped": self._skipped or None,
+            "errors": self.errors or None,
+        }
+        shown = {name: count for name, count in counts.items() if count is not None}
+        totals = (
+            ", ".join(f"{name}: {count:,}" for name, count in group.items())
+            for group in (shown, dict(self._findings.most_common()))
+        )
+        return "\n" + "\n".join(filter(None, totals))
+
+    async def _play(self, event: Any, where: str) -> None:
+        try:
+            if isinstance(event, EventError):
+                raise event
+            await self._player.play(event)
+        except EventError as error:
+            self.errors += 1
+            if self.errors <= _ERRORS_SHOWN:
+                file, _, number = where.rpartition(":")
+                click.secho(one_line(f"{file}: line {number}: {error}"), fg="red", err=True)
+        if self._failure:
+            raise self._failure
+
+    def _watch(self, call: LiveCall, event: Event, step: Step) -> None:
+        self._calls += call.core.state.seq == 1
+        for record in step.records:
+            self._steers += record.directive is not None
+            self._findings.update(record.findings if record.alert else ())
+        try:
+            self._print(call, event, step)
+        except OSError as error:  # Such as `| head` closing the pipe.
+            self._failure = error
+
+    def _default_call_id(self, file: str) -> str:
+        name = "stdin" if file == "-" else one_line(Path(file).name.partition(".")[0]) or "call"
+        self._names[name] += 1
+        return name + (f"~{self._names[name]}" if self._names[name] > 1 else "")
+
+
+def _print_records(call: LiveCall, event: Event, step: Step) -> None:
+    for record in step.records:
+        sys.stdout.buffer.write(record.model_dump_json().encode() + b"\n")
+
+
+@contextlib.contextmanager
+def _opened(file: str) -> Iterator[io.BufferedReader]:
+    """With a progress bar, where the input is long and the terminal is free for one."""
+    if file == "-":
+        yield cast(io.BufferedReader, sys.stdin.buffer)
+        return
+    with open(file, "rb") as raw:
+        size = Path(file).stat().st_size
+        if size < _LONG_INPUT_BYTES or not sys.stderr.isatty():
+            yield raw
+            return
+        with Progress(
+            console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+        ) as progress:
+            watched: Any = progress.wrap_file(raw, size, description="Replaying")
+            yield io.BufferedReader(watched)

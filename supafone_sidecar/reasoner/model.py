@@ -1,0 +1,45 @@
+"""What a model is: anything with `async complete(messages, **options) -> str`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from supafone_sidecar.schema.errors import SidecarError
+
+Messages = Sequence[Mapping[str, str]]
+
+
+class Model(Protocol):
+    name: str
+
+    async def complete(self, messages: Messages, **options: Any) -> str:
+        """Options: `schema`, a JSON Schema for the reply, and `max_tokens`."""
+
+
+class Completion(str):
+    """A reply that knows what it cost."""
+
+    input_tokens = 0
+    output_tokens = 0
+    cached_tokens = 0
+
+
+class ModelError(SidecarError):
+    """No usable reply. `partial` is whatever did come back."""
+
+    code = "model_failed"
+
+    def __init__(self, cause: str, partial: str = "") -> None:
+        super().__init__(cause)
+        self.partial = partial
+
+
+def vendor_failure(error: Exception, key: str) -> ModelError:
+    """An SDK's error in a line, without the key that some vendors echo."""
+    status = getattr(error, "status_code", None)
+    if status is None:
+        return ModelError(f"the model could not be reached ({type(error).__name__})")
+    body = getattr(error, "body", None)
+    while isinstance(body, Mapping):
+        body = body.get("error") or body.get("message")
+    said = " ".join(body.split()) if isinstance(body, str) and status not in (401, 403) else ""
+    return ModelError(f"HTTP {status} {said.replace(key, '[key]')[:200]}".strip())

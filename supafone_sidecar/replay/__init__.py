@@ -1,0 +1,1 @@
+"""Recorded calls, from files as people save them, run through the supervisor in call time."""
