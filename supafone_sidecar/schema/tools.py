@@ -1,13 +1,20 @@
 """What an application may declare about its tools. Everything but the name is optional."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from supafone_sidecar.schema.settings import Settings, snake_case
 
 ToolState = Literal["pending", "succeeded", "failed", "unknown", "cancelled"]
+
+
+def _one_or_many(given: Any) -> Any:
+    return (given,) if isinstance(given, str) else given
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
 
 
 class SuccessTest(Settings):
@@ -22,19 +29,39 @@ class SuccessTest(Settings):
 
 
 class ArgumentBound(Settings):
+    """A list is within bounds when each of its items is."""
+
     minimum: float | None = None
     maximum: float | None = None
     one_of: tuple[str | bool | int | float, ...] = ()
+    optional: bool = Field(default=False, description="Whether it may be left out, or null.")
+
+    @model_validator(mode="after")
+    def _leaves_room(self) -> Self:
+        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+            raise ValueError("minimum is above maximum")
+        return self
 
 
 class ToolFence(Settings):
-    """Checked before the tool runs."""
+    """Checked before the tool runs. Arguments are named by dotted path."""
 
-    stages: tuple[str, ...] = ()
-    requires: tuple[str, ...] = ()
-    confirm: bool = False
+    stages: Names = Field(default=(), description="The stages that allow it; empty for all.")
+    requires: Names = Field(default=(), description="Tools whose latest use must have succeeded.")
+    confirm: bool = Field(default=False, description="The caller must say yes to the details.")
+    read_back: Names | None = Field(
+        default=None, description="The arguments that are those details, if not the usual ones."
+    )
     bounds: dict[str, ArgumentBound] = Field(default_factory=dict)
-    once: bool = True
+    once: bool = Field(default=True, description="Refuse a write that is done or may be.")
+    same: Names = Field(default=(), description="The arguments that make a repeat; empty for all.")
+    undone_by: Names = Field(default=(), description="Tools whose success allows it again.")
+
+    @model_validator(mode="after")
+    def _reads_back_to_confirm(self) -> Self:
+        if self.read_back is not None and not self.confirm:
+            raise ValueError("read_back needs confirm: true")
+        return self
 
 
 class ToolSpec(Settings):
