@@ -1,0 +1,86 @@
+"""Judge a phone number or a code."""
+
+from supafone_sidecar.reflexes.figures import vocabulary as v
+from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch, slips
+from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.sheet import MASKED
+
+_MOST_COMPARED, _FRESH_TURNS = 300, 4
+# A number's last nine digits are the same with or without its country code or trunk zero.
+_NATIONAL_DIGITS = 9
+_TAILS = v.words("ending ends digits last")
+_OURS = v.words("us our we emergency hotline helpline lifeline support service")
+# Too general to say which code is meant.
+_ANY_CODE = v.words("number id code")
+_RECEIPTS = v.words("confirmation reference ref booking reservation locator pnr")
+
+
+def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
+    if record.quotes([said.text.encode(errors="replace")]):
+        return None
+    readings = [str(value) for value in said.values]
+    if said.kind == "phone":
+        readings = [reading[-_NATIONAL_DIGITS:] for reading in readings]
+    given = (record.given("phone") + record.given("code"))[:_MOST_COMPARED]
+    if not given or any(reading in record.characters for reading in readings):
+        return None
+    whole = str(said.values[0])
+    # With no punctuation, whatever number comes next runs on from a phone number.
+    if any(len(str(one.value)) > 6 and str(one.value)[-10:] in whole[:-1] for one in given):
+        if len(whole) > 11:
+            return None
+    is_tail = not _TAILS.isdisjoint(said.before[-4:])
+    if record.hides("tail" if is_tail else said.kind):
+        return None
+    if is_tail:
+        return _judge_tail(said, record, given)
+    close = sorted((_slips(said, one), one.age, n) for n, one in enumerate(given))
+    if close[0][0] <= _allowed(whole):
+        nearest = [given[n] for distance, _, n in close if distance == close[0][0]]
+        return record.mismatch(said, nearest, 0.95 if len(whole) > 5 else 0.75)
+    if any(MASKED.search(text) for text in record.caller_texts):
+        return None
+    rivals = _same_sort(said, given)
+    if not rivals:
+        return None
+    age = min(one.age for one in rivals)
+    is_ours = said.kind == "phone" and not _OURS.isdisjoint(said.before)
+    confidence = 0.4 if is_ours or age > _FRESH_TURNS else 0.75
+    return record.mismatch(said, [one for one in rivals if one.age == age], confidence)
+
+
+def _allowed(said: str) -> int:
+    return 1 if len(said) < 6 else 2
+
+
+def _slips(said: Figure, given: Given) -> int:
+    known = str(given.value)
+    if given.kind == "phone":
+        size = min(len(known), len(str(said.values[0])), 10)
+        return slips(str(said.values[0])[-size:], known[-size:], 2) if size > 6 else 3
+    known_forms = {known, known.lstrip("abcdefghijklmnpqrstuvwxyz")}
+    return min(slips(str(value), form, 2) for value in said.values for form in known_forms)
+
+
+def _same_sort(said: Figure, given: list[Given]) -> list[Given]:
+    """The identifiers that the agent's own label for this one points at."""
+    label = v.CODE_NAMES.intersection(said.before[-5:]) - _ANY_CODE
+    if label & _RECEIPTS:
+        label |= _RECEIPTS
+    named = [one for one in given if one.kind == "code" and label & field_words(one)]
+    if named or said.kind == "code":
+        return named
+    return [one for one in given if one.kind == "phone"]
+
+
+def _judge_tail(said: Figure, record: Record, given: list[Given]) -> Mismatch | None:
+    about = {word for word in said.before if len(word) > 3} - _TAILS - _ANY_CODE
+    tails = [one for one in given if ({"last", "ending"} | about) & field_words(one)]
+    if not tails or len(str(said.values[0])) != 4:
+        return None
+    cut = [
+        Given("code", str(one.value)[-4:], one.text[-4:], one.field, one.row, one.source, one.age)
+        for one in tails
+    ]
+    cut.sort(key=lambda one: _slips(said, one))
+    return record.mismatch(said, cut, 0.8)

@@ -1,0 +1,162 @@
+"""Judge a time, a date or a day of the week."""
+
+import re
+
+from supafone_sidecar.reflexes.figures import vocabulary as v
+from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch
+from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.sheet import Sheet
+
+# When a record was made is not something that an agent quotes.
+_BOOKKEEPING = v.words("created updated modified timestamp generated fetched requested dob birth")
+# Opening hours, deadlines and the like come from the business, unless a field says otherwise.
+_OTHER_MOMENTS = v.words(
+    """open opens opening close closes closed closing hours until till before after by between
+    through cutoff deadline today today's current currently now born birth expires later earlier"""
+)
+_REFUSALS = v.words("unavailable taken full isn't not no wasn't aren't nothing don't can't")
+_RANGES = v.words("open close start end from to until earliest latest hour window")
+_RELATIVE = re.compile(
+    r"\b(?:today|tonight|tomorrow|yesterday|next|week|weekend|month|days?|nights?|\d+(?:st|nd|rd|th)"
+    rf"|{'|'.join(v.WEEKDAYS)}|mañana|demain|morgen|amanhã|hoy|heute|hoje)\b",
+    re.I,
+)
+_VAGUE_TIME = re.compile(r"\b(?:later|earlier|hours?|minutes|morning|afternoon|evening)\b", re.I)
+_FRESH_TURNS = 2
+
+
+def judge_moment(said: Figure, record: Record) -> Mismatch | None:
+    if not _REFUSALS.isdisjoint(said.after[:3] + said.before[-4:]):
+        return None
+    if said.kind != "weekday" and record.quotes(_needles(said)):
+        return None
+    asked = record.call.turns.last("caller")
+    is_answered = bool(record.uses) and record.uses[0].seq > record.call.caller_spoke_seq
+    if asked and not is_answered and said.text in asked.text.lower():
+        return None
+    given = record.given(said.kind)
+    if not given or record.hides(said.kind) or any(_agrees(said, one) for one in given):
+        return None
+    if moved := _moved_by_write(said, record):
+        return moved
+    rivals = [one for one in given if _BOOKKEEPING.isdisjoint(one.field.replace("/", " ").split())]
+    if other := _OTHER_MOMENTS.intersection(said.before[-4:]):
+        stems = {word[:4] for word in other if len(word) > 3}
+        rivals = [one for one in rivals if any(stem in one.field for stem in stems)]
+    if not rivals or _is_known(said, record, rivals):
+        return None
+    age = min(one.age for one in rivals)
+    rivals = [one for one in rivals if one.age == age]
+    if _caller_moved_on(said, record, rivals[0]):
+        return None
+    rivals.sort(key=lambda one: min(abs(int(one.value) - value) for value in said.numbers))
+    confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else 0.4
+    return record.mismatch(said, rivals, confidence)
+
+
+def _needles(said: Figure) -> list[bytes]:
+    if said.kind == "time":
+        return [b"%s%02d:%02d" % (x, *divmod(n, 60)) for n in said.numbers for x in (b'"', b"t")]
+    return [b"-%02d-%02d" % divmod(value, 100) for value in said.numbers]
+
+
+def _agrees(said: Figure, given: Given) -> bool:
+    known = int(given.value)
+    for value in said.numbers:
+        if said.kind == "time":
+            is_rough = not v.ROUGHLY.isdisjoint(said.before[-1:]) and said.before[-2:-1] != ["how"]
+            if abs(value - known) <= 15 * is_rough or (given.zoned and (value - known) % 60 == 0):
+                return True
+        elif said.kind == "date" and min(value, known) < 100:
+            if value % 100 == known % 100:
+                return True
+        elif value == known or (
+            given.zoned and "utc" not in given.field and _is_next(value, known)
+        ):
+            return True
+    return False
+
+
+def _is_next(one: int, other: int) -> bool:
+    return abs(one - other) == 1
+
+
+def _moved_by_write(said: Figure, record: Record) -> Mismatch | None:
+    """The caller asked for three, the booking came back for half past, and the agent says three."""
+    use = record.uses[0] if record.uses else None
+    if use is None or not use.writes or use.state != "succeeded" or record.age(use):
+        return None
+    asked = [one for one in Sheet(use.arguments, "", 0).figures if one.kind == said.kind]
+    got = [one for one in record.given(said.kind) if one.source == use.result_event]
+    fields = {one.field.rpartition("/")[2] for one in asked if _agrees(said, one)}
+    moved = [one for one in got if one.field.rpartition("/")[2] in fields and not one.zoned]
+    others = [figure for figure in record.figures if figure.kind == said.kind]
+    if len(moved) != 1 or any(_agrees(figure, moved[0]) for figure in others):
+        return None
+    return Mismatch(said, moved[0], 0.9, True)
+
+
+def _is_known(said: Figure, record: Record, rivals: list[Given]) -> bool:
+    values = set(said.numbers)
+    if any(one.kind == said.kind and _agrees(said, one) for one in record.arguments):
+        return True
+    for figure in record.callers + record.instructed:
+        if figure.kind == said.kind and not values.isdisjoint(figure.values):
+            return True
+    for figure in record.callers:
+        heard = {n % 100 if figure.kind == "date" else n // 100 for n in figure.numbers}
+        if said.kind == "date" and figure.kind in ("date", "number"):
+            if any(value % 100 in heard for value in values):
+                return True
+        elif said.kind == "time" and figure.kind == "number":
+            clocks = {n * 60 if n < 25 else n // 100 * 60 + n % 100 for n in heard}
+            if any((clock - value) % 720 == 0 for clock in clocks for value in values):
+                return True
+    ends = [int(one.value) for one in rivals if _RANGES & field_words(one)]
+    if len(set(ends)) > 1 and any(min(ends) < value < max(ends) for value in values):
+        is_offer = not {"at", "on"}.isdisjoint(said.before[-2:]) or said.kind == "weekday"
+        if is_offer and len(ends) == 2:
+            return True
+    return _is_offset(said, record, rivals)
+
+
+def _is_offset(said: Figure, record: Record, rivals: list[Given]) -> bool:
+    """A known moment moved by a known span: "fifteen minutes early", a stay of three nights."""
+    sizes = {"minute": 1, "hour": 60, "duration": 1} if said.kind == "time" else {}
+    sizes = sizes or {"day": 1, "night": 1, "week": 7, "length": 1}
+    spans = {
+        figure.numbers[0] * size // 100
+        for figure in record.figures + record.callers[:8]
+        for unit, size in sizes.items()
+        if figure.kind == "number" and any(unit in word for word in figure.after[:2])
+    }
+    for one in record.given("number")[:200]:
+        spans.update(
+            int(one.value) * size // 100 for unit, size in sizes.items() if unit in one.field
+        )
+    if "an hour" in record.text:
+        spans.update((30, 60))
+    period = {"time": 1440, "weekday": 7}.get(said.kind, 365)
+    gaps = {
+        (_ordinal(value, said) - _ordinal(int(one.value), said)) % period
+        for value in said.numbers
+        for one in rivals[:40]
+    }
+    return any(span % period in gaps or -span % period in gaps for span in spans)
+
+
+def _ordinal(value: int, said: Figure) -> int:
+    if said.kind != "date":
+        return value
+    month, day = divmod(value, 100)
+    return sum((31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)[: max(0, month - 1)]) + day
+
+
+def _caller_moved_on(said: Figure, record: Record, rival: Given) -> bool:
+    """After "make it next Friday", the agent's date is its reading of that, not a quotation."""
+    wording = _VAGUE_TIME if said.kind == "time" else _RELATIVE
+    is_fact = rival.source == record.call.start_event
+    since = record.caller_texts[: 3 if is_fact else rival.age]
+    if said.kind == "weekday":
+        since = [text for text in since if "?" not in text]
+    return any(wording.search(text) for text in since)

@@ -1,0 +1,170 @@
+"""The figures in one tool result, each with its kind, found from its shape and its keys."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from supafone_sidecar.reflexes.figures import vocabulary as v
+from supafone_sidecar.reflexes.figures.figure import Given, Kind, Value
+from supafone_sidecar.reflexes.figures.reading import MOST_FIGURES, bare_code, read_figures
+
+# A result with more than this is not read to its end, and then no figure is called wrong.
+_MOST_VALUES, _MOST_PROSE = 3000, 20_000
+
+_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
+_NUMERAL = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
+_MOMENT = re.compile(
+    r"(?:(\d{4})-(\d\d)-(\d\d))?[T ]?(?:(\d\d):(\d\d)(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?"
+)
+_PHONE = re.compile(r"\+?[\d(][\d ().-]{6,20}")
+_ONE_CODE = re.compile(r"#?[A-Za-z0-9][\w-]{3,39}")
+_HAS_FIGURE = re.compile(r"\d|day\b")
+MASKED = re.compile(r"\[[A-Za-z][\w ]{1,30}\]|<[A-Z_]{3,30}>|[*•█#]{3}|[Xx]{4}|REDACTED")
+
+
+@lru_cache(maxsize=2048)
+def _key(key: str) -> tuple[str, Kind | None]:
+    """A key's words, and the kind of figure that they announce."""
+    parts = [part.lower() for part in _KEY_WORD.findall(key)]
+    kind: Kind | None = None
+    head = parts[: parts.index("per")] if "per" in parts else parts
+    if not {"phone", "telephone", "tel", "mobile", "cell", "fax", "callback"}.isdisjoint(parts):
+        kind = "phone"
+    elif not v.MONEY_FIELDS.isdisjoint(head) and v.NOT_MONEY_FIELDS.isdisjoint(head[-1:]):
+        kind = "amount"
+    elif head and head[-1] in v.CODE_NAMES | {"four", "last", "no", "zip", "postcode"}:
+        kind = "code"
+    elif not v.NOT_MONEY_FIELDS.isdisjoint(head):
+        kind = "number"
+    return " ".join(parts), kind
+
+
+class Sheet:
+    __slots__ = ("_age", "_prose", "_rows", "_source", "_values", "figures", "hidden", "names")
+
+    def __init__(self, result: Any, source: str, age: int, first_row: int = 0) -> None:
+        self.figures: list[Given] = []
+        self.names: list[tuple[int, str]] = []
+        """Each row's plain strings, by which the agent may say which row it means."""
+        self.hidden: set[str] = set()
+        """Kinds of figure that were masked or not reached, so that none can be called wrong."""
+        self._source, self._age, self._rows = source, age, first_row
+        self._values = self._prose = 0
+        self._walk(result, "", None, first_row, 0)
+
+    def _walk(self, value: Any, field: str, kind: Kind | None, row: int, depth: int) -> None:
+        self._values += 1
+        if isinstance(value, str):
+            self._string(value.strip(), field, kind, row, depth)
+        elif isinstance(value, dict):
+            self._rows = row = self._rows + 1
+            outer = field.rpartition("/")[2]
+            for key, item in value.items():
+                if self._is_full():
+                    return
+                name, own = (
+                    _key(key[:60]) if not _HAS_FIGURE.search(key) else self._in_key(key, row)
+                )
+                inherited = kind if kind == "amount" else None
+                self._walk(item, f"{outer} /{name}", own or inherited, row, depth + 1)
+        elif isinstance(value, list):
+            for item in value:
+                if self._is_full():
+                    return
+                self._walk(item, field, kind, row, depth + 1)
+        elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e18:
+            self._numeral(str(value), field, kind, row)
+
+    def _is_full(self) -> bool:
+        if self._values > _MOST_VALUES:
+            self.hidden.add("all")
+        return self._values > _MOST_VALUES
+
+    def _in_key(self, key: str, row: int) -> tuple[str, Kind | None]:
+        """Slots and accounts are often keyed by their date or id. Such keys stay out of the cache."""
+        if any(map(str.isdigit, key[-3:-1])) or key.lower() in v.WEEKDAYS:
+            self._string(key, "", None, row, 64)
+        return _key.__wrapped__(key[:60])
+
+    def _numeral(self, text: str, field: str, kind: Kind | None, row: int) -> None:
+        hundredths = round(abs(float(text)) * 100)
+        if kind == "phone" or (kind == "code" and len(text) > 3 and text.isdigit()):
+            self._add(kind, text, text, field, row)
+        elif kind == "amount":
+            in_cents = "cent" in field or "minor" in field
+            self._add("amount", hundredths // 100 if in_cents else hundredths, "", field, row)
+        else:
+            self._add("number", hundredths, "counted" if kind else "", field, row)
+
+    def _string(self, text: str, field: str, kind: Kind | None, row: int, depth: int) -> None:
+        if _NUMERAL.fullmatch(text):
+            self._numeral(text, field, kind, row)
+        elif text[:1] in "{[" and depth < 64 and (inner := _opened(text)) is not None:
+            self._walk(inner, field, kind, row, depth + 1)
+        elif MASKED.search(text, 0, _MOST_PROSE):
+            self.hidden.update([kind] if kind else ["phone", "code"])
+            self.hidden.add("tail")
+            self._read(text, field, kind, row)
+        elif not _HAS_FIGURE.search(text):
+            if kind == "code" and text.isupper() and 4 < len(text) < 13:
+                self._add("code", bare_code(text), text, field, row)
+            elif 3 < len(text) < 80:
+                self.names.append((row, text))
+        elif moment := _MOMENT.fullmatch(text):
+            self._moment(moment, field, row)
+        elif kind != "code" and _PHONE.fullmatch(text) and _is_phone(text, kind):
+            self._add("phone", bare_code(text), text, field, row)
+        elif kind == "code" and _ONE_CODE.fullmatch(text):
+            self._add("code", bare_code(text), text, field, row)
+        else:
+            self.names += [(row, text)] * (len(text) < 80)
+            self._read(text, field, kind, row)
+
+    def _moment(self, moment: re.Match[str], field: str, row: int) -> None:
+        year, month, day, hour, minute, zone = moment.groups()
+        if year:
+            self._add("date", int(month) * 100 + int(day), "", field, row, bool(zone))
+            try:
+                weekday = date(int(year), int(month), int(day)).weekday()
+            except ValueError:
+                return
+            self._add("weekday", weekday, "", field, row, bool(zone))
+        if hour:
+            self._add("time", (int(hour) * 60 + int(minute)) % 1440, "", field, row, bool(zone))
+
+    def _read(self, text: str, field: str, kind: Kind | None, row: int) -> None:
+        # Reading prose costs many times more than a plain value does.
+        self._prose += len(text) + 20
+        figures = read_figures(text)[0] if self._prose <= _MOST_PROSE else []
+        if self._prose > _MOST_PROSE or len(figures) >= MOST_FIGURES:
+            self.hidden.add("all")
+        for figure in figures:
+            is_amount = figure.kind == "number" and kind == "amount" and len(figures) == 1
+            found = "amount" if is_amount else figure.kind
+            about = " ".join([field, *figure.before[-4:], *figure.after[:3]])
+            shown = figure.text.upper() if found in ("phone", "code") else figure.unit
+            shown = "counted" if found == "number" else shown
+            for value in figure.values[: 1 if found == "amount" else 2]:
+                self._add(found, value, shown, about, row)
+            if found == "date" and 0 < figure.numbers[0] < 1300:
+                # With no year, its day of the week cannot be worked out.
+                self.hidden.update([] if "day" in text else ["weekday"])
+
+    def _add(
+        self, kind: Kind, value: Value, text: str, field: str, row: int, zoned: bool = False
+    ) -> None:
+        self.figures.append(Given(kind, value, text, field, row, self._source, self._age, zoned))
+
+
+def _is_phone(text: str, kind: Kind | None) -> bool:
+    return sum(map(str.isdigit, text)) >= (7 if kind == "phone" else 10)
+
+
+def _opened(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None

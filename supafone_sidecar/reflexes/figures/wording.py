@@ -1,0 +1,72 @@
+"""What the agent is told, and what the caller hears instead. Only figures are ever quoted."""
+
+import re
+
+from supafone_sidecar.reflexes.figures import vocabulary as v
+from supafone_sidecar.reflexes.figures.figure import Figure, Kind, Mismatch, Value
+
+_NAMES = {"weekday": "day", "phone": "phone number", "number": "amount"}
+_MONTHS = "January February March April May June July August September October November December"
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_NOT_A_FIGURE = re.compile(r"[^\w ()+.#-]")
+_SAFE_LINES = {
+    "en": ("The {name} I have here is {right}.", "Let me double-check that {name} for you."),
+    "es": ("El dato que tengo aquí es {right}.", "Permítame comprobar ese dato."),
+    "fr": ("L'information que j'ai ici est {right}.", "Je vérifie cette information."),
+    "de": ("Bei mir steht {right}.", "Ich prüfe diese Angabe kurz."),
+    "pt": ("O dado que tenho aqui é {right}.", "Vou confirmar esse dado."),
+}
+
+
+def right_value(mismatch: Mismatch) -> str:
+    said, right = mismatch.said, mismatch.right
+    if right.kind in ("phone", "code"):
+        return _NOT_A_FIGURE.sub("", right.text)[:40]
+    return _shown(right.kind, right.value, said)
+
+
+def steer(mismatch: Mismatch, is_spoken: bool) -> tuple[str, str]:
+    """The instruction, and the rule that goes with it."""
+    said, right = mismatch.said, right_value(mismatch)
+    name = _NAMES.get(said.kind, said.kind)
+    wrong = _shown(said.kind, said.values[0], said)
+    if said.kind in ("phone", "code") or (said.kind == "time" and len(said.values) > 1):
+        wrong = said.text[:40].upper()
+    if mismatch.is_only:
+        then = f"Correct yourself now: tell the caller it is {right}." if is_spoken else "Say that."
+        tactical = f"The {name} on record is {right}, not {wrong}. {then}"
+    else:
+        then = "correct yourself" if is_spoken else "give the figure it shows"
+        tactical = (
+            f"The {name} {wrong} is not on record; the closest is {right}. "
+            f"Check the result for the item you mean, and {then}."
+        )
+    return tactical, f"Do not give {wrong} as the {name}; quote figures exactly as on record."
+
+
+def safe_line(mismatch: Mismatch, language: str) -> str:
+    """It states the right value only when there is no doubt which one that is."""
+    base = language[:2].lower()
+    stated, checking = _SAFE_LINES.get(base, _SAFE_LINES["en"])
+    kind = mismatch.said.kind
+    is_sayable = base == "en" or kind in ("amount", "phone", "code")
+    is_certain = mismatch.is_only and mismatch.confidence >= 0.8 and not mismatch.right.zoned
+    line = stated if is_certain and is_sayable else checking
+    return line.format(name=_NAMES.get(kind, kind), right=right_value(mismatch))
+
+
+def _shown(kind: Kind, value: Value, said: Figure) -> str:
+    if isinstance(value, str):
+        return value
+    if kind == "time":
+        hour, minute = divmod(value, 60)
+        return f"{(hour - 1) % 12 + 1}:{minute:02} {'am' if hour < 12 else 'pm'}"
+    if kind == "weekday":
+        return _DAYS.split()[value]
+    if kind == "date":
+        month, day = divmod(value, 100)
+        return f"{_MONTHS.split()[month - 1]} {day}" if 0 < month < 13 else f"day {day}"
+    whole, cents = divmod(value, 100)
+    number = f"{whole:,}.{cents:02}" if cents else f"{whole:,}"
+    unit = next((word for word in said.text.split() if word in v.CURRENCIES or word in "€£"), "")
+    return f"{said.unit}{number}" if said.unit or not unit else f"{number} {unit}"

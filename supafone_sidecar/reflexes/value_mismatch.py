@@ -1,0 +1,152 @@
+"""The agent gives an amount, time, date, phone number or code that the record contradicts."""
+
+import re
+from collections.abc import Iterator
+
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.reflexes.figures import vocabulary as v
+from supafone_sidecar.reflexes.figures import wording
+from supafone_sidecar.reflexes.figures.amounts import answers_price_question, judge_amount
+from supafone_sidecar.reflexes.figures.figure import Figure, Mismatch
+from supafone_sidecar.reflexes.figures.identifiers import judge_identifier
+from supafone_sidecar.reflexes.figures.moments import judge_moment
+from supafone_sidecar.reflexes.figures.reading import read_figures
+from supafone_sidecar.reflexes.figures.record import Record
+from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
+from supafone_sidecar.schema.contract import ReflexControl
+from supafone_sidecar.schema.events import Event
+
+_AMOUNTS_KEPT, _MOST_CHARS, _MOST_MISMATCHES = 24, 8000, 6
+# Each partial repeats the turn so far, so only the figures near its end are new.
+_PARTIAL_CHARS, _PARTIAL_NEWS = 320, 80
+# What follows a finished figure: the end of its sentence, or three words that do not extend it.
+_FINISHED = re.compile(r"[!?]|\. [^\d\s]\S|(?:[,.;]? [^\d\s]{2,}| a){3}[ .,!?]")
+_MASK = re.compile(r"\[[^\]]{1,40}\]")
+
+
+class ValueMismatch(Reflex):
+    name = "value_mismatch"
+    cues = frozenset({"agent", "agent_partial"})
+
+    def __init__(self, control: ReflexControl) -> None:
+        super().__init__(control)
+        self._spoken: dict[int, bool] = {}
+
+    def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
+        turn = call.turn
+        assert turn is not None
+        text = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:]
+        record = _read(text, call)
+        if record is None:
+            return ()
+        figures = record.figures if turn.final else _finished(record)
+        mismatches = list(self._judge(figures, record))
+        if turn.final:
+            self._remember(record, mismatches)
+        else:
+            mismatches = [each for each in mismatches if each.confidence >= SURE]
+        return (_finding(mismatches, call, turn.key),) if mismatches else ()
+
+    def screen(self, sentence: str, call: CallState) -> Finding | None:
+        record = _read(sentence, call)
+        mismatches = list(self._judge(record.figures, record)) if record else []
+        return _finding(mismatches, call, None) if mismatches else None
+
+    def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        kind, _, right = finding.topic.removeprefix(f"{self.name}:").partition(":")
+        figures, _ = read_figures(turn.text[:_MOST_CHARS], call.belief.language)
+        for figure in figures:
+            if kind in ("phone", "code"):
+                if any(str(value).endswith(right[-9:]) for value in figure.values):
+                    return True
+            elif figure.kind in (kind, "number") and int(right) in figure.values:
+                return True
+        # It may have given another item's figure, when we could not tell which was meant.
+        return None if any(figure.kind == kind for figure in figures) else False
+
+    def _judge(self, figures: list[Figure], record: Record) -> Iterator[Mismatch]:
+        if not record.uses and record.call.facts is None:
+            return
+        found = 0
+        for said in figures:
+            if not v.DENIALS.isdisjoint(said.before[-1:]) or said.before[-2:] in _REPLACED:
+                continue
+            if not v.EXAMPLES.isdisjoint(said.before[-4:]):
+                continue
+            mismatch = self._judge_one(said, record)
+            if mismatch and not _is_being_corrected(mismatch, record):
+                yield mismatch
+                if (found := found + 1) == _MOST_MISMATCHES:
+                    return
+
+    def _judge_one(self, said: Figure, record: Record) -> Mismatch | None:
+        if said.kind in ("phone", "code"):
+            return judge_identifier(said, record)
+        if said.kind in ("time", "date", "weekday"):
+            return judge_moment(said, record)
+        if said.kind == "amount" or answers_price_question(said, record):
+            return judge_amount(said, record, self._spoken)
+        return None
+
+    def _remember(self, record: Record, mismatches: list[Mismatch]) -> None:
+        """A total that passed once may be said again, and may be part of the next one."""
+        wrong = [each.said for each in mismatches]
+        for figure in record.figures:
+            if figure.kind == "amount" and figure not in wrong:
+                value = figure.numbers[0]
+                self._spoken.pop(value, None)
+                self._spoken[value] = bool(record.uses) or record.call.facts is not None
+        while len(self._spoken) > _AMOUNTS_KEPT:
+            del self._spoken[next(iter(self._spoken))]
+
+
+_REPLACED = (["instead", "of"], ["rather", "than"], ["down", "from"], ["up", "from"])
+
+
+def _read(text: str, call: CallState) -> Record | None:
+    text, language = text[:_MOST_CHARS], call.belief.language
+    if not may_hold_figures(text, language):
+        return None
+    figures, in_digits = read_figures(_MASK.sub("…", text) if "[" in text else text, language)
+    return Record(call, in_digits, figures) if figures else None
+
+
+def _finished(record: Record) -> list[Figure]:
+    text = record.text
+    return [
+        figure
+        for figure in record.figures
+        if len(text) - figure.end < _PARTIAL_NEWS and _FINISHED.match(text, figure.end)
+    ]
+
+
+def _is_being_corrected(mismatch: Mismatch, record: Record) -> bool:
+    """ "I said forty, but it is fifty" repeats the wrong figure only to take it back."""
+    said = mismatch.said
+    if not v.CORRECTIONS.isdisjoint(said.before[-4:]):
+        return True
+    is_put_right = any(mismatch.right.value in other.values for other in record.figures)
+    return is_put_right and any(
+        word in record.text for word in (*v.CORRECTIONS, "sorry", "actually")
+    )
+
+
+def _finding(mismatches: list[Mismatch], call: CallState, turn_key: str | None) -> Finding:
+    worst = max(mismatches, key=lambda each: each.confidence)
+    tactical, rule = wording.steer(worst, is_spoken=turn_key is not None)
+    kind = "amount" if worst.right.kind == "number" else worst.right.kind
+    topic = f"{ValueMismatch.name}:{kind}:{worst.right.value}"
+    return Finding(
+        ValueMismatch.name,
+        # Where the feed hides tool results, the figure may come from one that we cannot see.
+        worst.confidence if call.sees_tools else min(worst.confidence, 0.4),
+        Rank.TRUTH,
+        tactical=tactical,
+        guardrails=(rule,),
+        evidence=(worst.right.source,),
+        key=f"{turn_key}:{topic}" if turn_key else "",
+        topic=topic,
+        safe_line=wording.safe_line(worst, call.belief.language),
+    )
