@@ -58,6 +58,7 @@ class LiveCall:
         self.attached: AttachedCall | None = None
         self.client: Callable[[dict[str, Any]], None] | None = None
         """Where the server sends this call's frames."""
+        self.keeps_time = host.keeps_time
         self.asks_model = host.reasoner is not None
         self.last_heard = self._started = self._origin = monotonic()
         self._on_ended = on_ended
@@ -213,7 +214,7 @@ class LiveCall:
             event.id = event_id
         if event.ts is None:
             is_the_calls = event.type in SIGNS_OF_LIFE or event.type == "tick"
-            moves = self.host.keeps_time and (is_the_calls or not self._client_keeps_time)
+            moves = self.keeps_time and (is_the_calls or not self._client_keeps_time)
             now = round(self._started - self._origin, 3) if moves else 0.0
             event.ts = max(now, state.now)
 
@@ -273,7 +274,7 @@ class LiveCall:
         is_worth_asking = step.doubts or (step.caller_turn and self.host.reason == "every_turn")
         if is_worth_asking and self.asks_model and getattr(event, "final", True):
             self.ask_model(state.event_id, step.doubts)
-        if self.host.keeps_time and (due := core.deadline()) != self._due:
+        if self.keeps_time and (due := core.deadline()) != self._due:
             self._wake_at(due)
 
     def _wake_at(self, due: float | None) -> None:

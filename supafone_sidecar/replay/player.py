@@ -37,7 +37,7 @@ class Player:
             self._set_calls_aside()
         call = await brain.call_for(event)
         if event.ts is None:
-            event.ts = round(call.core.state.now + _duration(event), 3)
+            event.ts = round(call.core.state.now + duration(event), 3)
         self.repeats += (await call.observe(event)).repeat
         self.events += 1
         if call.has_jobs:
@@ -58,7 +58,8 @@ def _last_heard(call: LiveCall) -> float:
     return call.last_heard
 
 
-def _duration(event: Event) -> float:
+def duration(event: Event) -> float:
+    """How long an event with no time of its own is taken to have lasted."""
     if event.type == "transcript":
         return len(event.text.split()) / _WORDS_PER_SECOND if event.final else 0.0
     return _TOOL_SECONDS if event.type == "tool_result" else 0.0

@@ -11,12 +11,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from supafone_sidecar.schema.errors import EventError, SidecarError
-from supafone_sidecar.server import calls_route, events_route, stream
+from supafone_sidecar.server import calls_route, directive_route, events_route, stream
 from supafone_sidecar.server.responses import error_response, json_response
 from supafone_sidecar.server.service import Service
 
 # Each is a module here with `OPTIONS`, its flags for `serve`, and `install(app, service, **flags)`.
-FEATURES = ("directive_route", "hooks", "audio_routes", "operations", "console")
+FEATURES = ("hooks", "audio_routes", "operations", "console")
 
 
 def features() -> Iterator[ModuleType]:
@@ -38,7 +38,7 @@ def create_app(service: Service, allow_origin: Sequence[str] = (), **flags: Any)
     app.exception_handler(SidecarError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_parameter)
     app.get("/healthz")(_health)
-    for routes in (stream, events_route, calls_route):
+    for routes in (stream, events_route, directive_route, calls_route):
         app.include_router(routes.router)
     for feature in features():
         own = {

@@ -1,0 +1,45 @@
+"""The shapes of the frames that the server sends."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from supafone_sidecar.schema.directive import Directive
+
+
+class AckFrame(BaseModel):
+    """The event and its reflex records are stored."""
+
+    type: Literal["ack"]
+    call_id: str
+    id: str
+
+
+class DirectiveFrame(BaseModel):
+    """May come again after a reconnect, with the same `record_id`."""
+
+    type: Literal["directive"]
+    call_id: str
+    record_id: str
+    directive: Directive
+    steer: list[dict[str, Any]] = Field(description="The runtime's native frames.")
+    text: str = Field(description="The directive as one note for the agent.")
+
+
+class FindingFrame(BaseModel):
+    type: Literal["finding"]
+    call_id: str
+    finding: str
+    record_id: str
+    escalated: bool
+
+
+class ErrorFrame(BaseModel):
+    type: Literal["error"]
+    code: str
+    message: str
+    call_id: str | None = None
+    id: str | None = Field(default=None, description="The event that was refused, if it had one.")
+
+
+ServerFrame = AckFrame | DirectiveFrame | FindingFrame | ErrorFrame
