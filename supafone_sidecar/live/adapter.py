@@ -1,15 +1,16 @@
 """What a voice runtime's adapter provides, and how adapters are found."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from supafone_sidecar.core.render import render
+from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.directive import Directive
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, EventError, SidecarError
 from supafone_sidecar.schema.record import DeliveryStatus
 from supafone_sidecar.schema.settings import unknown
 
@@ -32,6 +33,44 @@ class Capabilities:
     max_chars: int = 2000
     checked: Literal["framework", "vendor_types", "documentation"] = "documentation"
     experimental: bool = False
+    rides_in_tool_result: bool = False
+    """On a wrapped connection, a steer about a tool result is put inside that result."""
+    sideband: bool = False
+    webhook: bool = False
+    budget_chars: int | None = None
+    """Where a steer cannot be removed, how much of them one call may pile up."""
+
+
+class Outcome(NamedTuple):
+    """A delivery status with its cause. `pending`: the link holds the steer, and reports later."""
+
+    status: DeliveryStatus
+    detail: str | None = None
+
+
+class SignatureError(SidecarError):
+    code = "unauthorized"
+
+
+@dataclass(frozen=True, slots=True)
+class Posted:
+    """A webhook as it arrived."""
+
+    headers: Mapping[str, str] = field(repr=False)
+    """With names in lower case."""
+    body: bytes = field(repr=False)
+    now: float
+    """Seconds since 1970."""
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """How to reach a vendor's API."""
+
+    api_key: str | None = field(default=None, repr=False)
+    base_url: str | None = None
+    control_hosts: tuple[str, ...] = ()
+    """Hosts, besides the vendor's own, that a control URL in a payload may name."""
 
 
 class Steer(str):
@@ -57,15 +96,30 @@ class Steer(str):
 class Reader:
     """Turns one call's native events into ours. It may remember what it has read."""
 
+    clock: Callable[[], float] | None = None
+    """The call's time, where there is one: it dates speech whose transcript comes late."""
+
+    @cached_property
+    def faults(self) -> list[EventError]:
+        """Bad items that were passed over inside a good event, for the caller to take."""
+        return []
+
     def read(self, native: Mapping[str, Any]) -> list[Frame] | None:
         """Our events, without `call_id`. `None` is an unknown event; a malformed one raises."""
         return None
+
+    def finish(self) -> list[Frame]:
+        """Whatever is still buffered, now that no more events will come."""
+        return []
+
+    def resume(self, event_ids: Collection[str], turns: Sequence[Turn]) -> None:
+        """Learn what the call holds already, so that a cumulative transcript adds it only once."""
 
 
 class Link:
     """The way into one live session. The sidecar calls one method at a time, with a deadline."""
 
-    async def deliver(self, steer: Steer) -> DeliveryStatus:
+    async def deliver(self, steer: Steer) -> DeliveryStatus | Outcome:
         """Put the steer in place of the last one, and say how far it really got."""
         return "unsupported"
 
@@ -77,6 +131,9 @@ class Link:
 
     async def aclose(self) -> None:
         """Unhook from the session. The session itself stays open."""
+
+    def notice(self, native: Mapping[str, Any]) -> None:
+        """See a native event just before the call does, to learn how and when to deliver."""
 
 
 class Adapter:
@@ -99,6 +156,34 @@ class Adapter:
     def connect(self, session: Any, call: "AttachedCall", **options: Any) -> Link:
         """Hook the session's events up to `call.feed`, and return the way back in."""
         raise ConfigError(f"{self.name} has no session to attach to; send its events instead")
+
+    def session_id(self, session: object) -> str | None:
+        """The vendor's id for a session's call, where it is known up front."""
+        return None
+
+    def call_id(self, native: Mapping[str, Any]) -> str | None:
+        """The call that a native event or an export names, if it names one."""
+        return None
+
+    def sent_at(self, native: Mapping[str, Any]) -> float | None:
+        """When the vendor sent a native event, as a `ts`, for replaying a capture."""
+        return None
+
+    def marks(self, native: Mapping[str, Any]) -> bool:
+        """Whether an event that several readers know is most likely this runtime's."""
+        return False
+
+    def verify(self, posted: Posted, secret: str) -> None:
+        """Raise `SignatureError` unless the vendor signed the webhook, and lately."""
+        raise SignatureError(f"{self.name} signs no webhooks")
+
+    def webhook_link(self, account: Account) -> Link:
+        """The way into a call that is heard through webhooks. It is shown each of them."""
+        return Link()
+
+    def announced(self, native: Mapping[str, Any], account: Account) -> object | None:
+        """The session to attach to, when a webhook tells of a call that can be joined."""
+        return None
 
 
 @cache

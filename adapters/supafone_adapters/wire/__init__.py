@@ -1,0 +1,1 @@
+"""What the adapters of runtimes that are reached over a network have in common."""

@@ -1,0 +1,96 @@
+"""Steering through a vendor's HTTP API.
+
+None of these APIs can drop a repeat, so a request goes at most once and any doubt is recorded.
+An address can be a credential. The transport is used without a client, which would log it, and
+a transport never follows a redirect.
+"""
+
+import asyncio
+import ssl
+from dataclasses import dataclass, field
+from functools import cache
+from urllib.request import getproxies, proxy_bypass
+
+import orjson
+
+from supafone_adapters.wire.addresses import is_loopback
+from supafone_adapters.wire.budget import Budget
+from supafone_sidecar.live.adapter import Frame, Link, Outcome, Steer
+
+_MAX_REPLY_BYTES = 65_536
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    method: str
+    url: str = field(repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+
+
+class ControlLink(Link):
+    def __init__(self, budget_chars: int | None) -> None:
+        self.has_ended = False
+        self._budget = Budget(budget_chars)
+
+    def endpoint(self) -> Endpoint | Outcome:
+        """Where to send, or why there is nowhere."""
+        return Outcome("unsupported", "this runtime's webhooks give no way into the call")
+
+    def frame(self, steer: Steer) -> Frame:
+        return steer.frames[0]
+
+    def accepted(self, reply: object) -> Outcome:
+        """What a 2xx reply means. By itself it is no proof that the agent has the steer."""
+        return Outcome("sent")
+
+    async def deliver(self, steer: Steer) -> Outcome:
+        if self.has_ended:
+            return Outcome("expired", "the call had ended")
+        endpoint = self.endpoint()
+        if isinstance(endpoint, Outcome):
+            return endpoint
+        return self._budget.spend(steer) or await self._request(endpoint, self.frame(steer))
+
+    async def _request(self, endpoint: Endpoint, frame: Frame) -> Outcome:
+        import httpx2
+
+        headers = {"Content-Type": "application/json", **endpoint.headers}
+        request = httpx2.Request(
+            endpoint.method, endpoint.url, headers=headers, content=orjson.dumps(frame)
+        )
+        host, scheme = request.url.host, request.url.scheme
+        proxy = None if is_loopback(host) or proxy_bypass(host) else getproxies().get(scheme)
+        trust = await asyncio.to_thread(_trust)
+        body = b""
+        try:
+            async with httpx2.AsyncHTTPTransport(verify=trust, proxy=proxy, retries=2) as transport:
+                response = await transport.handle_async_request(request)
+                async for chunk in response.aiter_raw():
+                    body += chunk
+                    if len(body) > _MAX_REPLY_BYTES:
+                        break
+                await response.aclose()
+        except httpx2.ConnectError:
+            return Outcome("failed", "not sent: could not connect to the vendor")
+        except httpx2.HTTPError as error:
+            cause = f"no answer ({type(error).__name__})"
+            return Outcome("failed", f"{cause}; it may have arrived, and is not sent again")
+        return self._outcome(response.status_code, body)
+
+    def _outcome(self, status: int, body: bytes) -> Outcome:
+        if status >= 500:
+            return Outcome("failed", f"HTTP {status}; it may have arrived, and is not sent again")
+        if status >= 300:
+            why = "redirects are not followed" if status < 400 else "the vendor refused it"
+            return Outcome("failed", f"HTTP {status}; {why}")
+        try:
+            return self.accepted(orjson.loads(body))
+        except orjson.JSONDecodeError:
+            return self.accepted(None)
+
+
+@cache
+def _trust() -> ssl.SSLContext:
+    import httpx2
+
+    return httpx2.create_ssl_context()
