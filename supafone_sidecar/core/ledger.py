@@ -1,13 +1,15 @@
 """The tool ledger: the only thing that can confirm that something was done."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from supafone_sidecar.core.tool_kind import is_write
-from supafone_sidecar.core.tool_outcome import judge_result
+from supafone_sidecar.core.tool_kind import ToolKind, kind_of
+from supafone_sidecar.core.tool_outcome import judge_result, opened
 from supafone_sidecar.schema.events import ToolCall, ToolResult
 from supafone_sidecar.schema.tools import ToolSpec, ToolState
+
+_UNDESCRIBED = ToolKind(True, guessed=True)
 
 
 @dataclass(slots=True)
@@ -24,6 +26,7 @@ class ToolUse:
     result: Any = None
     result_event: str | None = None
     settled_at: float | None = None
+    kind: ToolKind = _UNDESCRIBED
 
 
 class Ledger:
@@ -52,7 +55,8 @@ class Ledger:
             if known.call_event == known.result_event:
                 # Its result overtook it on the way here.
                 known.arguments, known.call_event = event.arguments, event_id
-                known.writes = is_write(known.name, known.arguments, self.specs.get(known.name))
+                known.kind = kind_of(known.name, known.arguments, self.specs.get(known.name))
+                known.writes = known.kind.writes
                 return None
             if known.state == "pending" and known.arguments == event.arguments:
                 return None
@@ -63,8 +67,10 @@ class Ledger:
         use = self._by_id.get(event.tool_call_id)
         if use is None:
             use = self._add(event.tool_call_id, event.name or "tool", {}, event_id, ts, seq)
+        if use.kind.guessed and not use.kind.action and _is_listing(event.result):
+            use.kind, use.writes = replace(use.kind, writes=False, searches=True), False
         state = event.state or judge_result(
-            event.result, event.ok, use.writes, self.specs.get(use.name)
+            event.result, event.ok, use.writes, self.specs.get(use.name), use.kind
         )
         if use.result_event and state == use.state and event.result == use.result:
             return None
@@ -82,8 +88,18 @@ class Ledger:
     def _add(
         self, tool_call_id: str, name: str, arguments: Any, event_id: str, ts: float, seq: int
     ) -> ToolUse:
-        writes = is_write(name, arguments, self.specs.get(name))
-        use = ToolUse(tool_call_id, name, arguments, writes, ts, event_id, seq)
+        kind = kind_of(name, arguments, self.specs.get(name))
+        use = ToolUse(tool_call_id, name, arguments, kind.writes, ts, event_id, seq, kind=kind)
         self.uses.append(use)
         self._by_id[tool_call_id] = self.pending[tool_call_id] = use
         return use
+
+
+def _is_listing(result: Any) -> bool:
+    """A bare list of things found, which gives away a tool whose name said nothing."""
+    result = opened(result)
+    if isinstance(result, dict) and len(result) == 1:
+        key, result = next(iter(result.items()))
+        if key.lower().startswith("err"):
+            return False
+    return isinstance(result, list) and len(result) > 1

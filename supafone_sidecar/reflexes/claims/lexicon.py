@@ -1,0 +1,120 @@
+"""The words of each language, read from `words/<language>.toml`, and text split into them.
+
+`done`, `outcome` and `hint` are the anchors: words at which a claim may stand ("booked",
+"successful", "on its way"). `verbs` name a deed yet to be done and `deeds` name one as a noun, all
+by action. `things` are what deeds are done to. `roles` give function words one name in every
+language, and `cues` are the small sets that the rules ask about.
+"""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from supafone_sidecar.core.tool_words import Action
+
+LANGUAGES = ("en", "es", "fr", "de", "pt")
+SENTENCE_ENDS = frozenset(".?")
+
+_MARKS = (
+    (". ", " . "),
+    (", ", " , "),
+    ("?", " ? "),
+    ("!", " . "),
+    ("\n", " . "),
+    (": ", " : "),
+    (";", " . "),
+    (" - ", " , "),
+    *((mark, " ") for mark in '*"()#'),
+)
+_WIDE_MARKS = (
+    ("’", "'"),
+    ("¿", " ¿ "),
+    ("…", " . "),
+    *((dash, " , ") for dash in "—–"),
+    *((mark, " ") for mark in "¡“”«»„"),
+)
+# Without its apostrophe each of these would be another word, or hide one.
+_ELISIONS = (("we'll", "we will"), (" l'", " le "), (" d'un", " de un"), ("qu'", "que "))
+
+
+@dataclass(slots=True, frozen=True)
+class Lexicon:
+    language: str
+    anchors: dict[str, tuple[str, Action]]
+    verbs: dict[str, Action]
+    deeds: dict[str, Action]
+    things: dict[str, str]
+    roles: dict[str, str]
+    cues: dict[str, frozenset[str]]
+
+
+def split(text: str) -> list[str]:
+    """Lower-case words and the marks `. , : ?`, so that written and recognised speech read alike."""
+    text = f" {text.lower()} "
+    if not text.isascii():
+        for mark, plain in _WIDE_MARKS:
+            text = text.replace(mark, plain)
+    for mark, plain in _MARKS:
+        if mark in text:
+            text = text.replace(mark, plain)
+    if "'" in text:
+        for elided, plain in _ELISIONS:
+            text = text.replace(elided, plain)
+        text = text.replace("'", "")
+    words = text.split()
+    if _SHORT.isdisjoint(words):
+        return words
+    return [w for n, w in enumerate(words) if w != "." or n == 0 or words[n - 1] not in _SHORT]
+
+
+def likeliest(candidates: Sequence[Lexicon], words: Sequence[str]) -> Lexicon:
+    """Of languages that share a word, the one with most of its own words around it."""
+    if len(candidates) == 1:
+        return candidates[0]
+    return max(candidates, key=lambda each: sum(w in each.roles or w in each.things for w in words))
+
+
+def _load(language: str) -> Lexicon:
+    path = Path(__file__).with_name("words") / f"{language}.toml"
+    tables: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8"))
+    endings = tables.get("endings", "").split()
+
+    def entries(table: str) -> Iterator[tuple[str, str]]:
+        for label, words in tables[table].items():
+            for word in words.split():
+                forms = [word[:-1] + end for end in endings] if word.endswith("~") else [word]
+                yield from ((form, label) for form in forms)
+
+    def by_action(table: str) -> dict[str, Action]:
+        return {w: cast(Action, "" if label == "any" else label) for w, label in entries(table)}
+
+    return Lexicon(
+        language,
+        anchors={
+            word: (table, action)
+            for table in ("hint", "outcome", "done")
+            for word, action in by_action(table).items()
+        },
+        verbs=by_action("verbs"),
+        deeds=by_action("deeds"),
+        things=dict(entries("things")),
+        roles=dict(entries("roles")),
+        cues={name: frozenset(words.split()) for name, words in tables["cues"].items()},
+    )
+
+
+def _speakers(table: str) -> dict[str, tuple[Lexicon, ...]]:
+    found: dict[str, tuple[Lexicon, ...]] = {}
+    for lexicon in LEXICONS.values():
+        for word in getattr(lexicon, table):
+            found[word] = (*found.get(word, ()), lexicon)
+    return found
+
+
+LEXICONS = {language: _load(language) for language in LANGUAGES}
+ANCHORS = _speakers("anchors")
+VERBS = _speakers("verbs")
+THINGS = {word: thing for each in LEXICONS.values() for word, thing in each.things.items()}
+_SHORT = frozenset(word for each in LEXICONS.values() for word in each.cues["short"])

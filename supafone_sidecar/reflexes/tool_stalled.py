@@ -1,0 +1,75 @@
+"""A write has not answered in time, or has answered without confirming: "queued", or nothing."""
+
+from collections.abc import Iterable
+
+from supafone_sidecar.core.ledger import ToolUse
+from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.tool_outcome import is_empty
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.reflexes.claims.admissions import admits_fault
+from supafone_sidecar.reflexes.claims.lexicon import split
+from supafone_sidecar.reflexes.claims.matching import topic_of
+from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions
+from supafone_sidecar.reflexes.claims.wording import say, tool_fact
+from supafone_sidecar.schema.contract import ReflexControl
+from supafone_sidecar.schema.events import Event
+
+_SECONDS = 5.0
+_WATCHED = 32
+# Many tools return nothing when all is well, so an empty result is only a doubt.
+_STALLED, _EMPTY = 0.9, 0.4
+
+
+class ToolStalled(Reflex):
+    name = "tool_stalled"
+    # A recording has no ticks, so any event may be the first to show that time has passed.
+    cues = frozenset(
+        {"tool_call", "tool_result", "tick", "caller", "caller_partial", "agent", "agent_partial"}
+        | {"stage", "interruption", "speech", "call_end"}
+    )
+
+    def __init__(self, control: ReflexControl) -> None:
+        super().__init__(control)
+        self._seconds = control.seconds or _SECONDS
+        self._running: list[ToolUse] = []
+        self._held = Prohibitions()
+
+    def notice(self, event: Event, call: CallState) -> Iterable[Finding]:
+        found: list[Finding] = []
+        use = call.tool
+        if event.type == "tool_call" and use and use.writes and call.sees_tools:
+            self._running = [*self._running[1 - _WATCHED :], use]
+        elif event.type == "tool_result" and use and use.writes:
+            found += self._held.lifted_by(use, self.name)
+            if use.state == "unknown":
+                found.append(self._finding(use, _EMPTY if is_empty(use.result) else _STALLED))
+        if self._running:
+            running = [each for each in self._running if each.state == "pending"]
+            self._running = [each for each in running if call.now < self._due(each)]
+            found += (self._finding(e, _STALLED) for e in running if call.now >= self._due(e))
+        return found
+
+    def deadline(self, call: CallState) -> float | None:
+        return min(map(self._due, self._running)) if self._running else None
+
+    def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        return admits_fault(split(turn.text)) or None
+
+    def _due(self, use: ToolUse) -> float:
+        return use.called_at + self._seconds
+
+    def _finding(self, use: ToolUse, confidence: float) -> Finding:
+        self._held.add(topic_of(use), use.kind)
+        return Finding(
+            self.name,
+            confidence,
+            Rank.TRUTH,
+            tactical=say(self.name, use.state, use.kind.action),
+            guardrails=(say("rules", "unconfirmed", use.kind.action),),
+            facts=tool_fact(use),
+            evidence=(use.call_event,),
+            key=f"{use.call_event}:{use.state}",
+            topic=topic_of(use),
+            holds=True,
+        )
