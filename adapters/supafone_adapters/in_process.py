@@ -1,0 +1,133 @@
+"""What the adapters share that run inside a framework's own process."""
+
+import asyncio
+import functools
+import importlib
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any, ParamSpec
+
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.settings import unknown
+
+_P = ParamSpec("_P")
+
+# Reflexes answer at once. Only a transform or a stuck socket can use any of this up.
+_WAIT_SECONDS = 1.0
+
+REPLY_BEGUN = {"type": "transcript", "speaker": "agent", "text": "…", "final": False}
+"""Dates a turn whose words come later, so it is not judged by a steer that it never saw."""
+
+
+def descends_from(thing: object, package: str, *names: str) -> bool:
+    """`isinstance`, without importing the package."""
+    return any(
+        kind.__name__ in names and (kind.__module__ + ".").startswith(package + ".")
+        for kind in type(thing).__mro__
+    )
+
+
+def import_link(module: str, vendor: str, extra: str) -> ModuleType:
+    """Import our module that imports the vendor's."""
+    try:
+        importlib.import_module(vendor)
+        return importlib.import_module(f"{__package__}.{module}")
+    except ImportError as error:
+        raise ConfigError(
+            f'{error}; in a clone of supafone-sidecar, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def check_options(runtime: str, options: Mapping[str, Any], *known: str) -> None:
+    for name in options.keys() - set(known):
+        raise ConfigError(f"{runtime}: " + unknown("option", name, ("interrupt", *known)))
+    if not isinstance(options.get("hold", False), bool):
+        raise ConfigError(f"{runtime}: hold should be True or False")
+
+
+def ends_sentence(text: str) -> bool:
+    """Partial speech is reported a sentence at a time: half a sentence can mean its opposite."""
+    return text.rstrip(" \"'”’)").endswith((*".!?\n。！？।؟",))
+
+
+async def steers_in_place(call: AttachedCall) -> None:
+    """Let what is decided reach the link before the framework asks its model."""
+    try:
+        async with asyncio.timeout(_WAIT_SECONDS):
+            await call.delivered()
+    except Exception as error:
+        log_fault("waiting for a steer", error)
+
+
+async def refusal(call: AttachedCall, name: str, arguments: Any) -> str | None:
+    """What the agent is told in place of a tool's result, if the tool's fence refuses it."""
+    if name in call.wrapped_tools:
+        return None  # `brain.tool` asks for itself.
+    try:
+        await call.caught_up()
+        return call.check_tool(name, arguments)
+    except Exception as error:
+        log_fault(f"the fence of the {name} tool", error)
+        return None
+
+
+def quietly(hook: Callable[_P, None]) -> Callable[_P, None]:
+    """A hook that runs on the framework's own path must never raise into it."""
+
+    @functools.wraps(hook)
+    def guarded(*args: _P.args, **kwargs: _P.kwargs) -> None:
+        try:
+            hook(*args, **kwargs)
+        except Exception as error:
+            log_fault(hook.__qualname__, error)
+
+    return guarded
+
+
+class Hooks:
+    """Methods wrapped on single objects, never on classes, and the way to undo it all."""
+
+    def __init__(self) -> None:
+        self._undo: list[Callable[[], None]] = []
+        self._wrapped: set[tuple[int, str]] = set()
+        self._closed = False
+
+    def wrap(self, target: Any, name: str, wrapper: Callable[..., Any]) -> None:
+        """`target.name(...)` becomes `wrapper(original, ...)`. A second request does nothing."""
+        if self._closed or (id(target), name) in self._wrapped:
+            return
+        original = getattr(target, name, None)
+        if original is None:
+            raise ConfigError(
+                f"this version of {type(target).__name__} has no {name}; "
+                "`supafone-sidecar doctor` names the versions that are supported"
+            )
+        was_its_own = name in vars(target)
+
+        def wrapped(*args: Any, **kwargs: Any) -> Any:
+            # Someone may have wrapped us in turn, and then we cannot be taken out.
+            if self._closed:
+                return original(*args, **kwargs)
+            return wrapper(original, *args, **kwargs)
+
+        def restore() -> None:
+            if vars(target).get(name) is wrapped:
+                setattr(target, name, original) if was_its_own else delattr(target, name)
+
+        setattr(target, name, wrapped)
+        self._wrapped.add((id(target), name))
+        self._undo.append(restore)
+
+    def on_close(self, undo: Callable[..., None], *args: Any) -> None:
+        self._undo.append(functools.partial(undo, *args))
+
+    def close(self) -> None:
+        self._closed = True
+        while self._undo:
+            undo = self._undo.pop()
+            try:
+                undo()
+            except Exception as error:
+                log_fault("unhooking", error)

@@ -1,0 +1,62 @@
+"""Your own LLM loop: a directive in one request's messages, and never in your history."""
+
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Mapping
+from typing import Any
+
+from supafone_sidecar.core.render import render
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.speech_hold import hold_stream
+from supafone_sidecar.schema.directive import Directive
+
+_MAX_CHARS = 2000
+
+
+def openai_messages(messages: Iterable[Any], directive: Directive | None) -> list[Any]:
+    """A copy with the directive last, for Chat Completions `messages` or Responses `input`.
+
+    Last, because a cached prefix then stays valid and no tool call is parted from its result.
+    """
+    note = [{"role": "system", "content": _note(directive)}] if directive else []
+    return [*messages, *note]
+
+
+def anthropic_messages(messages: Iterable[Any], directive: Directive | None) -> list[Any]:
+    """A copy with the directive as the last block of the last user message.
+
+    Tool results must open their message, and a closing assistant message is a prefill.
+    """
+    copied = list(messages)
+    if directive is None:
+        return copied
+    note = {"type": "text", "text": _note(directive)}
+    for position in reversed(range(len(copied))):
+        message = copied[position]
+        if isinstance(message, Mapping) and message.get("role") == "user":
+            content = message["content"]
+            if isinstance(content, str):
+                content = [{"type": "text", "text": content}] if content.strip() else []
+            copied[position] = {**message, "content": [*content, note]}
+            return copied
+    return [{"role": "user", "content": [note]}, *copied]
+
+
+async def spoken(
+    call: AttachedCall, reply: str | AsyncIterable[str], hold: bool
+) -> AsyncIterator[str]:
+    """A whole or streamed reply as the pieces to speak, through the speech hold if asked."""
+    tokens = _once(reply) if isinstance(reply, str) else reply
+    async for piece in hold_stream(call, tokens) if hold else tokens:
+        if piece:
+            yield piece
+
+
+async def _once(text: str) -> AsyncIterator[str]:
+    yield text
+
+
+def _note(directive: Directive) -> str:
+    if not isinstance(directive, Directive):
+        raise TypeError(
+            f"expected what `await call.guidance()` returns, not {type(directive).__name__}"
+        )
+    return render(directive, _MAX_CHARS)
