@@ -38,6 +38,7 @@ class AttachedCall:
         self.malformed = 0
         self.wrapped_tools: set[str] = set()
         self._reader = adapter.reader()
+        self._reader.clock = lambda: self.live.core.state.now if self.live else 0.0
         self._waiting: deque[Event] = deque()
         self._drain: asyncio.Task[None] | None = None
         self._wrapped_ids: set[str] = set()
@@ -75,6 +76,8 @@ class AttachedCall:
         except Exception as error:
             self._report(error)
             return
+        while self._reader.faults:
+            self._report(self._reader.faults.pop())
         self.skipped += events is None
         for event in events or ():
             self.feed(event)
@@ -100,8 +103,8 @@ class AttachedCall:
         """The finding that a sentence would raise if the agent spoke it now."""
         return self.brain.screen(self.call_id, sentence)
 
-    def check_tool(self, name: str, arguments: Any) -> str | None:
-        return self.brain.check_tool(self.call_id, name, arguments)
+    def check_tool(self, name: str, arguments: Any, tool_call_id: str | None = None) -> str | None:
+        return self.brain.check_tool(self.call_id, name, arguments, tool_call_id)
 
     def spawn(self, work: Work) -> "asyncio.Task[None] | None":
         """Run an adapter's background work until the brain closes; later, if no loop runs yet."""

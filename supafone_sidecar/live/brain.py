@@ -35,6 +35,8 @@ from supafone_sidecar.schema.record import Alert, CallReport, Record
 _F = TypeVar("_F", bound=Callable[..., Any])
 _T = TypeVar("_T")
 _CLOSING_SECONDS = 3.0
+# Some frameworks need their tools before there is a session. This many calls' names are kept.
+_WRAPPED_EARLY = 1000
 
 
 class Brain:
@@ -49,6 +51,7 @@ class Brain:
         self._notices = Notices(host.background)
         self._shares_host = shares_host
         self._without_loop = threading.RLock()
+        self._wrapped_early: dict[str, set[str]] = {}
         self._closed = False
         host.watchers.append(self._notices.watch)
 
@@ -123,9 +126,12 @@ class Brain:
             raise ConfigError(f"{next(iter(options))}: this option needs a session")
         setup = with_runtime(self.host.setup, adapter.name)
         sees = adapter.capabilities.sees_tool_results if sees_tools is None else sees_tools
+        if call_id is None and session is not None:
+            call_id = adapter.session_id(session)
         call_id = str(call_id) if call_id is not None else "call-" + uuid.uuid4().hex[:16]
         call = AttachedCall(self, call_id, adapter, changed(setup, sees_tools=sees))
         call.interrupts = interrupt
+        call.wrapped_tools = self._wrapped_early.pop(call_id, set())
         self.calls.expect(call)
         if session is not None:
             try:
@@ -155,6 +161,10 @@ class Brain:
         name = name or cast(str, getattr(unwrapped, "__name__", type(function).__name__))
         if attached := self.calls.session(call_id):
             attached.wrapped_tools.add(name)
+        else:
+            self._wrapped_early.setdefault(call_id, set()).add(name)
+            if len(self._wrapped_early) > _WRAPPED_EARLY:
+                del self._wrapped_early[next(iter(self._wrapped_early))]
         return tool_wrapper.wrap(self, function, call_id, name)
 
     async def report_tool(self, event: Mapping[str, Any], ride: bool) -> Steer | None:
@@ -173,10 +183,12 @@ class Brain:
             self.observe_now(_rode_in_result(result.steer))
         return result.steer if result else None
 
-    def check_tool(self, call_id: str, name: str, arguments: Any) -> str | None:
+    def check_tool(
+        self, call_id: str, name: str, arguments: Any, tool_call_id: str | None = None
+    ) -> str | None:
         """Why a tool's fence refuses it now, in words for the agent; `None` when it may run."""
         state = self.calls.core(call_id).state
-        cause = refusal(name, plain_json(arguments), state)
+        cause = refusal(name, plain_json(arguments), state, tool_call_id)
         if cause is not None:
             self.observe_now(Refusal(call_id=call_id, subject=name, cause=cause))
         return cause if state.setup.mode == "apply" else None

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import get_args
 
-from supafone_sidecar.live.adapter import Link, Steer
+from supafone_sidecar.live.adapter import Link, Outcome, Steer
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.record import DeliveryStatus
 
@@ -49,15 +49,16 @@ class Courier:
                     return "expired", None
                 if self._interrupt:
                     await self._cut_in()
-                status = await self.link.deliver(steer)
+                outcome = await self.link.deliver(steer)
         except TimeoutError:
             return "expired", f"not delivered within {self._seconds:g} s; it may still arrive"
         except Exception as error:
             log_fault("delivery", error)
             return "failed", f"{type(error).__name__}: {error}"[:300]
+        status, detail = outcome if isinstance(outcome, Outcome) else (outcome, None)
         if status not in get_args(DeliveryStatus):
             return "failed", "the adapter gave no delivery status"
-        return status, None
+        return status, detail
 
     async def _cut_in(self) -> None:
         try:
