@@ -11,6 +11,7 @@ from supafone_sidecar.core.render import render
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import ConfigError, EventError, SidecarError
+from supafone_sidecar.schema.limits import MAX_ID_CHARS
 from supafone_sidecar.schema.record import DeliveryStatus
 from supafone_sidecar.schema.settings import unknown
 
@@ -161,6 +162,10 @@ class Adapter:
         """The vendor's id for a session's call, where it is known up front."""
         return None
 
+    def sees_tools(self, session: object) -> bool:
+        """Whether tool results can be seen through this particular session."""
+        return self.capabilities.sees_tool_results
+
     def call_id(self, native: Mapping[str, Any]) -> str | None:
         """The call that a native event or an export names, if it names one."""
         return None
@@ -184,6 +189,11 @@ class Adapter:
     def announced(self, native: Mapping[str, Any], account: Account) -> object | None:
         """The session to attach to, when a webhook tells of a call that can be joined."""
         return None
+
+
+def tool_event_id(kind: str, tool_call_id: str) -> str:
+    """The id of a `tool_call` or `tool_result` that may be reported by more than one route."""
+    return f"{kind}:{tool_call_id}"[:MAX_ID_CHARS]
 
 
 @cache

@@ -61,6 +61,10 @@ class SocketLink(Link):
         """What to send for a steer, given what has been sent before."""
         return steer.frames
 
+    def can_carry(self, native: Native) -> bool:
+        """Whether the model would see a note in this outgoing tool result."""
+        return True
+
     def put_note(self, native: Frame, tool_call_id: str, note: str) -> None:
         """Write the note into the application's outgoing tool result."""
 
@@ -134,14 +138,16 @@ class SocketLink(Link):
         native = self._parse(message)
         if native is None:
             return message, []
-        riding = []
+        riding, can_ride = [], self.rides and self.can_carry(native)
         for event in self._read(native):
-            is_ours_to_carry = self.rides and event.get("name") not in self.call.wrapped_tools
+            is_ours_to_carry = can_ride and event.get("name") not in self.call.wrapped_tools
             if event["type"] != "tool_result" or not is_ours_to_carry:
                 self.call.feed(event)
             elif steer := await self._verdict(event):
                 self.put_note(native, event["tool_call_id"], steer.text)
                 riding.append(steer)
+        if self.call.adapter.capabilities.rides_in_tool_result and not riding:
+            await self._let_steers_out()  # This runtime replies as soon as it has the result.
         if not riding:
             return message, []
         changed = orjson.dumps(native)
@@ -155,8 +161,11 @@ class SocketLink(Link):
                 self.report(steer.record_id, "failed", "the tool result could not be sent")
         if riding and went:
             await self.withdraw()
-        # The application's next frame asks for the reply, so the steer has to be out first.
-        if went and (delivered := self.call.spawn(self.call.delivered)):
+        if went and not self.call.adapter.capabilities.rides_in_tool_result:
+            await self._let_steers_out()  # The application's next frame asks for the reply.
+
+    async def _let_steers_out(self) -> None:
+        if delivered := self.call.spawn(self.call.delivered):
             await asyncio.wait([delivered], timeout=HOLD_SECONDS)
 
     def closed(self, cleanly: bool) -> None:
@@ -180,7 +189,8 @@ class SocketLink(Link):
             try:
                 event = parse_event({**result, "call_id": self.call.call_id})
             except EventError as error:
-                return self._malformed(error)
+                self._malformed(error)
+                return
             steer = (await self.call.brain.enter(event, ride=True)).steer
             if steer and is_awaited:
                 decided.append(steer)

@@ -130,6 +130,10 @@ class WireReader(Reader):
         call = {"tool_call_id": tool_call_id, "name": name, "arguments": arguments or {}}
         return [{"type": "tool_call", **call}]
 
+    def forget_tool(self, tool_call_id: str) -> None:
+        """For a runtime that uses an id again."""
+        self._tool_names.pop(tool_call_id, None)
+
     def returned(
         self, tool_call_id: str, result: Any, name: str | None = None, failed: bool = False
     ) -> list[Frame]:
