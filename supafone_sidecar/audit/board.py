@@ -1,7 +1,7 @@
 """Finding calls: by finding, outcome, time and words, a page at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,10 +14,12 @@ from supafone_sidecar.audit.sql import (
     SqlStore,
     call_summary,
     cursor,
+    log_key,
     value_list,
 )
 from supafone_sidecar.audit.store import LAST_KEY, Page, log_key_at
 from supafone_sidecar.schema.errors import EventError
+from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.settings import unknown
 
 _STANDINGS = {
@@ -80,6 +82,32 @@ def each_call(store: SqlStore, tenant: str, wanted: Filter) -> Iterator[tuple[in
         yield from ((row[0], call_summary(row)) for row, _ in rows)
         if after is None:
             return
+
+
+def named_calls(store: SqlStore, tenant: str, call_ids: Iterable[str]) -> list[tuple[int, Summary]]:
+    """The same for calls given by id. Raises `UnknownCallError`."""
+    query = f"SELECT {CALL_COLUMNS} FROM calls WHERE log = ?"
+    with store.reading() as execute:
+        keys = dict.fromkeys(log_key(execute, tenant, call_id) for call_id in call_ids)
+        return [(key, call_summary(row)) for key in keys for row in execute(query, (key,))]
+
+
+def finding_names(store: SqlStore, tenant: str) -> list[str]:
+    """The built-in findings, then any of an application's own that are in the store."""
+    names, tag = dict.fromkeys(FINDINGS), "finding:"
+    query = "SELECT tag FROM tags WHERE tenant = ? AND tag > ? ORDER BY tag LIMIT 1"
+    with store.reading() as execute:
+        # One step of the index for each name, where DISTINCT would walk all of it.
+        while (found := execute(query, (tenant, tag))) and found[0][0].startswith("finding:"):
+            tag = found[0][0]
+            names[tag.removeprefix("finding:")] = None
+    return list(names)
+
+
+def check_finding(store: SqlStore, tenant: str, name: str | None) -> None:
+    """A misspelt finding would otherwise look like good news."""
+    if name and name not in FINDINGS and name not in (known := finding_names(store, tenant)):
+        raise EventError("finding: " + unknown("finding", name, known))
 
 
 def live_counts(store: SqlStore, tenant: str) -> dict[str, int]:

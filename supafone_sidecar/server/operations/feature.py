@@ -1,0 +1,95 @@
+"""The flags of `serve` that switch these on, and `/metrics`."""
+
+import asyncio
+import os
+from contextlib import AsyncExitStack
+
+import click
+from fastapi import FastAPI, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector
+from prometheus_client.exposition import generate_latest
+
+from supafone_sidecar.audit.moments import duration
+from supafone_sidecar.audit.sql import as_sql
+from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.server.operations.alerts import AlertWebhook
+from supafone_sidecar.server.operations.logs import log_decisions, logging_as
+from supafone_sidecar.server.operations.metrics import Metrics
+from supafone_sidecar.server.operations.retention import keep_purging
+from supafone_sidecar.server.operations.tracing import Spans, otlp_provider
+from supafone_sidecar.server.service import Service, Viewer
+
+_SHORTEST_RETENTION_SECONDS = 60
+
+OPTIONS = [
+    click.Option(
+        ["--retention"],
+        metavar="AGE",
+        envvar="SUPAFONE_RETENTION",
+        help="Purge calls older than this, such as 30d. Default: keep them all.",
+    ),
+    click.Option(
+        ["--alert-url"],
+        metavar="URL",
+        envvar="SUPAFONE_ALERT_URL",
+        help="POST alerts here, signed with SUPAFONE_ALERT_SECRET.",
+    ),
+    click.Option(
+        ["--log-format"],
+        type=click.Choice(["text", "json"]),
+        envvar="SUPAFONE_LOG_FORMAT",
+        help="Also log each decision and call, without anything said. Default: warnings only.",
+    ),
+    click.Option(["--trace"], is_flag=True, help="Send spans by OTLP, as OTEL_* says."),
+]
+
+
+def install(
+    app: FastAPI,
+    service: Service,
+    retention: str | None = None,
+    alert_url: str | None = None,
+    log_format: str | None = None,
+    trace: bool = False,
+) -> None:
+    keep = duration(retention) if retention else None
+    if keep is not None and keep < _SHORTEST_RETENTION_SECONDS:
+        raise ConfigError("--retention: under a minute would purge calls while they run")
+    secret = os.environ.get("SUPAFONE_ALERT_SECRET", "").strip()
+    if alert_url and not secret:
+        raise ConfigError("--alert-url: set SUPAFONE_ALERT_SECRET, which signs each alert")
+    webhook = AlertWebhook(alert_url, secret) if alert_url else None
+    provider = otlp_provider() if trace else None
+    registries: dict[str, CollectorRegistry] = {}
+    running = AsyncExitStack()
+
+    async def start() -> None:
+        if log_format:
+            running.enter_context(logging_as(log_format))
+        if provider:
+            running.push_async_callback(asyncio.to_thread, provider.shutdown)
+        if webhook:
+            running.push_async_callback(asyncio.to_thread, webhook.close)
+        for name, tenant in service.tenants.items():
+            registry = registries[name] = CollectorRegistry()
+            registry.register(Metrics(tenant.brain, webhook))
+            ProcessCollector(registry=registry)
+            if log_format:
+                tenant.brain.watch(log_decisions)
+            if webhook:
+                tenant.brain.watch(webhook)
+            if provider:
+                spans = Spans(provider)
+                tenant.brain.watch(spans)
+                running.callback(spans.close)
+            if keep:
+                purging = asyncio.create_task(keep_purging(as_sql(tenant.store), name, keep))
+                running.callback(purging.cancel)
+
+    service.on_start.append(start)
+    service.on_stop.append(running.aclose)
+
+    @app.get("/metrics")
+    async def metrics(grant: Viewer) -> Response:
+        text = generate_latest(registries[grant.tenant.name])
+        return Response(text, media_type=CONTENT_TYPE_LATEST)
