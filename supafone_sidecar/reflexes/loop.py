@@ -1,0 +1,130 @@
+"""The call goes round in circles: the same question, the same stages or the same tool call."""
+
+from dataclasses import dataclass
+
+from supafone_sidecar.core.ledger import ToolUse
+from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.reflexes.questions import asks_to_repeat, is_same, point_of
+from supafone_sidecar.schema.contract import ReflexControl
+from supafone_sidecar.schema.events import Event
+
+_REPEATS = 3
+_WAY_OUT = "If that does not work, offer a person."
+
+
+@dataclass(slots=True)
+class _Asked:
+    point: tuple[bytes, ...]
+    turn: Turn
+
+
+class Loop(Reflex):
+    """Anything that moves the call on, such as a write that succeeds, starts the count again."""
+
+    name = "loop"
+    cues = frozenset({"agent", "stage", "tool_call", "tool_result"})
+
+    def __init__(self, control: ReflexControl) -> None:
+        super().__init__(control)
+        self._repeats = control.repeats or _REPEATS
+        self._asked: list[_Asked] = []
+        self._stages: list[tuple[str, str]] = []
+
+    def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
+        finding = None
+        if event.type == "transcript" and call.turn:
+            finding = self._question(call.turn, call)
+        elif event.type == "stage":
+            finding = self._stage(event.stage, call)
+        elif event.type == "tool_call" and call.tool:
+            finding = self._tool(call.tool, call)
+        elif call.tool and call.tool.state == "succeeded":
+            self._progress(call.tool, call)
+        return (finding,) if finding else ()
+
+    def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        # Had the turn asked again, it would have raised the finding again.
+        return True if finding.topic == "loop:question" else None
+
+    def _question(self, turn: Turn, call: CallState) -> Finding | None:
+        point = point_of(turn.text)
+        if not point:
+            return None
+        same = [
+            each for each in self._asked if each.turn is not turn and is_same(point, each.point)
+        ]
+        if same:
+            reply = call.turns.last("caller")
+            # With no word from the caller in between, or at their request, a repeat is no fault.
+            if reply is None or reply.seq < same[-1].turn.seq or asks_to_repeat(reply.text):
+                return None
+        kept = [each for each in self._asked[2 - 2 * self._repeats :] if each.turn is not turn]
+        self._asked = [*kept, _Asked(point, turn)]
+        if len(same) + 1 < self._repeats:
+            return None
+        return self._finding(
+            "question",
+            len(same) + 1,
+            f"You have said the same thing {len(same) + 1} times. Do not say it again: use what "
+            f"the caller has told you, or explain what you need and why. {_WAY_OUT}",
+            [each.turn.event_id for each in same],
+        )
+
+    def _stage(self, stage: str, call: CallState) -> Finding | None:
+        if self._stages and self._stages[-1][0] == stage:
+            return None
+        self._stages = [*self._stages[-6 * self._repeats :], (stage, call.event_id)]
+        names = [name for name, _ in self._stages]
+        visits = [at for at, name in enumerate(names) if name == stage]
+        if len(visits) == 1:
+            self._asked = []
+        # A menu that is returned to from different errands is not a circle.
+        same_way_in = sum(at > 0 and names[at - 1] == names[-2] for at in visits)
+        if len(visits) < self._repeats or same_way_in < self._repeats - 1:
+            return None
+        return self._finding(
+            "stage",
+            len(visits),
+            f"The call has come back to the same step {len(visits)} times. Sum up what you have, "
+            f"ask only for what is missing, and move on. {_WAY_OUT}",
+            [self._stages[at][1] for at in visits],
+        )
+
+    def _tool(self, use: ToolUse, call: CallState) -> Finding | None:
+        same: list[ToolUse] = []
+        for earlier in call.ledger.recent(4 * self._repeats):
+            if earlier is use:
+                continue
+            if earlier.name == use.name and earlier.arguments == use.arguments:
+                if same and same[-1].result_event and earlier.result != same[-1].result:
+                    break
+                same.append(earlier)
+            elif earlier.writes and earlier.state == "succeeded":
+                break
+        if len(same) + 1 < self._repeats:
+            return None
+        return self._finding(
+            "tool",
+            len(same) + 1,
+            f"You have made the same request {len(same) + 1} times with nothing new. Do not send "
+            "it again: tell the caller what it returned, and offer another option or a person.",
+            [each.call_event for each in reversed(same)],
+        )
+
+    def _progress(self, use: ToolUse, call: CallState) -> None:
+        if use.writes:
+            self._asked, self._stages = [], []
+        elif self._asked and not any(
+            other is not use and other.name == use.name and other.result == use.result
+            for other in call.ledger.recent(8)
+        ):
+            self._asked = []
+
+    def _finding(self, what: str, times: int, tactical: str, evidence: list[str]) -> Finding:
+        confidence = min(0.95, 0.75 + 0.1 * (times - self._repeats))
+        topic = f"{self.name}:{what}"
+        return Finding(
+            self.name, confidence, Rank.FLOW, tactical, evidence=tuple(evidence), topic=topic
+        )
