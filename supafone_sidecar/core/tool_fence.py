@@ -62,7 +62,7 @@ def refusal_before_asking(
         _out_of_stage(name, fence, stage)
         or _unprepared(name, fence, uses)
         or _out_of_bounds(name, fence, arguments)
-        or (_repeated(name, fence, arguments, uses) if is_write(name, arguments, spec) else None)
+        or (repeated(name, fence, arguments, uses) if is_write(name, arguments, spec) else None)
     )
 
 
@@ -113,7 +113,7 @@ def _out_of_bounds(name: str, fence: ToolFence, arguments: Any) -> str | None:
     return None
 
 
-def _repeated(name: str, fence: ToolFence, arguments: Any, uses: list[ToolUse]) -> str | None:
+def repeated(name: str, fence: ToolFence, arguments: Any, uses: list[ToolUse]) -> str | None:
     if not fence.once:
         return None
     identity = _identity(arguments, fence)

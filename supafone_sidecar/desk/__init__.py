@@ -1,0 +1,34 @@
+"""A desk of specialists behind the voice agent, inside fences that are checked in code."""
+
+from supafone_sidecar.desk.answers import (
+    Activity,
+    Answer,
+    DeclinedError,
+    Notice,
+    RefusedError,
+    Report,
+    ToolRun,
+)
+from supafone_sidecar.desk.consult import CONSULT_TOOL
+from supafone_sidecar.desk.desk import Desk
+from supafone_sidecar.desk.policy import Policy
+from supafone_sidecar.desk.request import Question, Request
+from supafone_sidecar.desk.team import Team
+from supafone_sidecar.desk.tools import Tool
+
+__all__ = [
+    "CONSULT_TOOL",
+    "Activity",
+    "Answer",
+    "DeclinedError",
+    "Desk",
+    "Notice",
+    "Policy",
+    "Question",
+    "RefusedError",
+    "Report",
+    "Request",
+    "Team",
+    "Tool",
+    "ToolRun",
+]

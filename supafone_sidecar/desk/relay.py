@@ -1,0 +1,43 @@
+"""The caller's reply to a specialist's question, taken from the call's own transcript.
+
+The voice agent is a model too. What it says that the caller said is not a reply, and a yes to
+something other than the question is not a yes.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from supafone_sidecar.core import consent
+from supafone_sidecar.core.read_back import Speech, figures
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.desk.matching import stems
+
+# Speech is transcribed imperfectly, so this share of the question's words is enough.
+_WORD_SHARE = 0.6
+_EXCHANGES = 3
+
+
+def reply_to(question: str, details: Sequence[Any], call: CallState, since: int) -> str | None:
+    """The caller's final words after the agent put the question, and since event `since`."""
+    replies: list[str] = []
+    for exchange in islice(consent.exchanges(call.turns.all, since), _EXCHANGES):
+        if not exchange.final:
+            return None
+        replies.insert(0, exchange.reply)
+        if _is_put(question, details, exchange.put, call.belief.language):
+            return " ".join(replies)
+    return None
+
+
+def _is_put(question: str, details: Sequence[Any], put: str, language: str) -> bool:
+    asked, said = (Speech(consent.offered(text), language) for text in (question, put))
+    wanted = stems(" ".join(Speech(question, language).words))
+    heard = stems(" ".join(Speech(put, language).words))
+    terms = [*figures(consent.offered(question)), *filter(asked.names, details)]
+    return (
+        bool(put)
+        and len(wanted & heard) >= _WORD_SHARE * len(wanted)
+        and all(map(said.names, terms))
+        and (consent.offers_a_choice(asked) or not consent.offers_a_choice(said))
+    )
