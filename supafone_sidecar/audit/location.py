@@ -38,6 +38,14 @@ def open_store(where: Where = Default.FILE, create: bool = True) -> Store:
         if create and not path.exists():
             logger.warning("Supafone Sidecar keeps calls in %s (audit=None keeps none)", path)
         return SqliteStore(path, create)
+    if isinstance(where, str) and where.startswith(("postgresql://", "postgres://")):
+        try:
+            from supafone_sidecar.audit.postgres import PostgresStore
+        except ModuleNotFoundError:
+            raise ConfigError(
+                "PostgreSQL needs: pip install 'supafone-sidecar[postgres]'"
+            ) from None
+        return PostgresStore(where, create)
     if isinstance(where, str) and "://" in where:
         scheme = where.partition("://")[0]
         raise ConfigError(f"audit: {scheme}:// is not a store; give a path or a postgresql:// URL")

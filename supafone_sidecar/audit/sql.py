@@ -1,15 +1,22 @@
 """The store's queries, in the SQL that SQLite and PostgreSQL share. Placeholders are `?`."""
 
+import secrets
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import orjson
 
+from supafone_sidecar.audit.ownership import add_calls, not_ours
+from supafone_sidecar.audit.rows import Execute as Execute
+from supafone_sidecar.audit.rows import Row as Row
+from supafone_sidecar.audit.rows import batches
+from supafone_sidecar.audit.rows import insert as insert
+from supafone_sidecar.audit.rows import value_list as value_list
 from supafone_sidecar.audit.store import LAST_KEY, MAX_PAGE, Entry, Log, Page, Store
 from supafone_sidecar.schema.errors import ConfigError, EventError, UnknownCallError
 from supafone_sidecar.schema.events import Event
@@ -17,19 +24,22 @@ from supafone_sidecar.schema.parse import event_json, stored_event
 from supafone_sidecar.schema.record import CallReport, ModelUse, Record
 from supafone_sidecar.schema.setup import Setup
 
-Row = tuple[Any, ...]
-Execute = Callable[[str, Sequence[Any]], list[Row]]
-
 # Every table that holds something of a call, keyed by `log`.
 CALL_TABLES = ("events", "records", "tags", "model_replies", "marks", "calls")
 CALL_COLUMNS = "calls.log, call_id, started, updated, report"
 
 _Item = TypeVar("_Item")
-_ROWS_PER_INSERT = 256
-_KEYS_PER_QUERY = 4096
 
 
 class SqlStore(Store):
+    row_lock = ""
+    """What makes a SELECT hold its rows until the transaction ends, if the engine needs it."""
+
+    @cached_property
+    def owner(self) -> int:
+        """This process's mark on the calls that it writes."""
+        return secrets.randbits(62) + 1
+
     @abstractmethod
     def writing(self) -> AbstractContextManager[Execute]:
         """One transaction. Any failure of the engine is raised as `StoreError`."""
@@ -43,37 +53,24 @@ class SqlStore(Store):
 
     def append(self, entries: Sequence[Entry], now: float | None = None) -> None:
         now = time.time() if now is None else now
-        at = int(now * 1000)
-        logs = dict.fromkeys(entry.log for entry in entries)
-        new_logs = [log for log in logs if not log.is_stored]
-        reports = {entry.log.key: entry.report for entry in entries if entry.report}
-        events = [(e.log.key, e.seq, event_json(e.event).decode()) for e in entries]
-        records = [
-            _record_row(entry, number, record, body, at)
-            for entry in entries
-            for number, record, body in entry.records
-        ]
-        tags = {tag for entry in entries if entry.records or entry.updated for tag in _tags(entry)}
-        replies = [
-            _reply_row(entry, entry.event.model, at)
-            for entry in entries
-            if entry.event.type == "model_reply"
-        ]
+        logs = list(dict.fromkeys(entry.log for entry in entries))
+        rows = _rows(entries, int(now * 1000))
         with self.writing() as execute:
-            for log in new_logs:
-                _add_call(execute, log)
-            insert(execute, "events (log, seq, body)", events)
-            insert(execute, f"records ({_RECORD_COLUMNS})", records)
-            insert(execute, "tags (log, tenant, tag)", sorted(tags))
-            insert(execute, f"model_replies ({_REPLY_COLUMNS})", replies)
-            for entry in entries:
-                for record in entry.updated:
-                    _update_record(execute, entry.log, record)
-            _update_calls(execute, reports, now)
-            # A call that was purged while it ran must leave no words that nothing can find.
-            delete_calls(execute, _purged(execute, [log.key for log in logs if log.is_stored]))
-        for log in new_logs:
-            log.is_stored = True
+            add_calls(execute, [log for log in logs if not log.is_stored], self.owner)
+            # This leaves out a call purged while it ran too, whose words nothing could find.
+            refused = not_ours(execute, logs, self.owner, self.row_lock)
+            if refused:
+                entries = [entry for entry in entries if entry.log not in refused]
+                rows = _rows(entries, int(now * 1000))
+            for table, values in rows.items():
+                insert(execute, table, values)
+            _update_records(execute, entries)
+            _update_calls(execute, {e.log.key: e.report for e in entries if e.report}, now)
+        for log in logs:
+            if refused.get(log):
+                log.has_gap = log.is_taken = True
+            else:
+                log.is_stored = True
 
     def load(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
         with self.reading() as execute:
@@ -88,6 +85,15 @@ class SqlStore(Store):
             bodies = execute("SELECT body FROM events WHERE log = ? ORDER BY seq", (key,))
         log = Log(tenant, call_id, stored_setup(setup), key, started, records or 0, is_stored=True)
         return log, [stored_event(body) for (body,) in bodies]
+
+    def take_over(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
+        which = "WHERE tenant = ? AND call_id = ?"
+        with self.reading() as execute:
+            found = execute(f"SELECT owner FROM calls {which}", (tenant, call_id))
+        if found and found[0][0] != self.owner:
+            with self.writing() as execute:
+                execute(f"UPDATE calls SET owner = ? {which}", (self.owner, tenant, call_id))
+        return self.load(tenant, call_id) if found else None
 
     def calls(
         self, tenant: str, after: str | None = None, limit: int = 100
@@ -134,23 +140,9 @@ def as_sql(store: Store) -> SqlStore:
     return store
 
 
-def insert(execute: Execute, table: str, rows: Sequence[Row]) -> None:
-    # Many rows to a statement: each statement has to win the interpreter lock back from the loop.
-    for start in range(0, len(rows), _ROWS_PER_INSERT):
-        chunk = rows[start : start + _ROWS_PER_INSERT]
-        execute(
-            f"INSERT INTO {table} VALUES {_placeholders(chunk)} ON CONFLICT DO NOTHING",
-            [value for row in chunk for value in row],
-        )
-
-
 def delete_calls(execute: Execute, keys: Sequence[int]) -> None:
     for table in CALL_TABLES if keys else ():
         execute(f"DELETE FROM {table} WHERE log IN {value_list(keys)}", keys)
-
-
-def value_list(values: Sequence[Any]) -> str:
-    return "(" + ",".join("?" * len(values)) + ")"
 
 
 def log_key(execute: Execute, tenant: str, call_id: str) -> int:
@@ -194,6 +186,27 @@ _RECORD_COLUMNS = (
 _REPLY_COLUMNS = "log, seq, tenant, at, input_tokens, output_tokens, latency_ms"
 
 
+def _rows(entries: Sequence[Entry], at: int) -> dict[str, list[Row]]:
+    """What to insert, by table."""
+    tags = {tag for entry in entries if entry.records or entry.updated for tag in _tags(entry)}
+    return {
+        "events (log, seq, body)": [
+            (e.log.key, e.seq, event_json(e.event).decode()) for e in entries
+        ],
+        f"records ({_RECORD_COLUMNS})": [
+            _record_row(entry, number, record, body, at)
+            for entry in entries
+            for number, record, body in entry.records
+        ],
+        "tags (log, tenant, tag)": sorted(tags),
+        f"model_replies ({_REPLY_COLUMNS})": [
+            _reply_row(entry, entry.event.model, at)
+            for entry in entries
+            if entry.event.type == "model_reply"
+        ],
+    }
+
+
 def _record_row(entry: Entry, number: int, record: Record, body: str, at: int) -> Row:
     place = entry.log.key, number, entry.seq, record.id, entry.log.tenant, at
     found = record.source, " ".join(record.findings), int(record.alert)
@@ -219,68 +232,34 @@ def _tags(entry: Entry) -> Iterator[Row]:
             yield *call, "outcome:" + record.effect
 
 
-def _purged(execute: Execute, keys: list[int]) -> list[int]:
-    gone: list[int] = []
-    for start in range(0, len(keys), _KEYS_PER_QUERY):
-        chunk = keys[start : start + _KEYS_PER_QUERY]
-        among = f"FROM calls WHERE log IN {value_list(chunk)}"
-        # Counted first: fetching a row for each call would cost the loop as many lock handovers.
-        if execute(f"SELECT count(*) {among}", chunk)[0][0] < len(chunk):
-            gone += set(chunk) - {key for (key,) in execute(f"SELECT log {among}", chunk)}
-    return gone
-
-
 def _follow_up(record: Record) -> Row:
     detail = record.delivery_detail
     return record.delivery, detail and detail.replace("\0", ""), record.effect
 
 
-def _add_call(execute: Execute, log: Log) -> None:
-    insert(execute, "setups (hash, body)", [(log.setup.hash, log.setup.stored)])
-    # An id used again names the new call; the earlier one is kept as `id~key`.
-    execute(
-        "UPDATE calls SET call_id = call_id || '~' || log"
-        " WHERE tenant = ? AND call_id = ? AND log <> ?",
-        (log.tenant, log.call_id, log.key),
-    )
-    report = CallReport(call_id=log.call_id).model_dump_json()
-    insert(
-        execute,
-        "calls (log, tenant, call_id, setup, started, updated, report)",
-        [(log.key, log.tenant, log.call_id, log.setup.hash, log.started, log.started, report)],
-    )
-
-
-def _update_record(execute: Execute, log: Log, record: Record) -> None:
-    execute(
-        "UPDATE records SET delivery = ?, delivery_detail = ?, effect = ? WHERE log = ? AND id = ?",
-        (*_follow_up(record), log.key, record.id),
-    )
+def _update_records(execute: Execute, entries: Sequence[Entry]) -> None:
+    latest = {(entry.log.key, record.id): record for entry in entries for record in entry.updated}
+    for placeholders, values in batches([(*key, *_follow_up(r)) for key, r in latest.items()]):
+        execute(
+            "UPDATE records SET delivery = v.column3, delivery_detail = v.column4,"
+            f" effect = v.column5 FROM (VALUES {placeholders}) AS v"
+            " WHERE log = v.column1 AND id = v.column2",
+            values,
+        )
 
 
 def _update_calls(execute: Execute, reports: dict[int, CallReport], now: float) -> None:
     rows = [
-        (
-            key,
-            int(report.ended),
-            int(report.needs_person),
-            int(report.clean),
-            report.model_dump_json(),
-        )
-        for key, report in reports.items()
+        (key, int(each.ended), int(each.needs_person), int(each.clean), each.model_dump_json())
+        for key, each in reports.items()
     ]
-    for start in range(0, len(rows), _ROWS_PER_INSERT):
-        chunk = rows[start : start + _ROWS_PER_INSERT]
+    for placeholders, values in batches(rows):
         execute(
             "UPDATE calls SET updated = ?, ended = v.column2, needs_person = v.column3,"
-            f" clean = v.column4, report = v.column5 FROM (VALUES {_placeholders(chunk)}) AS v"
+            f" clean = v.column4, report = v.column5 FROM (VALUES {placeholders}) AS v"
             " WHERE log = v.column1",
-            [now, *(value for row in chunk for value in row)],
+            [now, *values],
         )
-
-
-def _placeholders(rows: Sequence[Row]) -> str:
-    return ",".join([value_list(rows[0])] * len(rows))
 
 
 @lru_cache(maxsize=256)

@@ -49,6 +49,10 @@ class Log:
     """Its row in the table of calls exists."""
     has_gap: bool = False
     """An event was lost, so nothing more of this call is acknowledged."""
+    is_taken: bool = False
+    """The gap is there because another process now writes the call."""
+    replaces: int | None = None
+    """The key of the one earlier call whose id it may take: 0 for none, `None` for any."""
 
 
 class Entry(NamedTuple):
@@ -81,6 +85,10 @@ class Store(ABC):
     @abstractmethod
     def load(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
         """A call's whole log, in order."""
+
+    def take_over(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
+        """`load`, in order to carry the call on. No other process can add to it afterwards."""
+        return self.load(tenant, call_id)
 
     @abstractmethod
     def calls(

@@ -142,6 +142,9 @@ class Writer:
         if self.error is not None:
             logger.warning("the store works again")
         self.error = None
+        if refused := [entry.log.call_id for entry in batch if entry.log.is_taken]:
+            self.lost += len(refused)
+            logger.warning("another process has call %r, so this one stores no more", refused[0])
         return True
 
     def _tell(self, stored: bool) -> None:

@@ -1,5 +1,6 @@
 """`serve`: the websocket, the HTTP routes and the console."""
 
+import asyncio
 import logging
 import os
 import secrets
@@ -7,40 +8,58 @@ from pathlib import Path
 from typing import Any
 
 import click
-import uvicorn
 
 from supafone_sidecar.audit.location import Default, open_store
 from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.audit.writer import Writer
-from supafone_sidecar.cli.options import supervisor_options
-from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.live.host import Host, Limits, When
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.schema.setup import Mode
 from supafone_sidecar.server.app import create_app, features
-from supafone_sidecar.server.listener import DEFAULT_PORT, address, configure, listen
-from supafone_sidecar.server.service import Service
+from supafone_sidecar.server.assembly import LEASE_SECONDS, assemble
+from supafone_sidecar.server.listener import DEFAULT_PORT, address, listen, serve_until_signalled
 
 
-@click.command("serve")
-@click.option("--host", default="127.0.0.1", show_default=True)
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
+@click.command("serve", context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1")
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
 @click.option("--db", metavar="PATH_OR_URL", envvar="SUPAFONE_DB", help="The audit store.")
+@click.option("--redis", metavar="URL", envvar="SUPAFONE_REDIS", help="Join other nodes.")
 @supervisor_options
-@click.option("--mode", type=click.Choice(["apply", "shadow"]), default="apply", show_default=True)
-@click.option("--max-calls", type=click.IntRange(1), default=Limits().live_calls, show_default=True)
+@click.option("--mode", type=click.Choice(["apply", "shadow"]), default="apply")
+@click.option("--tenants", type=ExistingFile, help="Tenants, with their tokens and limits.")
+@click.option(
+    "--max-calls", type=click.IntRange(1), default=Limits().live_calls, help="A tenant's."
+)
 @click.option("--allow-origin", multiple=True, help="Another web origin that may open a websocket.")
+@click.option(
+    "--drain-seconds",
+    type=click.FloatRange(0),
+    default=2.0,
+    help="How long live calls get to end after SIGTERM.",
+)
+@click.option(
+    "--lease-seconds",
+    type=click.FloatRange(0.5),
+    default=LEASE_SECONDS,
+    help="How long a dead node's calls wait for another.",
+)
 def command(
     host: str,
     port: int,
     db: str | None,
+    redis: str | None,
     contract: Path | None,
     scenario: str | None,
     llm: str | None,
     reason: When,
     mode: Mode,
+    tenants: Path | None,
     max_calls: int,
+    drain_seconds: float,
+    lease_seconds: float,
     **flags: Any,
 ) -> None:
     """Serve the websocket, the HTTP routes and the console.
@@ -51,19 +70,18 @@ def command(
     logging.basicConfig(level=logging.WARNING)
     setup, reasoner = make_setup(scenario, contract, mode), make_reasoner(llm)
     given = os.environ.get("SUPAFONE_TOKEN", "").strip()
-    token = given or secrets.token_urlsafe(24)
+    made = "" if given or tenants else secrets.token_urlsafe(24)
+    viewer = os.environ.get("SUPAFONE_VIEWER_TOKEN", "").strip() or None
     with listen(host, port) as bound:
         store = open_store(db or Default.FILE)
-        shared = Host(
-            DEFAULT_TENANT, setup, built_in(), Writer(store), Limits(live_calls=max_calls)
-        )
+        limits = Limits(live_calls=max_calls)
+        shared = Host(DEFAULT_TENANT, setup, built_in(), Writer(store), limits)
         shared.reasoner, shared.reason = reasoner, reason
-        service = Service.of(Brain(shared, "any"), token, os.environ.get("SUPAFONE_VIEWER_TOKEN"))
-        app = create_app(service, **flags)
-        click.echo(f"Listening on {address(bound)}\nAudit: {store.name}")
-        if not given:
-            click.echo(f"Token: {token}")
-        uvicorn.Server(configure(app)).run([bound])
+        tokens = (given or made, viewer) if given or made else None
+        app = create_app(assemble(shared, tokens, tenants, redis, lease_seconds), **flags)
+        lines = [f"Listening on {address(bound)}", f"Audit: {store.name}"]
+        banner = "\n".join([*lines, f"Token: {made}"] if made else lines)
+        asyncio.run(serve_until_signalled(app, bound, drain_seconds, lambda: click.echo(banner)))
 
 
 command.params += [option for feature in features() for option in feature.OPTIONS]

@@ -1,6 +1,7 @@
 """One live call: stamps and masks each event, applies it, and acts on what the core decided."""
 
 import asyncio
+import contextlib
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ from supafone_sidecar.live.host import Host
 from supafone_sidecar.live.setups import for_call
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Directive
-from supafone_sidecar.schema.errors import EventError, LimitError
+from supafone_sidecar.schema.errors import EventError, LimitError, OverloadError
 from supafone_sidecar.schema.events import SIGNS_OF_LIFE, Delivery, Event, Tick, TransformResult
 from supafone_sidecar.schema.limits import MAX_EVENTS_PER_CALL
 from supafone_sidecar.schema.record import DeliveryStatus, Record
@@ -31,6 +32,7 @@ _REPORT_SECONDS = 5.0
 _WORTH_INTERRUPTING = frozenset({"unverified_claim", "value_mismatch"})
 _MAX_DOUBTS = 8
 _TIMER_SLACK = 0.02
+_LEASE_POLL_SECONDS = 0.1
 
 
 @dataclass(slots=True)
@@ -58,6 +60,8 @@ class LiveCall:
         self.attached: AttachedCall | None = None
         self.client: Callable[[dict[str, Any]], None] | None = None
         """Where the server sends this call's frames."""
+        self.is_abandoned = False
+        """Another process may have the call now, so this copy does nothing more."""
         self.keeps_time = host.keeps_time
         self.asks_model = host.reasoner is not None
         self.last_heard = self._started = self._origin = monotonic()
@@ -80,6 +84,13 @@ class LiveCall:
             self.core.apply(event)
         self.core.reflexes.faults.clear()
         self._origin, self._client_keeps_time = monotonic() - self.core.state.now, True
+
+        if self.keeps_time:
+            self._wake_at(self.core.deadline())
+
+    def may_act(self) -> bool:
+        holds_lease = self.host.holds_lease
+        return not self.is_abandoned and (holds_lease is None or holds_lease())
 
     @property
     def is_busy(self) -> bool:
@@ -159,6 +170,8 @@ class LiveCall:
 
     def _admit(self, event: Event, ride: bool) -> Result:
         core, state = self.core, self.core.state
+        if not self.may_act():
+            raise OverloadError("this node no longer holds the call; send it again")
         if event.id in core.seen:
             return Result(self.call_id, event.id or "", state.belief, repeat=True)
         if state.seq >= MAX_EVENTS_PER_CALL and (event.type != "call_end" or state.ended):
@@ -242,7 +255,9 @@ class LiveCall:
     def _find_courier(self) -> Courier | None:
         link = (self.attached and self.attached.link) or self.host.link
         if link is not None and (self._courier is None or self._courier.link is not link):
-            self._courier = Courier(link, self.host.limits.delivery_seconds, self.report_delivery)
+            self._courier = Courier(
+                link, self.host.limits.delivery_seconds, self.report_delivery, self.may_act
+            )
         return self._courier
 
     def _interrupts(self, record: Record) -> bool:
@@ -272,7 +287,8 @@ class LiveCall:
             if courier.has_work:
                 self._start("delivery", courier.work)
         is_worth_asking = step.doubts or (step.caller_turn and self.host.reason == "every_turn")
-        if is_worth_asking and self.asks_model and getattr(event, "final", True):
+        can_ask = self.asks_model and not self.host.sheds_model
+        if is_worth_asking and can_ask and getattr(event, "final", True):
             self.ask_model(state.event_id, step.doubts)
         if self.keeps_time and (due := core.deadline()) != self._due:
             self._wake_at(due)
@@ -308,7 +324,12 @@ class LiveCall:
         self._own_events = None
 
     async def _observe_own(self, event: Event) -> None:
-        if self.core.state.seq < MAX_EVENTS_PER_CALL or event.type == "call_end":
+        while not self.may_act():
+            if self.is_abandoned:
+                return
+            await asyncio.sleep(_LEASE_POLL_SECONDS)
+        # Refused only at the limit of events, or when the lease has just lapsed.
+        with contextlib.suppress(LimitError):
             await self.observe(event)
 
     def _start(self, name: str, work: Work) -> None:

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Literal
 
 from supafone_sidecar.audit.store import Log
+from supafone_sidecar.audit.writer import MAX_BACKLOG
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.live.background import log_fault, running_loop
 from supafone_sidecar.live.call import LiveCall
@@ -51,30 +52,37 @@ class Calls:
     def ready(self, event: Event) -> LiveCall | None:
         """The event's call, unless the store has to be asked first."""
         call = self.live.get(event.call_id)
-        if call is not None:
-            return self.begin(event) if _starts_anew(event, call) else call
+        if call is not None and call.log.has_gap and self._can_mend():
+            # Rebuilt from what is stored, so that the events that were not can be sent again.
+            self.abandon(call)
+        elif call is not None:
+            return self.begin(event, replaces=call.log.key) if _starts_anew(event, call) else call
         if event.call_id in self._lookups or self._may_be_stored(event.call_id):
             return None
         return self.begin(event)
 
     async def open(self, event: Event) -> LiveCall:
-        call_id = event.call_id
         self._check_room()
-        lookup = self._lookups.get(call_id)
-        if lookup is None:
-            lookup = self._lookups[call_id] = asyncio.ensure_future(self._look_up(call_id))
-            lookup.add_done_callback(lambda _: self._lookups.pop(call_id))
-        return self._resumed(event, await asyncio.shield(lookup))
+        return self._resumed(event, await self._stored(event.call_id))
+
+    async def adopt(self, call_id: str) -> LiveCall | None:
+        """Carry on a stored call without waiting for its next event."""
+        return self.live.get(call_id) or self._restored(call_id, await self._stored(call_id))
+
+    def has(self, call_id: str) -> bool:
+        return call_id in self.live or call_id in self._lookups
 
     def open_blocking(self, event: Event) -> LiveCall:
         if event.call_id in self._freed:
             self._host.writer.flush_blocking(_LOOKUP_SECONDS)
         return self._resumed(event, self._load(event.call_id))
 
-    def begin(self, first: Event, setup: Setup | None = None) -> LiveCall:
+    def begin(self, first: Event, setup: Setup | None = None, replaces: int = 0) -> LiveCall:
         self._check_room()
         setup = setup or self._setup_for(first)
         log = Log(self._host.tenant, first.call_id, setup)
+        # A server that could not read its store must not push a stored call aside unseen.
+        log.replaces = replaces if self.resume == "any" else None
         return self._add(LiveCall(self._host, log, self._ended))
 
     def core(self, call_id: str) -> Call:
@@ -113,6 +121,14 @@ class Calls:
             if len(self._freed) > self.remembered:
                 self._freed.popitem(last=False)
 
+    def abandon(self, call: LiveCall) -> None:
+        """Drop a call that another process may now have, with whatever it was about to do."""
+        call.is_abandoned = True
+        self.free(call)
+        if call.attached:
+            self.forget(call.attached)
+            self._host.background.spawn(call.attached.detach)
+
     def sweep(self, now: float) -> None:
         """End the calls that have gone quiet, and free the ended ones that late events revived."""
         idle = self._host.limits.idle_seconds
@@ -133,7 +149,8 @@ class Calls:
         self.live.clear()
 
     def _may_be_stored(self, call_id: str) -> bool:
-        return call_id in self._freed or (self.resume != "own" and not self._host.writer.error)
+        is_known = call_id in self._freed or self.resume != "own"
+        return is_known and not self._host.writer.error
 
     async def _look_up(self, call_id: str) -> Stored | None:
         try:
@@ -147,22 +164,39 @@ class Calls:
 
     def _load(self, call_id: str) -> Stored | None:
         try:
-            return self._host.writer.store.load(self._host.tenant, call_id)
+            return self._host.writer.store.take_over(self._host.tenant, call_id)
         except (SidecarError, ValueError) as error:
             log_fault(f"reading call {call_id!r} from the store", error)
             return None
 
     def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:
-        call = self.live.get(event.call_id)
-        if call is None and stored and stored[1] and self._carries_on(*stored):
-            try:
-                call = LiveCall(self._host, stored[0], self._ended)
-                call.restore(stored[1])
-                self._add(call)
-            except Exception as error:
-                log_fault(f"resuming call {event.call_id!r}", error)
-                call = None
-        return self.begin(event) if call is None or _starts_anew(event, call) else call
+        call = self._restored(event.call_id, stored)
+        if call is not None and not _starts_anew(event, call):
+            return call
+        return self.begin(event, replaces=call.log.key if call else stored[0].key if stored else 0)
+
+    def _restored(self, call_id: str, stored: Stored | None) -> LiveCall | None:
+        call = self.live.get(call_id)
+        if call is not None or not stored or not stored[1] or not self._carries_on(*stored):
+            return call
+        try:
+            call = LiveCall(self._host, stored[0], self._ended)
+            call.restore(stored[1])
+        except Exception as error:
+            log_fault(f"resuming call {call_id!r}", error)
+            return None
+        return self._add(call)
+
+    async def _stored(self, call_id: str) -> Stored | None:
+        lookup = self._lookups.get(call_id)
+        if lookup is None:
+            lookup = self._lookups[call_id] = asyncio.ensure_future(self._look_up(call_id))
+            lookup.add_done_callback(lambda _: self._lookups.pop(call_id))
+        return await asyncio.shield(lookup)
+
+    def _can_mend(self) -> bool:
+        writer = self._host.writer
+        return self.resume == "any" and not writer.error and writer.backlog < MAX_BACKLOG / 2
 
     def _carries_on(self, log: Log, events: list[Event]) -> bool:
         if self.resume == "any" or log.call_id in self._freed:

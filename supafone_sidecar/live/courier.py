@@ -12,9 +12,10 @@ Report = Callable[[str, DeliveryStatus, str | None], None]
 
 
 class Courier:
-    __slots__ = ("_in_place", "_interrupt", "_next", "_report", "_seconds", "_withdraw", "link")
-
-    def __init__(self, link: Link, seconds: float, report: Report) -> None:
+    def __init__(
+        self, link: Link, seconds: float, report: Report, may_act: Callable[[], bool]
+    ) -> None:
+        self._may_act = may_act
         self.link = link
         self._seconds = seconds
         self._report = report
@@ -42,6 +43,8 @@ class Courier:
                 self._report(steer.record_id, status, detail)
 
     async def _attempt(self, steer: Steer | None) -> tuple[DeliveryStatus, str | None]:
+        if not self._may_act():
+            return "expired", "this node no longer held the call"
         try:
             async with asyncio.timeout(self._seconds):
                 if steer is None:

@@ -60,5 +60,8 @@ class Host:
     """Takes the steers of every call that has no session of its own."""
     keeps_time: bool = True
     """False for recordings, whose only clock is their events."""
+    sheds_model: bool = False
+    holds_lease: Callable[[], bool] | None = None
+    """In a cluster: whether this node may still decide and steer."""
     background: Background = field(default_factory=Background)
     watchers: list[Watcher] = field(default_factory=list)

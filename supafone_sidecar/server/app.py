@@ -38,6 +38,7 @@ def create_app(service: Service, allow_origin: Sequence[str] = (), **flags: Any)
     app.exception_handler(SidecarError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_parameter)
     app.get("/healthz")(_health)
+    app.get("/readyz")(_readiness)
     for routes in (stream, events_route, directive_route, calls_route):
         app.include_router(routes.router)
     for feature in features():
@@ -54,6 +55,11 @@ def create_app(service: Service, allow_origin: Sequence[str] = (), **flags: Any)
 
 async def _health() -> Response:
     return json_response({"status": "ok"})
+
+
+async def _readiness(request: Request) -> Response:
+    cause = request.app.state.service.not_ready()
+    return json_response({"status": cause or "ready"}, 503 if cause else 200)
 
 
 async def _refuse(request: Request, error: SidecarError) -> Response:

@@ -43,6 +43,7 @@ class Question(Settings):
 async def post_directive(request: Request, grant: Operator) -> Response:
     call_id = "once-" + uuid.uuid4().hex[:16]
     events = _events(parse_json((await read_body(request)).removeprefix(codecs.BOM_UTF8)), call_id)
+    grant.tenant.spend(len(events))
     # Shielded, so that a client that hangs up does not leave a call half played.
     directive = await asyncio.shield(_judge(grant.tenant.brain, events))
     return json_response(directive, headers={"X-Call-Id": call_id})

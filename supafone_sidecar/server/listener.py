@@ -2,8 +2,10 @@
 
 import asyncio
 import contextlib
+import gc
+import signal
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 import uvicorn
@@ -49,6 +51,32 @@ class _Embedded(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield
+
+
+async def serve_until_signalled(
+    app: Any, bound: socket.socket, drain_seconds: float, on_ready: Callable[[], None]
+) -> None:
+    """SIGTERM drains first. Ctrl-C does not wait for live calls."""
+    service, server = app.state.service, _Embedded(configure(app))
+    loop, stopping = asyncio.get_running_loop(), asyncio.Queue[int]()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda got, _: loop.call_soon_threadsafe(stopping.put_nowait, got))
+
+    async def stop() -> None:
+        await service.drain(drain_seconds if await stopping.get() == signal.SIGTERM else 0)
+        server.should_exit = True
+
+    try:
+        await service.start()
+    except BaseException:
+        await service.aclose()
+        raise
+    # What start-up loaded lives for ever, and walking it would only lengthen each collection.
+    gc.freeze()
+    on_ready()
+    stopper = asyncio.create_task(stop())
+    await server.serve([bound])
+    stopper.cancel()
 
 
 @contextlib.asynccontextmanager

@@ -19,6 +19,7 @@ STATUS = {
     "limit": 413,
     "rate_limited": 429,
     "overloaded": 503,
+    "shed": 503,
     "store_failed": 503,
 }
 

@@ -1,16 +1,24 @@
 """What the routes share: the tenants, and which token opens which."""
 
+import asyncio
+import contextlib
 import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends
 from starlette.requests import HTTPConnection
 
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.schema.errors import SidecarError
+from supafone_sidecar.schema.errors import ConfigError, SidecarError
+from supafone_sidecar.server.pressure import Pressure
 from supafone_sidecar.server.tenant import Tenant
+
+if TYPE_CHECKING:
+    from supafone_sidecar.server.cluster.cluster import Cluster
+
+_ANSWER_SECONDS = 3.0
 
 # A browser cannot set a header on a websocket, so it offers the protocols `bearer, TOKEN`.
 BEARER_PROTOCOL = "bearer"
@@ -36,7 +44,10 @@ class Service:
         self.on_start: list[Callable[[], Awaitable[None]]] = []
         self.on_stop: list[Callable[[], Awaitable[None]]] = []
         """Run in reverse order, before the brains close."""
+        self.cluster: Cluster | None = None
+        self.pressure = Pressure(self.tenants.values())
         self._grants: dict[bytes, Grant] = {}
+        self._watching: asyncio.Task[None] | None = None
 
     @classmethod
     def of(cls, brain: Brain, token: str, viewer_token: str | None = None) -> "Service":
@@ -45,6 +56,10 @@ class Service:
         return service
 
     def add(self, tenant: Tenant, token: str, viewer_token: str | None = None) -> None:
+        if tenant.name in self.tenants:
+            raise ConfigError(f"there is a tenant named {tenant.name} already")
+        if any(_digest(each) in self._grants for each in (token, viewer_token) if each):
+            raise ConfigError("another tenant has the same token")
         self.tenants[tenant.name] = tenant
         if viewer_token:
             self._grants[_digest(viewer_token)] = Grant(tenant, can_write=False)
@@ -57,17 +72,56 @@ class Service:
             raise UnauthorizedError("send a valid token as `Authorization: Bearer TOKEN`")
         return grant
 
+    def not_ready(self) -> str | None:
+        """Why a load balancer should send its calls elsewhere."""
+        if self.cluster and not self.cluster.node.is_trusted():
+            return "Redis cannot be reached"
+        if any(tenant.brain.host.writer.error for tenant in self.tenants.values()):
+            return "the store is failing"
+        return self.pressure.refusal
+
     async def start(self) -> None:
+        """Once, however often it is called."""
+        if self._watching:
+            return
+        self._watching = asyncio.create_task(self.pressure.watch())
         for tenant in self.tenants.values():
             tenant.brain.host.background.bind()
+        if self.cluster:
+            await self.cluster.start()
         for start in self.on_start:
             await start()
 
+    async def drain(self, seconds: float) -> None:
+        """Take no new calls, give live ones `seconds` to end, then answer all that was taken."""
+        tenants = self.tenants.values()
+        self.pressure.drain()
+        await _until(lambda: not any(tenant.brain.calls.live for tenant in tenants), seconds)
+        for tenant in tenants:
+            tenant.is_closing = True
+
+        def is_answered() -> bool:
+            is_busy = any(stream.is_busy for tenant in tenants for stream in tenant.streams)
+            return not is_busy and not (self.cluster and self.cluster.is_busy)
+
+        await _until(is_answered, _ANSWER_SECONDS)
+
     async def aclose(self) -> None:
+        if self._watching:
+            self._watching.cancel()
         for stop in reversed(self.on_stop):
             await stop()
         for tenant in reversed(self.tenants.values()):
             await tenant.brain.aclose()
+        if self.cluster:
+            await self.cluster.aclose()
+
+
+async def _until(is_done: Callable[[], bool], seconds: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while not is_done():
+                await asyncio.sleep(0.02)
 
 
 def token_of(connection: HTTPConnection) -> str | None:

@@ -10,7 +10,7 @@ import orjson
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from supafone_sidecar.live.background import log_fault
-from supafone_sidecar.schema.errors import SidecarError
+from supafone_sidecar.schema.errors import OverloadError, SidecarError
 from supafone_sidecar.schema.parse import parse_json
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.frames import Frame
@@ -34,15 +34,23 @@ class Stream:
         self._receipts: list[Receipt] = []
         self._has_frames, self._has_receipts = asyncio.Event(), asyncio.Event()
         self._has_room = asyncio.Event()
-        self._taken = 0
+        self._taken = self._in_hand = 0
+        tenant.streams.add(self)
         self._closed = False
         self._tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._acknowledge())]
+
+    @property
+    def is_busy(self) -> bool:
+        """Some event that was taken has not been answered."""
+        return bool(self._outbox or self._receipts or self._in_hand)
 
     async def take(self, message: str | bytes) -> None:
         """Decide on one message. A bad one is answered with an error, and the rest carry on."""
         given = None
         try:
             given = parse_json(message)
+            if self._tenant.is_closing:
+                raise OverloadError("this node is shutting down; send it again")
             self._receipts.append(await self._tenant.submit(given, self.send, stays=True))
             self._has_receipts.set()
         except SidecarError as error:
@@ -64,6 +72,7 @@ class Stream:
 
     def close(self) -> None:
         self._closed = True
+        self._tenant.streams.discard(self)
         self._outbox.clear()
         self._has_room.set()
         for task in self._tasks:
@@ -74,7 +83,9 @@ class Stream:
             await self._has_receipts.wait()
             self._has_receipts.clear()
             receipts, self._receipts = self._receipts, []
+            self._in_hand = len(receipts)
             self._outbox.extend(await self._tenant.acknowledge(receipts))
+            self._in_hand = 0
             self._has_frames.set()
 
     async def _write(self) -> None:
@@ -83,7 +94,10 @@ class Stream:
                 await self._has_frames.wait()
                 self._has_frames.clear()
                 while self._outbox:
-                    await self._transmit(orjson.dumps(self._outbox.popleft()).decode())
+                    frame, holds_lease = self._outbox.popleft(), self._tenant.brain.host.holds_lease
+                    # A node that was paused wakes with steers that are no longer its to give.
+                    if holds_lease is None or frame["type"] != "directive" or holds_lease():
+                        await self._transmit(orjson.dumps(frame).decode())
                 self._has_room.set()
         except Exception:
             logger.debug("a client went away")

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple
 
 from supafone_sidecar.audit.store import Log, Store
@@ -10,37 +10,74 @@ from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.call import LiveCall
 from supafone_sidecar.live.notices import alerts_of
-from supafone_sidecar.schema.errors import StoreError
+from supafone_sidecar.schema.errors import SidecarError, StoreError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.frames import Frame
+from supafone_sidecar.server.rate_limit import RateLimit
 
 Send = Callable[[Frame], None]
+Handler = Callable[[str, Any], Awaitable[Any]]
+"""Takes a call's id and a JSON payload, and returns JSON. It may run twice for one payload."""
+
+
+class ShedError(SidecarError):
+    """A partial was dropped under load. Its final will say the same, so it is not sent again."""
+
+    code = "shed"
 
 
 class Receipt(NamedTuple):
-    """An event that is decided but perhaps not yet stored."""
+    """An event that is taken but perhaps not yet stored."""
 
     call_id: str
     event_id: str
-    log: Log
+    log: Log | None
+    """`None` when another node has the call."""
+    answer: "asyncio.Future[Frame] | None" = None
+    """That node's ack or error. With neither, it goes straight to the event's `send`."""
 
 
 class Tenant:
-    def __init__(self, brain: Brain) -> None:
+    def __init__(self, brain: Brain, rate: RateLimit | None = None) -> None:
         self.brain = brain
         self.name = brain.host.tenant
         self.store: Store = brain.host.writer.store
+        self.handlers: dict[str, Handler] = {}
+        self.sheds_partials = False
+        self.is_closing = False
+        self.streams: set[Any] = set()
+        self._rate = rate
         brain.watch(self._tell_the_client)
 
+    def spend(self, events: int = 1) -> None:
+        """Raises when the tenant is past its rate."""
+        if self._rate:
+            self._rate.take(events)
+
     async def submit(self, given: Any, send: Send | None = None, stays: bool = False) -> Receipt:
-        """Decide on an event; its directive and finding frames go to `send`.
+        """Take an event; its directive and finding frames go to `send`.
 
         With `stays`, so do the call's later ones: a model's, a timer's, a whisper's.
         """
         event = parse_event(given)
+        if self.sheds_partials and event.type == "transcript" and not event.final:
+            raise ShedError("partial transcripts are being dropped under load")
+        if self._rate and event.type != "call_end":
+            self._rate.take()
+        return await self.route(event, send, stays)
+
+    async def route(self, event: Event, send: Send | None, stays: bool) -> Receipt:
+        return await self.decide(event, send, stays)
+
+    async def at_owner(self, name: str, call_id: str, payload: Any) -> Any:
+        """Run one of `handlers` on the node that has the call."""
+        return await self.handlers[name](call_id, payload)
+
+    async def decide(self, event: Event, send: Send | None = None, stays: bool = False) -> Receipt:
+        """For a call that is on this node."""
         call = await self.brain.call_for(event)
         if stays:
             call.client = send
@@ -56,15 +93,17 @@ class Tenant:
 
     async def acknowledge(self, receipts: list[Receipt]) -> list[Frame]:
         """An ack for each event once it is stored, or an error where it is not."""
-        writer = self.brain.host.writer
+        writer, answers = self.brain.host.writer, []
         stored = await writer.flush()
-        failure = StoreError(f"not stored: {writer.error or 'the store is too far behind'}")
-        return [
-            frames.ack(call_id, event_id)
-            if stored and not log.has_gap
-            else frames.error(failure, {"call_id": call_id, "id": event_id})
-            for call_id, event_id, log in receipts
-        ]
+        for call_id, event_id, log, answer in receipts:
+            if log is None:
+                answers += [await answer] if answer else []
+            elif stored and not log.has_gap:
+                answers.append(frames.ack(call_id, event_id))
+            else:
+                failure = StoreError(f"not stored: {writer.error or 'send it again'}")
+                answers.append(frames.error(failure, {"call_id": call_id, "id": event_id}))
+        return answers
 
     async def up_to_date(self) -> "Tenant":
         """Wait a moment for the writer, so that a read shows what has just been decided."""

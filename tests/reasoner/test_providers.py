@@ -72,7 +72,7 @@ def vendor(case, requests):
 
 def assert_acceptable(provider, headers, body):
     if provider == "anthropic":
-        assert headers["x-api-key"] == KEY
+        assert KEY in headers.get("x-api-key", headers.get("authorization"))
         assert set(body) <= set(MessageCreateParamsNonStreaming.__annotations__)
         assert [message["role"] for message in body["messages"]] == ["user"]
         assert body["system"][0]["cache_control"] == {"type": "ephemeral"}

@@ -1,0 +1,60 @@
+"""From the settings of `serve` to a service: its tenants, and its place in a cluster."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from supafone_sidecar.live.background import Background
+from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.host import Host
+from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.server.rate_limit import RateLimit
+from supafone_sidecar.server.service import Service
+from supafone_sidecar.server.tenant import Tenant
+from supafone_sidecar.server.tenants_file import TenantsFile
+
+LEASE_SECONDS = 5.0
+
+
+def assemble(
+    host: Host,
+    tokens: tuple[str, str | None] | None,
+    tenants_file: Path | None = None,
+    redis_url: str | None = None,
+    lease_seconds: float = LEASE_SECONDS,
+) -> Service:
+    """`host` and `tokens` are the default tenant's. The others share its writer and its model."""
+    service = Service()
+    make_tenant: Callable[[Brain, RateLimit | None], Tenant] = Tenant
+    if redis_url:
+        try:
+            from supafone_sidecar.server.cluster.cluster import Cluster
+        except ModuleNotFoundError:
+            raise ConfigError("--redis needs: pip install 'supafone-sidecar[redis]'") from None
+        service.cluster = Cluster(redis_url, lease_seconds)
+        make_tenant = service.cluster.member
+
+    def add(host: Host, rate: float | None, token: str, viewer_token: str | None) -> None:
+        # Brains close last to first, so the first one closes what they share.
+        brain = Brain(host, "any", shares_host=bool(service.tenants))
+        service.add(make_tenant(brain, RateLimit(rate) if rate else None), token, viewer_token)
+
+    if tokens:
+        add(host, None, *tokens)
+    for name, settings in (TenantsFile.load(tenants_file).tenants if tenants_file else {}).items():
+        assert tenants_file is not None
+        try:
+            own = replace(
+                host,
+                tenant=name,
+                setup=settings.setup(host.setup, tenants_file.parent),
+                limits=replace(
+                    host.limits, live_calls=settings.max_calls or host.limits.live_calls
+                ),
+                background=Background(),
+                watchers=[],
+            )
+            add(own, settings.events_per_second, *settings.tokens())
+        except ConfigError as error:
+            raise ConfigError(f"{tenants_file}: tenant {name}: {error}") from None
+    return service
