@@ -118,7 +118,7 @@ class AgentLink(Link):
                     self._call.feed({**settled, "state": "cancelled"})
                 raise
             if not has_result:
-                self._call.feed({**settled, "state": "succeeded"})
+                self._call.feed(settled)
 
         return dataclasses.replace(tool, func=run)
 

@@ -55,6 +55,8 @@ class SessionEvents(Reader):
             return []
         said = {**_said("caller", text, is_final), "language": native.get("language") or None}
         if item_id := native.get("item_id"):
+            if is_final:
+                self._messages.add(item_id)
             return [{**said, "item_id": item_id}]
         # An STT finalises a turn in pieces, and the session joins them only when the turn ends.
         said["text"], self._is_hearing = " ".join([*self._heard, text]), True

@@ -1,13 +1,15 @@
 """A LiveKit session's tools: fenced before they run, and reported as they really ended."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from livekit.agents import Agent, AgentSession, RunContext, ToolError, llm
 
-from supafone_adapters.in_process import Hooks, refusal
+from supafone_adapters.in_process import Hooks, refusal, steers_in_place
 from supafone_adapters.livekit_speech import Speech
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.tool_shapes import open_result
 
 
 class Tools:
@@ -52,17 +54,23 @@ class Tools:
             self._dealt_with.add(called.call_id)
             raise ToolError(cause)
         try:
-            result = await original(run_ctx=run_ctx, **given)
-        except TimeoutError:
-            # The event would say "error", but a write that timed out may have gone through.
-            self._settle(called, "timed out", "unknown")
+            returned = await original(run_ctx=run_ctx, **given)
+        except Exception as error:
+            if isinstance(error, TimeoutError):
+                # The event would say "error", but a write that timed out may have gone through.
+                self._settle(called, "timed out", "unknown")
+            await self._steer_first()
             raise
-        if isinstance(result, Agent):
-            self._settle(called, {"handed_off_to": result.id}, "succeeded")
-        elif isinstance(result, tuple | list) and any(isinstance(it, Agent) for it in result):
-            rest = [it for it in result if not isinstance(it, Agent)]
-            self._settle(called, rest[0] if len(rest) == 1 else rest, None)
-        return result
+        result, rebuild = open_result(returned, in_a_flow=False)
+        if rebuild is None:
+            self._settle(called, result, None)  # A handoff, whose event has no result.
+        await self._steer_first()
+        return returned
+
+    async def _steer_first(self) -> None:
+        """A speech-to-speech model is asked for its reply as soon as the tool returns."""
+        await asyncio.sleep(0)  # The tool's own event is next in the loop's queue.
+        await steers_in_place(self._call)
 
     def _settle(self, called: llm.FunctionCall, result: Any, state: str | None) -> None:
         self._dealt_with.add(called.call_id)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 from pydantic import BaseModel
 
+from supafone_sidecar.live import tool_shapes
 from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import LimitError
@@ -46,18 +47,38 @@ def with_note(result: Any, note: str) -> Any:
 class _Use:
     """One run of a wrapped tool. A fault in here is logged, and the tool runs regardless."""
 
-    def __init__(self, brain: "Brain", call_id: str, name: str, arguments: dict[str, Any]) -> None:
+    def __init__(
+        self, brain: "Brain", call_id: str, name: str, arguments: dict[str, Any], in_a_flow: bool
+    ) -> None:
+        self.has_answered = False
         self._brain, self._call_id, self._name = brain, call_id, name
-        self._arguments = arguments
+        self._arguments, self._in_a_flow = arguments, in_a_flow
         self._common = {
             "call_id": call_id,
             "tool_call_id": "tool-" + uuid.uuid4().hex[:16],
             "name": name,
         }
 
-    def refusal(self) -> dict[str, Any] | None:
+    def refusal(self) -> Any:
         cause = self._brain.check_tool(self._call_id, self._name, self._arguments)
-        return None if cause is None else {"ok": False, "error": cause}
+        if cause is None:
+            return None
+        refused = {"ok": False, "error": cause}
+        return (refused, None) if self._in_a_flow else refused
+
+    async def answer(self, returned: Any) -> Any:
+        """Report the result, and give back what the tool returned with any steer inside it."""
+        self.has_answered = True
+        result, rebuild = tool_shapes.open_result(returned, self._in_a_flow)
+        steer = await self.report(self.returned(result), ride=rebuild is not None)
+        return rebuild(with_note(result, steer.text)) if steer and rebuild else returned
+
+    def answering(self, callback: Callable[..., Any]) -> Callable[..., Any]:
+        async def result_callback(result: Any, **options: Any) -> None:
+            is_final = getattr(options.get("properties"), "is_final", True)
+            await callback(await self.answer(result) if is_final else result, **options)
+
+        return result_callback
 
     def called(self) -> dict[str, Any]:
         return {"type": "tool_call", **self._common, "arguments": _bounded(self._arguments)}
@@ -94,28 +115,43 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
         signature = None
 
     def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Use:
-        return _Use(brain, call_id, name, _arguments(signature, args, kwargs))
+        given, arguments = (*args, *kwargs.values()), _arguments(signature, args, kwargs)
+        in_a_flow = tool_shapes.is_in_a_flow(given)
+        if params := tool_shapes.callback_params(given):
+            arguments = dict(params.arguments)
+        elif in_a_flow and args and isinstance(args[0], dict):
+            arguments = args[0]
+        return _Use(brain, call_id, name, arguments, in_a_flow)
 
-    async def finish(use: _Use, pending: Callable[[], Any]) -> Any:
+    async def guarded(use: _Use, pending: Callable[[], Any]) -> Any:
         try:
-            result = await pending()
+            return await pending()
         except asyncio.CancelledError as error:
-            use.report_now(use.raised(error))
+            if not use.has_answered:
+                use.report_now(use.raised(error))
             raise
         except Exception as error:
-            await use.report(use.raised(error))
+            if not use.has_answered:
+                await use.report(use.raised(error))
             raise
-        steer = await use.report(use.returned(result), ride=True)
-        return with_note(result, steer.text) if steer else result
+
+    async def finish(use: _Use, pending: Callable[[], Any]) -> Any:
+        return await use.answer(await guarded(use, pending))
 
     @functools.wraps(function)
     async def run_async(*args: Any, **kwargs: Any) -> Any:
         use = begin(args, kwargs)
+        params = tool_shapes.callback_params((*args, *kwargs.values()))
         await brain.caught_up(call_id)
         if refusal := use.refusal():
-            return refusal
+            return await params.result_callback(refusal) if params else refusal
         await use.report(use.called())
-        return await finish(use, lambda: function(*args, **kwargs))
+        if params is None:
+            return await finish(use, lambda: function(*args, **kwargs))
+        ours = tool_shapes.changed(params, result_callback=use.answering(params.result_callback))
+        args = tuple(ours if it is params else it for it in args)
+        kwargs = {key: ours if it is params else it for key, it in kwargs.items()}
+        return await guarded(use, lambda: function(*args, **kwargs))
 
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Stand-ins for paid services, so that the framework examples and tests need no key."""
