@@ -118,7 +118,7 @@ class RetellReader(CumulativeReader):
 
 class _LiveCallApi(ControlLink):
     def __init__(self, account: Account, call_id: str | None = None) -> None:
-        super().__init__(Retell.capabilities.budget_chars)
+        super().__init__(Retell())
         self._account, self._call_id = account, call_id
 
     def notice(self, native: Mapping[str, Any]) -> None:
@@ -163,6 +163,7 @@ class Retell(SocketAdapter):
     capabilities = Capabilities(
         sideband=True, webhook=True, budget_chars=8000, checked="vendor_types"
     )
+    signs_with_api_key = True
     reads, links = RetellReader, _MonitorLink
 
     def compile(self, steer: Steer) -> list[Frame]:

@@ -212,7 +212,7 @@ def _start(message: Native) -> Frame:
 
 class _VapiLink(ControlLink):
     def __init__(self, account: Account) -> None:
-        super().__init__(Vapi.capabilities.budget_chars)
+        super().__init__(Vapi())
         self._account = account
         self._endpoint: Endpoint | Outcome = Outcome("failed", "not sent: no control URL was given")
 

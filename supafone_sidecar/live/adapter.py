@@ -1,11 +1,13 @@
 """What a voice runtime's adapter provides, and how adapters are found."""
 
+import ipaddress
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from urllib.parse import urlsplit
 
 from supafone_sidecar.core.render import render
 from supafone_sidecar.core.transcript import Turn
@@ -72,6 +74,26 @@ class Account:
     base_url: str | None = None
     control_hosts: tuple[str, ...] = ()
     """Hosts, besides the vendor's own, that a control URL in a payload may name."""
+
+    def __post_init__(self) -> None:
+        if self.base_url is None:
+            return
+        try:
+            base = urlsplit(self.base_url)
+            is_address = bool(base.hostname) and base.port != 0 and base.username is None
+        except ValueError:
+            is_address = False
+        if not is_address or base.scheme not in ("https", "wss", "http", "ws"):
+            raise ConfigError("the vendor's URL should be an address that begins with https://")
+        if base.scheme in ("http", "ws") and not is_loopback(base.hostname):
+            raise ConfigError("the vendor's URL should use https: a key is sent to it")
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
 
 
 class Steer(str):
@@ -142,6 +164,8 @@ class Adapter:
 
     name: ClassVar[str]
     capabilities: ClassVar[Capabilities] = Capabilities()
+    signs_with_api_key: ClassVar[bool] = False
+    """Its webhooks have no secret of their own."""
 
     def compile(self, steer: Steer) -> list[Frame]:
         """The native frames that carry the steer silently. A pure function."""

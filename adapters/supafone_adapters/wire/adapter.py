@@ -69,7 +69,7 @@ class SocketAdapter(Adapter):
         return link
 
     def webhook_link(self, account: Account) -> Link:
-        return ControlLink(self.capabilities.budget_chars)
+        return ControlLink(self)
 
     def sideband(self, call_id: str | None, account: Account) -> Sideband | None:
         """A sideband for a call that a webhook announced, if there is a key to join it with."""

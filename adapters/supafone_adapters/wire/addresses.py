@@ -1,12 +1,10 @@
 """Where a vendor's key, or a steer, may be sent."""
 
-import ipaddress
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlsplit
 
-from supafone_sidecar.live.adapter import Account
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.live.adapter import Account, is_loopback
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,21 +16,10 @@ class Address:
     subprotocols: tuple[str, ...] = field(default=(), repr=False)
 
 
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
-
-
 def api_url(account: Account, default: str, path: str, call_id: str, socket: bool = False) -> str:
     """`path` with the call's id in its `{}`, which no id can break out of."""
     base = urlsplit(account.base_url or default)
     is_secure = base.scheme in ("https", "wss")
-    if not base.hostname or not (is_secure or base.scheme in ("http", "ws")):
-        raise ConfigError("base_url: should be an address that begins with https://")
-    if not is_secure and not is_loopback(base.hostname):
-        raise ConfigError("base_url: a key is sent over plain http to loopback only; use https")
     scheme = ("ws" if socket else "http") + ("s" if is_secure else "")
     escaped = quote(call_id, safe="").replace(".", "%2E")
     return f"{scheme}://{base.netloc}{base.path.rstrip('/')}{path.format(escaped)}"

@@ -13,9 +13,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import orjson
 
-from supafone_adapters.wire.addresses import is_loopback
 from supafone_adapters.wire.budget import Budget
-from supafone_sidecar.live.adapter import Frame, Link, Outcome, Steer
+from supafone_sidecar.live.adapter import Adapter, Frame, Link, Outcome, Steer, is_loopback
 
 _MAX_REPLY_BYTES = 65_536
 
@@ -28,16 +27,14 @@ class Endpoint:
 
 
 class ControlLink(Link):
-    def __init__(self, budget_chars: int | None) -> None:
+    def __init__(self, adapter: Adapter) -> None:
         self.has_ended = False
-        self._budget = Budget(budget_chars)
+        self._adapter = adapter
+        self._budget = Budget(adapter.capabilities.budget_chars)
 
     def endpoint(self) -> Endpoint | Outcome:
         """Where to send, or why there is nowhere."""
         return Outcome("unsupported", "this runtime's webhooks give no way into the call")
-
-    def frame(self, steer: Steer) -> Frame:
-        return steer.frames[0]
 
     def accepted(self, reply: object) -> Outcome:
         """What a 2xx reply means. By itself it is no proof that the agent has the steer."""
@@ -49,7 +46,9 @@ class ControlLink(Link):
         endpoint = self.endpoint()
         if isinstance(endpoint, Outcome):
             return endpoint
-        return self._budget.spend(steer) or await self._request(endpoint, self.frame(steer))
+        # The call may have begun under another runtime's name, with that runtime's frames.
+        frames = self._adapter.compile(steer)
+        return self._budget.spend(steer) or await self._request(endpoint, frames[0])
 
     async def _request(self, endpoint: Endpoint, frame: Frame) -> Outcome:
         import httpx2

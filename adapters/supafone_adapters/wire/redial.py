@@ -19,9 +19,9 @@ from websockets.frames import CloseCode
 from websockets.typing import Subprotocol
 
 from supafone_adapters.sideband import Sideband
-from supafone_adapters.wire.addresses import Address, is_loopback
+from supafone_adapters.wire.addresses import Address
 from supafone_adapters.wire.link import ChannelDown, SocketLink
-from supafone_sidecar.live.adapter import Frame
+from supafone_sidecar.live.adapter import Frame, is_loopback
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,148 @@
+"""One call's webhooks, from the vendor's payload to the stored events.
+
+`Hooks.receive` is the only way in, and both its payload and its answer are plain JSON, so a
+cluster can run it on whichever node owns the call.
+"""
+
+import asyncio
+import weakref
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from supafone_sidecar.live.adapter import Adapter, Link, Reader, find_adapter
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.schema.errors import EventError, OverloadError, StoreError
+from supafone_sidecar.schema.parse import parse_event
+from supafone_sidecar.server import frames
+from supafone_sidecar.server.frames import Frame
+from supafone_sidecar.server.hooks import served_tools
+from supafone_sidecar.server.hooks.settings import HookSettings
+from supafone_sidecar.server.tenant import Receipt, Tenant
+
+_EVENTS_PER_TURN = 32
+
+
+@dataclass(slots=True)
+class _Feed:
+    reader: Reader
+    link: Link
+
+
+class Hooks:
+    def __init__(self, settings: HookSettings) -> None:
+        self.settings = settings
+        # Weak, so that whatever frees a call also frees its reader and its control URL.
+        self._feeds: weakref.WeakKeyDictionary[LiveCall, _Feed] = weakref.WeakKeyDictionary()
+        self._turns: weakref.WeakValueDictionary[tuple[str, str], asyncio.Lock]
+        self._turns = weakref.WeakValueDictionary()
+
+    async def receive(
+        self, tenant: Tenant, runtime: str, call_id: str, payload: Mapping[str, Any]
+    ) -> Frame:
+        """Take one authenticated payload. Returns once its events are stored."""
+        adapter = find_adapter(runtime)
+        parse_event({"type": "tick", "call_id": call_id})
+        answers: list[Frame] = []
+        async with self._in_turn(tenant, call_id):
+            if payload.get("type") == served_tools.PAYLOAD_TYPE:
+                report = served_tools.ToolReport.read(payload)
+                call, _ = await self._open(tenant, adapter, call_id)
+                # The agent is waiting for this result, so the store is not waited for.
+                return await served_tools.enter(call, report)
+            if self._join(tenant, adapter, call_id, payload):
+                return {"call_id": call_id, "joined": True, "events": 0, "items": []}
+            receipts = await self._enter(tenant, adapter, call_id, payload, answers)
+        if receipts is None:
+            return {"call_id": call_id, "skipped": True, "events": 0, "items": []}
+        for frame in await tenant.acknowledge(receipts) if receipts else ():
+            if frame["type"] == "error":
+                raise StoreError(frame["message"])
+        return {"call_id": call_id, "events": len(receipts), "items": answers}
+
+    async def _enter(
+        self,
+        tenant: Tenant,
+        adapter: Adapter,
+        call_id: str,
+        payload: Mapping[str, Any],
+        answers: list[Frame],
+    ) -> list[Receipt] | None:
+        # A payload that says nothing, or cannot be read, must not begin a call.
+        if call_id not in tenant.brain.calls.live and not (told := adapter.reader().read(payload)):
+            return None if told is None else []
+        call, feed = await self._open(tenant, adapter, call_id)
+        feed.link.notice(payload)
+        events = feed.reader.read(payload)
+        answers += [frames.error(fault) for fault in feed.reader.faults]
+        feed.reader.faults.clear()
+        receipts = []
+        for position, event in enumerate(events or (), 1):
+            if _is_news(call, event):
+                try:
+                    given = {**event, "call_id": call_id}
+                    receipts.append(await tenant.submit(given, answers.append))
+                except OverloadError:
+                    self._feeds.pop(call, None)  # The reader is ahead of the call; begin it anew.
+                    raise
+                except EventError as error:
+                    answers.append(frames.error(error, event))
+            if position % _EVENTS_PER_TURN == 0:
+                await asyncio.sleep(0)
+        return None if events is None else receipts
+
+    async def _open(self, tenant: Tenant, adapter: Adapter, call_id: str) -> tuple[LiveCall, _Feed]:
+        brain = tenant.brain
+        call = brain.calls.live.get(call_id)
+        if call is not None and call in self._feeds:
+            return call, self._feeds[call]
+        # A call that a sideband or a stream is steering keeps that way in.
+        is_steered = call is not None and bool(
+            call.client or (call.attached and call.attached.link)
+        )
+        link = adapter.webhook_link(self.settings.account(adapter, tenant.name))
+        attached: AttachedCall | None = None
+        if not is_steered:
+            attached = brain.attach(call_id=call_id, runtime=adapter.name)
+            attached.link = link
+        try:
+            call = await brain.call_for(parse_event({"type": "tick", "call_id": call_id}))
+        except BaseException:
+            if attached:
+                await attached.detach()
+            raise
+        feed = self._feeds[call] = _Feed(adapter.reader(), link)
+        feed.reader.resume(call.core.seen, call.core.state.turns.all)
+        last = call.core.decisions.steers.last
+        if attached and last and last.record.delivery == "pending":
+            doubt = "the server stopped while sending; it may have arrived, and is not sent again"
+            call.report_delivery(last.record.id, "expired", doubt)
+        return call, feed
+
+    def _join(
+        self, tenant: Tenant, adapter: Adapter, call_id: str, payload: Mapping[str, Any]
+    ) -> bool:
+        """Open a sideband to a call that the webhook announces; once, however often it comes."""
+        session = adapter.announced(payload, self.settings.account(adapter, tenant.name))
+        if session is not None and tenant.brain.calls.session(call_id) is None:
+            calls = tenant.brain.calls
+            if calls.refusal or len(calls.live) >= tenant.brain.host.limits.live_calls:
+                raise OverloadError(calls.refusal or "the limit of live calls is reached")
+            tenant.brain.attach(session, call_id, runtime=adapter.name)
+        return session is not None
+
+    @asynccontextmanager
+    async def _in_turn(self, tenant: Tenant, call_id: str) -> AsyncIterator[None]:
+        lock = self._turns.setdefault((tenant.name, call_id), asyncio.Lock())
+        async with lock:
+            yield
+
+
+def _is_news(call: LiveCall, event: Frame) -> bool:
+    if event.get("id") in call.core.seen:
+        return False
+    if event["type"] == "call_start":
+        return not call.core.state.ended  # It would begin another call under the same id.
+    return not served_tools.is_reported_by_its_server(call, event)
