@@ -1,0 +1,152 @@
+"""Rebuild supafone_sidecar/reflexes/callers/weights.json.
+
+    python training/callers/train.py DATA_FOLDER
+
+The folder holds train-emotions.jsonl.gz and train-caller-intents.jsonl.gz; see README.md.
+"""
+
+import argparse
+import gzip
+import json
+import random
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+
+from examples import FINDINGS, examples
+from supafone_sidecar.reflexes import callers
+from supafone_sidecar.reflexes.callers.model import WEIGHT_UNIT, features
+from supafone_sidecar.reflexes.callers.phrasebook import Phrasebook
+from supafone_sidecar.reflexes.callers.words import split
+
+CREDIT = (
+    "Trained on GoEmotions (Google; Apache-2.0), CLINC150 (CC BY 3.0), Banking77 (PolyAI; "
+    "CC BY 4.0), Bitext (CDLA-Sharing-1.0) and this project's model-labelled examples."
+)
+CROSS = {"anger", "annoyance", "disappointment"}
+AFRAID = {"nervousness", "fear"}
+UNCLEAR = {"disapproval", "disgust", "sadness", "grief", "remorse", "embarrassment", "confusion"}
+# Their labels do not say whether the finding applies, so they teach that head nothing.
+UNLABELLED = {
+    "caller_upset": {"complaint"},
+    "human_requested": {"contact_customer_service"},
+    "opt_out": {"newsletter_subscription"},
+}
+OWN_WEIGHT, JOINED_WEIGHT, JOINED_COPIES = 4.0, 0.7, 3
+SUPPORT_WEIGHT, REDDIT_WEIGHT = 0.25, 0.06
+STRENGTH, SMALLEST_WEIGHT, FOLDS = 1.0, 0.04, 4
+
+
+class Row(NamedTuple):
+    text: str
+    label: bool
+    weight: float
+    group: str
+    """Copies of one example stay in one fold."""
+    calibrates: bool = False
+
+
+def public(folder: Path, name: str) -> list[dict[str, Any]]:
+    with gzip.open(folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def own_rows(finding: str, neutral: list[str], rng: random.Random) -> Iterator[Row]:
+    for example in (*examples(finding), *examples("ordinary")):
+        if example.is_held_back:
+            continue
+        text, label = example.text, example.is_positive
+        yield Row(text, label, OWN_WEIGHT, text, calibrates=True)
+        # Callers say it in passing, beside their business.
+        for other in rng.sample(neutral, JOINED_COPIES):
+            yield Row(" ".join(rng.sample([text, other], 2)), label, JOINED_WEIGHT, text)
+
+
+def support_rows(finding: str, intents: list[dict[str, Any]]) -> Iterator[Row]:
+    phrases = Phrasebook(finding)
+    for row in intents:
+        text = row["text"]
+        if row["intent"] == "contact_human_agent":
+            if finding == "human_requested":
+                yield Row(text, True, SUPPORT_WEIGHT * 2, text)
+        elif row["intent"] not in UNLABELLED.get(finding, ()):
+            # Labelled for intent alone: "my card still hasn't come" is no example of calm.
+            hits = phrases.hits(split(text)).get(finding, ())
+            if all(hit.guarded for hit in hits):
+                is_mixed = finding == "caller_upset" and row["source"] == "banking77"
+                yield Row(text, False, SUPPORT_WEIGHT / (3 if is_mixed else 1), text, True)
+
+
+def reddit_rows(finding: str, emotions: list[dict[str, Any]]) -> Iterator[Row]:
+    for row in emotions:
+        labels = set(row["labels"])
+        if finding != "caller_upset":
+            yield Row(row["text"], False, REDDIT_WEIGHT, row["text"])
+        elif labels <= CROSS | AFRAID or not labels & (CROSS | AFRAID | UNCLEAR):
+            yield Row(row["text"], labels <= CROSS | AFRAID, REDDIT_WEIGHT, row["text"])
+
+
+def worry_rows(emotions: list[dict[str, Any]]) -> Iterator[Row]:
+    """Given that the caller is upset: worried, or cross?"""
+    for example in examples("caller_upset"):
+        if example.is_positive and not example.is_held_back:
+            yield Row(example.text, example.mark == "w", 1.0, example.text, calibrates=True)
+    for row in emotions:
+        if (labels := set(row["labels"])) <= CROSS or labels <= AFRAID:
+            yield Row(row["text"], labels <= AFRAID, SUPPORT_WEIGHT, row["text"])
+
+
+def fit(rows: list[Row]) -> dict[str, Any]:
+    seen = [features(split(row.text).words) for row in rows]
+    counts = Counter(feature for found in seen for feature in found)
+    vectoriser = DictVectorizer()
+    x = vectoriser.fit_transform({f: 1 for f in found if counts[f] >= 3} for found in seen)
+    x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
+    y, weight = np.array([r.label for r in rows]), np.array([r.weight for r in rows])
+
+    def fitted(part: Any) -> LogisticRegression:
+        model = LogisticRegression(C=STRENGTH, solver="liblinear", intercept_scaling=10)
+        model.set_params(random_state=0).fit(x[part], y[part], sample_weight=weight[part])
+        model.coef_[np.abs(model.coef_) < SMALLEST_WEIGHT] = 0
+        return model
+
+    # Platt scaling on scores of rows that the scoring model never saw.
+    unseen = np.zeros(len(rows))
+    for train, test in GroupKFold(FOLDS).split(x, y, [row.group for row in rows]):
+        unseen[test] = fitted(train).decision_function(x[test])
+    used = np.array([row.calibrates for row in rows])
+    platt = LogisticRegression(C=100).fit(unseen[used, None], y[used], sample_weight=weight[used])
+    slope, model = platt.coef_[0, 0], fitted(slice(None))
+    weights = zip(vectoriser.feature_names_, slope * model.coef_[0] / WEIGHT_UNIT, strict=True)
+    return {
+        "bias": round((slope * model.intercept_[0] + platt.intercept_[0]) / WEIGHT_UNIT),
+        "weights": {feature: round(value) for feature, value in weights if round(value)},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Rebuild the weights of the caller reflexes.")
+    parser.add_argument("data", type=Path, help="the folder with the train-*.jsonl.gz files")
+    folder = parser.parse_args().data
+    emotions, intents = public(folder, "train-emotions"), public(folder, "train-caller-intents")
+    neutral = [row["text"] for row in intents if row["source"] == "clinc150"][::10]
+    neutral += [each.text for each in examples("ordinary") if not each.is_held_back] * 10
+    heads = {"worry": fit(list(worry_rows(emotions)))}
+    for finding in FINDINGS:
+        own = own_rows(finding, neutral, random.Random(0))
+        heads[finding] = fit(
+            [*own, *support_rows(finding, intents), *reddit_rows(finding, emotions)]
+        )
+        print(f"{finding}: {len(heads[finding]['weights']):,} weights")
+    path = Path(callers.__file__).with_name("weights.json")
+    path.write_text(json.dumps({"credit": CREDIT, "heads": heads}, separators=(",", ":")) + "\n")
+
+
+if __name__ == "__main__":
+    main()
