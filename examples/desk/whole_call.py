@@ -1,4 +1,4 @@
-"""A whole call: a consult, a confirmation relayed to the caller, a booking that the ledger confirms.
+"""A whole call: a consult, a confirmation relayed, and a booking that the ledger confirms.
 
     python examples/desk/whole_call.py
 
@@ -19,7 +19,7 @@ CLAIM = "You're booked for Tuesday at 3 pm."
 async def main() -> None:
     desk = Desk(Path(__file__).with_name("team.yaml"), tools=TOOLS, specialists=SPECIALISTS)
     async with supercharge(audit=None) as brain, desk, brain.attach(call_id="example") as call:
-        consult = desk.join(call, answer_seconds=5)
+        consult = desk.join(call, answer_seconds=30)
 
         async def say(speaker: str, text: str) -> None:
             print(f"{speaker:>7}: {text}")

@@ -48,7 +48,7 @@ CONSULT_TOOL = {
         "additionalProperties": False,
     },
 }
-_SPEC = ToolSpec(name="consult", writes=False, success=SuccessTest(path="status"))
+_SPEC = ToolSpec(name="consult", writes=False, confirms=False, success=SuccessTest(path="status"))
 
 _NEXT = {
     "answer": "Tell the caller the answer.",
@@ -185,6 +185,10 @@ class _Joined:
             while state := self._conversation.call_state:
                 if reply := reply_to(question, details, state, self._asked_seq):
                     return reply
+                if not any(
+                    t.speaker == "agent" and t.seq > self._asked_seq for t in state.turns.all[-8:]
+                ):
+                    break
                 self._caller_spoke.clear()
                 async with asyncio.timeout_at(deadline):
                     await self._caller_spoke.wait()

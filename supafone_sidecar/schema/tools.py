@@ -68,6 +68,9 @@ class ToolSpec(Settings):
     name: str = Field(min_length=1)
     description: str | None = None
     writes: bool | None = None
+    confirms: bool | None = Field(
+        default=None, description="False where its result is only somebody's word, and no record."
+    )
     success: SuccessTest | None = None
     fence: ToolFence | None = None
 
