@@ -65,7 +65,8 @@ def what_if(
         setup = for_call(changed(log.setup, contract=contract), events[0])
         # Replay against replay, so that each change is the contract's doing and nothing else's.
         before, (_, after) = again, rebuild(own_id, setup, reflexes, events)
-    decided = {name for r in stored if r.source == "reflex" for name in r.findings}
+    found_again = {record.id for record in again}
+    unmatched = {name for r in stored if r.id not in found_again for name in r.findings}
     return WhatIf(
         call_id,
         decisions=len(stored),
@@ -73,7 +74,7 @@ def what_if(
         steers_after=sum(record.outcome == "accepted" for record in after),
         changes=_changes(before, after),
         reproduced=reproduced,
-        missing_reflexes=sorted(decided - {kind.name for kind in reflexes}),
+        missing_reflexes=sorted(unmatched - {kind.name for kind in reflexes}),
         untransformed=sum(
             any(change.startswith("transform: no recorded") for change in record.changes)
             for record in after

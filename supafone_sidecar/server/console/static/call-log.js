@@ -56,6 +56,7 @@ export class CallLog {
   }
 
   #takeRecord(seq, record) {
+    if (record.reason === "refused") return; // The fence's own event says all of it.
     this.records.set(record.id, record);
     for (const id of record.evidence) {
       const entry = this.#events.get(id);

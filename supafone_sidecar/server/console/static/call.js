@@ -53,7 +53,7 @@ export function showCall(page, address, session, signal) {
 
   function draw() {
     const row = log.row(selected);
-    redraw(heading, log.report, () => title(log));
+    redraw(heading, [log.report, log.seconds], () => title(log));
     redraw(strip, [log.after, selected], () => activity(log, row, select));
     redraw(panel, row ? [row, log.marks] : [log.report.unresolved, log.report.ended, log.beliefAt(Infinity)], () => inspect(log, row, act));
     view.classList.toggle("inspecting", Boolean(row));
@@ -76,6 +76,8 @@ export function showCall(page, address, session, signal) {
   function reveal(key) {
     showFrom(log.rows.indexOf(log.row(key)));
     const node = [...list.children].find((each) => each.dataset.key === key);
+    // As much of a decision's evidence as fits above it.
+    if (key === selected) list.querySelector(".evidence")?.scrollIntoView({ block: "nearest" });
     node.scrollIntoView({ block: "nearest" });
     node.focus({ preventScroll: true });
   }
@@ -120,8 +122,8 @@ export function showCall(page, address, session, signal) {
   onKeys({ ...keys, ArrowDown: arrow(1), ArrowUp: arrow(-1), Escape: () => select(null) }, signal);
 }
 
-function title({ report, setup }) {
-  const about = [dayAndTime(report.started_at), clock(report.seconds), counted(report.steers, "steer"), label(setup.scenario), setup.runtime !== "generic" && setup.runtime];
+function title({ report, setup, seconds }) {
+  const about = [dayAndTime(report.started_at), clock(seconds), counted(report.steers, "steer"), ...[setup.scenario, setup.runtime].filter((name) => name !== "generic").map(label)];
   return [
     h("h1", h("bdi", report.call_id)),
     standing(report),

@@ -34,5 +34,5 @@ export function bars(items, tone) {
 // An even top, so that the middle line is a whole number too.
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
-  return [1, 2, 3, 4, 6, 8, 10].map((each) => each * power).find((top) => top >= value && top % 2 === 0);
+  return [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10].map((each) => each * power).find((top) => top >= value && top % 2 === 0);
 }

@@ -15,7 +15,7 @@ export function showOverview(page, address, session, signal) {
   const [body, status] = [h("div.overview"), h("span.muted", { role: "status" })];
   const spans = [...SPANS].map(([value, name]) => h("a", { href: `#/overview?span=${value}`, "aria-current": value === span && "true" }, name));
   const download = h("button", { onclick: () => exportMarks(status) }, "Export marks");
-  fill(page, h("div.heading", h("h1", "Overview"), h("div.tools", status, download, h("div.spans", spans))), body);
+  fill(page, h("div.heading", h("h1", "Overview"), h("div.tools", h("div.spans", spans), download), status), body);
   document.title = "Overview · Supafone Sidecar";
   poll({
     read: () => get("overview", { span }),
@@ -77,9 +77,9 @@ function latency(title, { bounds_ms: bounds, counts }, otherwise) {
   const total = sum(counts);
   const quantile = (share) => names[counts.findIndex((_, at) => sum(counts.slice(0, at + 1)) >= share * total)];
   const unit = bounds.at(-1) >= 1000 ? 1000 : 1;
-  const ticks = [...bounds.map((bound) => String(bound / unit).replace(/^0/, "")), unit > 1 ? "s +" : "ms +"];
+  const ticks = [...bounds.map((bound) => String(bound / unit).replace(/^0/, "")), "over"];
   const plot = total && [columns([{ name: "Count", tone: "series-1", values: counts }], names, ticks), h("p.muted", `Half ${quantile(0.5)}; 95% ${quantile(0.95)}.`)];
-  return chart(title, plot, otherwise);
+  return chart(`${title}, ${unit > 1 ? "seconds" : "milliseconds"}`, plot, otherwise);
 }
 
 async function exportMarks(status) {

@@ -18,7 +18,7 @@ export function gist({ event, name, state }) {
   if (event.type === "tool_call") return `${event.name} was called`;
   if (event.type === "tool_result") return `${name ?? "A tool"}: ${state}`;
   if (event.type === "tick") return "Time passed";
-  return `${label(event.type)} ${cut(event.text ?? event.stage ?? event.subject ?? "", 110)}`;
+  return [label(event.type), cut(event.text ?? event.stage ?? event.subject ?? "", 110)].filter(Boolean).join(": ");
 }
 
 const said = (text) => h("p.said", { dir: "auto" }, text);

@@ -3,7 +3,7 @@ import { fill, h } from "./dom.js";
 import { recall, remember } from "./saved.js";
 
 export function showSignIn(page, problem, done) {
-  const token = h("input", { type: "password", required: true, autocomplete: "current-password" });
+  const token = h("input", { type: "password", required: true, autocomplete: "off" });
   const name = h("input", { maxlength: 60, autocomplete: "name", value: recall("name") });
   const lasting = h("input", { type: "checkbox" });
   const error = h("p.error", { role: "alert" }, problem);

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { DELIVERIES, reasonLabel } from "./words.js";
 
 export function whisperBox(callId, session, refresh) {
-  const input = h("input", { placeholder: "Whisper to the agent. The caller does not hear it.", "aria-label": "Whisper", autocomplete: "off", maxlength: 2000 });
+  const input = h("input", { placeholder: "A silent instruction for the agent", "aria-label": "Whisper", autocomplete: "off", maxlength: 2000 });
   const send = h("button.primary", { type: "submit" }, "Whisper");
   const pause = h("button", { type: "button", onclick: togglePause });
   const status = h("p.muted", { role: "status" });

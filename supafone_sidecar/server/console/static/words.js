@@ -17,7 +17,6 @@ export function standing(report) {
 export function recordTitle(record) {
   if (record.findings.length) return record.findings.map(label).join(", ");
   if (record.lifts) return "Prohibition lifted";
-  if (record.reason === "refused") return "Refused by a fence";
   return { human: "Whisper", desk: "Answer from the desk", model: "Model's advice" }[record.source] ?? "Reflex";
 }
 
@@ -33,7 +32,7 @@ export const REASONS = {
   transform_failed: "Transform failed",
   model_failed: "Model failed",
   paused: "Steering paused",
-  refused: "Refused",
+  refused: "Refused by a fence",
 };
 
 export const reasonLabel = (reason) => REASONS[reason] ?? label(reason);

@@ -1,0 +1,145 @@
+import pytest
+
+from supafone_sidecar.audit import board as boards
+from supafone_sidecar.audit.board import OUTCOMES, Filter, board, each_call, finding_names
+from supafone_sidecar.audit.overview import overview
+from supafone_sidecar.schema.errors import EventError
+from supafone_sidecar.testing import ScriptedModel
+from tests.support.calls import agent, caller
+from tests.support.trail import END, backdate, cued_brain, play
+
+
+@pytest.fixture
+async def brain():
+    async with cued_brain() as brain:
+        await play(brain, "urgent", caller("cue emergency"))
+        await play(brain, "fixed", caller("cue opt_out"), agent("Heard."), END)
+        await play(brain, "live", caller('Ángela said "100%_sure"'), agent("I see."))
+        await play(brain, "ignored", caller("cue opt_out"), agent("Well."), END)
+        await play(brain, "twice", caller("cue loop"), caller("cue own_finding"), END)
+        await play(brain, "cooled", caller("cue opt_out"), agent("Heard."), caller("cue loop"), END)
+        yield brain
+
+
+def ids(brain, limit=50, **wanted):
+    found, after = [], None
+    while True:
+        page = board(brain.host.writer.store, "default", Filter(**wanted), after, limit)
+        assert len(page.items) <= limit
+        found, after = found + [call["call_id"] for call in page.items], page.next
+        if after is None:
+            return found
+
+
+@pytest.mark.parametrize("limit", [1, 2, 4, 50])
+async def test_calls_needing_a_person_come_first_then_live_then_ended(brain, limit):
+    assert ids(brain, limit) == ["urgent", "live", "cooled", "twice", "ignored", "fixed"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        ({"finding": "opt_out"}, "cooled ignored fixed"),
+        ({"finding": "emergency"}, "urgent"),
+        ({"finding": "talk_over"}, ""),
+        ({"outcome": "live"}, "urgent live"),
+        ({"outcome": "needs_person"}, "urgent"),
+        ({"outcome": "unresolved"}, "urgent twice ignored"),
+        ({"outcome": "clean"}, "cooled fixed"),
+        ({"outcome": "suppressed"}, "cooled"),
+        ({"outcome": "followed"}, "cooled fixed"),
+        ({"outcome": "ignored", "finding": "opt_out"}, "ignored"),
+        ({"outcome": "ignored", "finding": "loop"}, ""),
+        ({"search": "IX"}, "fixed"),
+        ({"search": "live"}, "live"),
+        ({"search": "áNGELA"}, "live"),
+        ({"search": '"100%_sure"'}, "live"),
+        ({"search": "%"}, "live"),
+        ({"search": "1_0"}, ""),
+        ({"search": "speaker"}, ""),
+        ({"search": "'; DROP TABLE calls; --"}, ""),
+        ({"search": "cue", "outcome": "clean"}, "cooled fixed"),
+    ],
+)
+async def test_filters(brain, wanted, expected):
+    assert ids(brain, 1, **wanted) == ids(brain, **wanted) == expected.split()
+
+
+async def test_time_bounds_when_a_call_started(brain):
+    backdate(brain.host.writer.store, "fixed", 1000)
+    backdate(brain.host.writer.store, "ignored", 2000)
+    assert ids(brain, until=2000) == ["fixed"]
+    assert ids(brain, since=2000, until=3000, finding="opt_out") == ["ignored"]
+
+
+async def test_a_search_reads_a_bounded_number_of_calls_and_goes_on(brain, monkeypatch):
+    monkeypatch.setattr(boards, "SEARCHED_PER_PAGE", 2)
+    monkeypatch.setattr(boards, "_SEARCHED_AT_ONCE", 1)
+    first = board(brain.host.writer.store, "default", Filter(search="well"))
+    assert first.items == [] and first.next
+    assert ids(brain, search="well") == ["ignored"]
+    by_id = board(brain.host.writer.store, "default", Filter(search="fixed"))
+    assert [call["call_id"] for call in by_id.items] == ["fixed"]
+
+
+async def test_a_row_shows_the_last_line_or_the_line_that_matched(brain):
+    store = brain.host.writer.store
+    assert board(store, "default", Filter()).items[1]["line"]["text"] == "I see."
+    assert board(store, "default", Filter(search="said")).items[0]["line"]["speaker"] == "caller"
+
+
+async def test_another_tenant_sees_nothing(brain):
+    store = brain.host.writer.store
+    for wanted in (Filter(), Filter(finding="opt_out"), Filter(search="live")):
+        assert board(store, "other", wanted).items == [] == list(each_call(store, "other", wanted))
+    assert "own_finding" in finding_names(store, "default")
+    assert "own_finding" not in finding_names(store, "other")
+
+
+async def test_bad_filters_name_their_cause(brain):
+    with pytest.raises(EventError, match="did you mean 'ignored'"):
+        Filter(outcome="ignord")
+    with pytest.raises(EventError, match="after"):
+        board(brain.host.writer.store, "default", Filter(), "1-x")
+
+
+async def test_no_query_scans_a_table_or_sorts_the_calls(brain):
+    store, queries = brain.host.writer.store, []
+    store._writer.raw.set_trace_callback(queries.append)
+    for outcome in (None, *OUTCOMES):
+        for finding in (None, "opt_out"):
+            ids(brain, outcome=outcome, finding=finding, since=5)
+    ids(brain, search="cue")
+    overview(store, "default", 1000, 60, 10)
+    store._writer.raw.set_trace_callback(None)
+    assert len(queries) > 40
+    with store.reading() as execute:
+        for query in queries:
+            plan = " ".join(row[3] for row in execute("EXPLAIN QUERY PLAN " + query, ()))
+            assert "SCAN" not in plan and "FOR ORDER BY" not in plan, (query, plan)
+
+
+async def test_the_overview_counts_what_was_stored(brain):
+    store = brain.host.writer.store
+    with store.reading() as execute:
+        ((now,),) = execute("SELECT max(updated) FROM calls", ())
+    counts = overview(store, "default", now, 3600, 2)
+    findings = {name: sum(series) for name, series in counts["findings"].items()}
+    assert findings == {"emergency": 1, "opt_out": 3, "loop": 2, "own_finding": 1}
+    assert counts["reasons"] == {"cooldown": 1}
+    assert counts["calls"] == {"all": 6, "unresolved": 3, "needs_person": 1}
+    assert [sum(series) for series in counts["effects"].values()] == [2, 1, 0, 3]
+    assert sum(counts["latency"]["reflex"]["counts"]) == 7
+    for tenant, until in (("other", now), ("default", now + 4 * 3600), ("default", now - 7200)):
+        assert overview(store, tenant, until, 3600, 2)["findings"] == {}
+
+
+async def test_a_silent_model_still_counts_in_the_overview():
+    async with cued_brain(llm=ScriptedModel(None)) as brain:
+        store = brain.host.writer.store
+        await play(brain, "c1", caller("Hello there."))
+        with store.writing() as execute:
+            execute("UPDATE model_replies SET input_tokens = 70, latency_ms = 300, at = 61000", ())
+        counts = overview(store, "default", 179, 60, 3)
+    assert counts["tokens"]["input"] == [0, 70, 0]
+    assert counts["latency"]["model"]["counts"][:4] == [0, 0, 1, 0]
