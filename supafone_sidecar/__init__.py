@@ -6,6 +6,7 @@ from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.call import Result
 from supafone_sidecar.live.host import Limits
+from supafone_sidecar.live.remote.client import Remote, RemoteError
 from supafone_sidecar.live.supercharge import supercharge
 from supafone_sidecar.live.transform import StateView
 from supafone_sidecar.reasoner import Reasoner
@@ -42,6 +43,8 @@ __all__ = [
     "Reasoner",
     "Record",
     "Reflex",
+    "Remote",
+    "RemoteError",
     "Result",
     "Scenario",
     "SidecarError",

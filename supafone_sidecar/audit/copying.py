@@ -57,8 +57,8 @@ def _write_call(execute: Execute, tables: dict[str, list[Row]], copied: Copied) 
     key, tenant, call_id, *rest = tables["calls"][0]
     # Once a server has resumed the copy, the copy is the call, and has an owner.
     found = execute(
-        "SELECT owner, (SELECT count(*) FROM events WHERE log = calls.log) FROM calls WHERE log = ?",
-        (key,),
+        "SELECT owner, (SELECT count(*) FROM events WHERE log = ?) FROM calls WHERE log = ?",
+        (key, key),
     )
     if found and (found[0][0] or found[0][1] >= len(tables["events"])):
         insert(execute, f"marks (log, {COLUMNS['marks']})", tables["marks"])

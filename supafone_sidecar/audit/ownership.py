@@ -6,7 +6,7 @@ its own transaction, so a process that was replaced stores, and so acknowledges,
 
 from collections.abc import Sequence
 
-from supafone_sidecar.audit.rows import Execute, insert, value_list
+from supafone_sidecar.audit.rows import Execute, Row, insert, value_list
 from supafone_sidecar.audit.store import Log
 from supafone_sidecar.schema.record import CallReport
 
@@ -17,7 +17,7 @@ _RENAME = "UPDATE calls SET call_id = call_id || '~' || log WHERE tenant = ? AND
 def add_calls(execute: Execute, logs: Sequence[Log], owner: int) -> None:
     """An id used again names the new call; the earlier one is kept as `id~key`."""
     insert(execute, "setups (hash, body)", sorted({(x.setup.hash, x.setup.stored) for x in logs}))
-    rows = []
+    rows: list[Row] = []
     for log in logs:
         if log.replaces != 0:
             # The call that it replaces may be in this very batch.

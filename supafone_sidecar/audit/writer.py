@@ -156,6 +156,13 @@ class Writer:
                 self._waiters.append((position, tell))
 
 
+class Discarder(Writer):
+    """For calls that are stored elsewhere, or not at all."""
+
+    def put(self, entry: Entry) -> None:
+        pass
+
+
 def _resolve_from_thread(
     loop: asyncio.AbstractEventLoop, future: "asyncio.Future[bool]", stored: bool
 ) -> None:

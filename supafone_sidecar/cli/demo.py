@@ -33,13 +33,13 @@ def command(keep: bool, speed: float, port: int) -> None:
 async def _demo(keep: bool, speed: float, port: int) -> None:
     brain, token = supercharge(audit=None, llm=False), secrets.token_urlsafe(12)
     async with serving(create_app(Service.of(brain, token)), port=port) as url:
-        click.echo(f"Console: {url}/   Token: {token}")
+        click.echo(f"Console: {url}/#token={token}")
         click.echo("The caller and the agent are scripted. The steers are decided live.")
         await _show_one(brain, url, token, speed)
         if not keep:
             click.echo("\nTo watch several calls in the console: supafone-sidecar demo --keep")
             return
-        click.echo(f"\nMore calls are running at {url}/ (token {token}). Ctrl-C stops them.")
+        click.echo(f"\nMore calls are running at {url}/#token={token}\nCtrl-C stops them.")
         numbered = enumerate(itertools.cycle(CALLS), 1)
 
         async def line(position: int) -> None:
@@ -55,10 +55,8 @@ async def _show_one(brain: Brain, url: str, token: str, speed: float) -> None:
 
     def show_steer(frame: dict[str, Any]) -> None:
         if frame["type"] == "directive":
-            steers = brain.calls.core("demo").decisions.steers
-            record = steers.last.record if steers.last else None
-            about = ", ".join(record.findings) if record else ""
-            click.echo(steer_line(record.ts if record else 0, about or "lifted", frame["text"]))
+            about = ", ".join(frame["record"]["findings"]) or "lifted"
+            click.echo(steer_line(frame["record"]["ts"], about, frame["text"]))
 
     brain.watch(timeline)
     await play(url, token, "failed-booking", "demo", speed, show_steer)

@@ -144,7 +144,7 @@ def _effect(steer: Accepted, turn: Turn, topics: set[str], call: CallState) -> E
         return "leaked"
     if proposal.topic in topics:
         return "ignored"
-    if proposal.reflex is None or proposal.finding is None:
+    if proposal.reflex is None or proposal.finding is None or proposal.lifts:
         return "unknown"
     followed = proposal.reflex.followed(proposal.finding, turn, call)
     return "unknown" if followed is None else "followed" if followed else "ignored"

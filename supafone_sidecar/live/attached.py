@@ -92,6 +92,7 @@ class AttachedCall:
         self.brain.host.background.bind()
         if self._drain and self._drain is not asyncio.current_task():
             await asyncio.wait([self._drain])
+        await self.brain.answered(self.call_id)
 
     async def delivered(self) -> None:
         """Wait until every steer decided so far has been sent. Never waits for a model."""

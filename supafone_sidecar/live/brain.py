@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar, cast, overload
 
+from supafone_sidecar.audit.redaction import Redactor
 from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.core.tool_fence import refusal
 from supafone_sidecar.live import tool_wrapper
@@ -27,9 +28,8 @@ from supafone_sidecar.schema.errors import (
     StoreError,
     UnknownCallError,
 )
-from supafone_sidecar.schema.events import Delivery, Event, Refusal
+from supafone_sidecar.schema.events import Delivery, Event, Refusal, ToolCall
 from supafone_sidecar.schema.parse import parse_event
-from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.record import Alert, CallReport, Record
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -125,7 +125,7 @@ class Brain:
         if session is None and options:
             raise ConfigError(f"{next(iter(options))}: this option needs a session")
         setup = with_runtime(self.host.setup, adapter.name)
-        sees = adapter.capabilities.sees_tool_results if sees_tools is None else sees_tools
+        sees = adapter.sees_tools(session) if sees_tools is None else sees_tools
         if call_id is None and session is not None:
             call_id = adapter.session_id(session)
         call_id = str(call_id) if call_id is not None else "call-" + uuid.uuid4().hex[:16]
@@ -188,7 +188,13 @@ class Brain:
     ) -> str | None:
         """Why a tool's fence refuses it now, in words for the agent; `None` when it may run."""
         state = self.calls.core(call_id).state
-        cause = refusal(name, plain_json(arguments), state, tool_call_id)
+        spec = state.ledger.specs.get(name)
+        if spec is None or spec.fence is None:
+            return None
+        # Masked as the ledger's are, or a repeat that holds a card number would look new.
+        asked = ToolCall(call_id=call_id, tool_call_id="unrun", name=name, arguments=arguments)
+        Redactor(self.host.redact).mask(asked)
+        cause = refusal(name, asked.arguments, state, tool_call_id)
         if cause is not None:
             self.observe_now(Refusal(call_id=call_id, subject=name, cause=cause))
         return cause if state.setup.mode == "apply" else None
@@ -216,6 +222,11 @@ class Brain:
         self.host.background.bind()
         if attached := self.calls.session(call_id):
             await attached.caught_up()
+        else:
+            await self.answered(call_id)
+
+    async def answered(self, call_id: str) -> None:
+        """Wait for the decisions on events that were taken. In process, they are made already."""
 
     async def settle(self, call_id: str | None = None) -> None:
         """Wait for background reasoning, delivery and callbacks: one call's, or every call's."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import uuid
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from supafone_sidecar.audit.redaction import Redactor
 from supafone_sidecar.audit.store import Entry, Log
-from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.adapter import Steer, find_adapter
 from supafone_sidecar.live.background import Work, log_fault, running_loop
@@ -55,7 +55,7 @@ class Result:
 class LiveCall:
     def __init__(self, host: Host, log: Log, on_ended: Callable[["LiveCall"], None]) -> None:
         self.host, self.log, self.call_id = host, log, log.call_id
-        self.core = Call(log.call_id, log.setup, host.reflexes)
+        self.core = host.core(log.call_id, log.setup, host.reflexes)
         self.adapter = find_adapter(log.setup.runtime)
         self.attached: AttachedCall | None = None
         self.client: Callable[[dict[str, Any]], None] | None = None
@@ -220,7 +220,9 @@ class LiveCall:
 
     def _stamp(self, event: Event) -> None:
         state = self.core.state
-        if event.id is None:
+        if event.id is None and self.host.has_unique_ids:
+            event.id = uuid.uuid4().hex[:20]
+        elif event.id is None:
             event_id = f"auto-{state.seq + 1}"
             while event_id in self.core.seen:
                 event_id += "+"

@@ -60,6 +60,9 @@ class Host:
     """Takes the steers of every call that has no session of its own."""
     keeps_time: bool = True
     """False for recordings, whose only clock is their events."""
+    core: type[Call] = Call
+    has_unique_ids: bool = False
+    """Events that have no id get a random one, because another process numbers the call too."""
     sheds_model: bool = False
     holds_lease: Callable[[], bool] | None = None
     """In a cluster: whether this node may still decide and steer."""

@@ -109,13 +109,19 @@ class Notices:
                 log_fault("a callback", error)
                 continue
             if inspect.isawaitable(returned):
-                self._finish(returned)
+                self.finish(returned)
 
     def close(self) -> None:
         for subscription in self._subscriptions:
             subscription.close()
 
-    def _finish(self, awaitable: Any) -> None:
+    @property
+    def wants_reports(self) -> bool:
+        return bool(self.callbacks[CallReport] or self._subscriptions)
+
+    def finish(self, awaitable: Any) -> None:
+        """Await it in the background, where `settle` can wait for it."""
+
         async def finish() -> None:
             await awaitable
 

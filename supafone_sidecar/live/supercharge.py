@@ -8,17 +8,18 @@ from typing import Any, get_args
 from supafone_sidecar.audit.location import Default, Where, open_store
 from supafone_sidecar.audit.redaction import Redact
 from supafone_sidecar.audit.store import DEFAULT_TENANT
-from supafone_sidecar.audit.writer import Writer
+from supafone_sidecar.audit.writer import Discarder, Writer
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.adapter import adapter_for
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.host import Host, Limits, Reviewer, When
 from supafone_sidecar.live.notices import Callback
+from supafone_sidecar.live.remote.client import Remote
 from supafone_sidecar.live.setups import with_runtime
 from supafone_sidecar.live.transform import Transform, TransformRunner
 from supafone_sidecar.reasoner import reasoner_for
 from supafone_sidecar.reflexes import with_built_in
-from supafone_sidecar.scenarios import ScenarioSource, load_scenario
+from supafone_sidecar.scenarios import BUNDLED, ScenarioSource, bundled_scenario, load_scenario
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.findings import FINDINGS
@@ -46,6 +47,7 @@ def supercharge(
     on_finding: Callback | None = None,
     on_report: Callback | None = None,
     limits: Limits | None = None,
+    remote: Remote | str | None = None,
     runtime: str | None = None,
     call_id: str | None = None,
     **attach_options: Any,
@@ -65,13 +67,17 @@ def supercharge(
     setup = make_setup(
         scenario, directive_contract, mode, tools, reflexes, has_transform=bool(directive_transform)
     )
-    setup, reasoner = with_runtime(setup, runtime), make_reasoner(llm)
-    host = Host(DEFAULT_TENANT, setup, with_built_in(reflexes), Writer(open_store(audit)), limits)
+    setup = with_runtime(setup, runtime)
+    if remote is None:
+        reasoner, writer = make_reasoner(llm), Writer(open_store(audit))
+    else:
+        _check_left_to_the_server(setup, llm, audit, reflexes)
+        reasoner, writer = None, Discarder(open_store(None))
+    host = Host(DEFAULT_TENANT, setup, with_built_in(reflexes), writer, limits)
     host.redact, host.reasoner, host.reason = redact, reasoner, reason
     if directive_transform:
         host.transform = TransformRunner(directive_transform, limits.transform_seconds)
-    # Unrelated programs share the default file, so an id found there is not the same call.
-    brain = Brain(host, "own" if audit is None or audit is Default.FILE else "same_setup")
+    brain = _brain(host, audit, remote)
     for register, callback in (
         (brain.on_directive, on_directive),
         (brain.on_finding, on_finding),
@@ -118,6 +124,29 @@ def make_reasoner(llm: Any) -> Reviewer | None:
     if chosen is False or chosen in ("", "none"):
         return None
     return reasoner_for(chosen)
+
+
+def _brain(host: Host, audit: Where, remote: Remote | str | None) -> Brain:
+    if remote is None:
+        # Unrelated programs share the default file, so an id found there is not the same call.
+        return Brain(host, "own" if audit is None or audit is Default.FILE else "same_setup")
+    from supafone_sidecar.live.remote.brain import RemoteBrain
+
+    return RemoteBrain(host, remote if isinstance(remote, Remote) else Remote(remote))
+
+
+def _check_left_to_the_server(
+    setup: Setup, llm: Any, audit: Where, reflexes: Sequence[type[Reflex]]
+) -> None:
+    name = setup.scenario.name
+    for what, is_given in (
+        ("llm", bool(llm)),
+        ("audit", audit is not None and audit is not Default.FILE),
+        ("reflexes", bool(reflexes)),
+        ("your own scenario", name not in BUNDLED or setup.scenario != bundled_scenario(name)),
+    ):
+        if is_given:
+            raise ConfigError(f"remote: {what} is set on the server, not here")
 
 
 def _check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:

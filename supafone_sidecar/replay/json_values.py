@@ -14,6 +14,7 @@ Located = tuple[int, Any]
 """A line number, and a value or the `EventError` that says why there is none."""
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+_ARRAY_OF_OBJECTS = re.compile(r"\[\s*\{")
 # Files joined with `cat` carry a byte order mark at each seam.
 _PADDING = " \t\r\n\ufeff\x1a\x1e\0"
 
@@ -40,8 +41,9 @@ def json_values(lines: Iterable[str]) -> Iterator[Located]:
         value = _parse(text)
         if isinstance(value, json.JSONDecodeError) and text[0] in "{[":
             taken, depth = [], _depth(text)
+            holds_lines = text[0] + text[-1] == "{[" or _ARRAY_OF_OBJECTS.match(text)
             while depth > 0 and (line := following()):
-                if text[0] == "{" and text[-1] != "[" and _is_a_line_of_its_own(line[1]):
+                if not holds_lines and _is_a_line_of_its_own(line[1]):
                     again.appendleft(line)
                     break
                 taken.append(line[1])

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from supafone_sidecar.schema.directive import Directive
+from supafone_sidecar.schema.record import Record
 
 
 class AckFrame(BaseModel):
@@ -24,6 +25,8 @@ class DirectiveFrame(BaseModel):
     directive: Directive
     steer: list[dict[str, Any]] = Field(description="The runtime's native frames.")
     text: str = Field(description="The directive as one note for the agent.")
+    in_force: list[str] = Field(description="Its guardrails that outlast the agent's next turn.")
+    record: Record
 
 
 class FindingFrame(BaseModel):
@@ -32,6 +35,7 @@ class FindingFrame(BaseModel):
     finding: str
     record_id: str
     escalated: bool
+    record: Record
 
 
 class ErrorFrame(BaseModel):

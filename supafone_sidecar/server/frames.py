@@ -4,7 +4,7 @@ from typing import Any
 
 from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.schema.errors import SidecarError
-from supafone_sidecar.schema.record import Alert
+from supafone_sidecar.schema.record import Alert, Record
 
 Frame = dict[str, Any]
 
@@ -13,7 +13,7 @@ def ack(call_id: str, event_id: str) -> Frame:
     return {"type": "ack", "call_id": call_id, "id": event_id}
 
 
-def directive(steer: Steer) -> Frame:
+def directive(steer: Steer, record: Record, in_force: list[str]) -> Frame:
     return {
         "type": "directive",
         "call_id": steer.call_id,
@@ -21,6 +21,8 @@ def directive(steer: Steer) -> Frame:
         "directive": steer.directive.model_dump(),
         "steer": steer.frames,
         "text": steer.text,
+        "in_force": in_force,
+        "record": record.model_dump(),
     }
 
 
@@ -31,6 +33,7 @@ def finding(alert: Alert) -> Frame:
         "finding": alert.finding,
         "record_id": alert.record_id,
         "escalated": alert.escalated,
+        "record": alert.record.model_dump(),
     }
 
 

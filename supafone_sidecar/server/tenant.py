@@ -76,6 +76,10 @@ class Tenant:
         """Run one of `handlers` on the node that has the call."""
         return await self.handlers[name](call_id, payload)
 
+    async def is_live(self, call_id: str) -> bool:
+        """Whether this server, on any of its nodes, has the call in hand."""
+        return call_id in self.brain.calls.live
+
     async def decide(self, event: Event, send: Send | None = None, stays: bool = False) -> Receipt:
         """For a call that is on this node."""
         call = await self.brain.call_for(event)
@@ -119,6 +123,14 @@ class Tenant:
 
 def _send_record(call: LiveCall, record: Record, send: Send) -> None:
     if record.delivery in ("pending", "unsupported") and (steer := call.steer_of(record)):
-        send(frames.directive(steer))
+        holds = call.core.decisions.steers.holds.values()
+        held = {
+            rule
+            for hold in holds
+            if hold.proposal.finding
+            for rule in hold.proposal.finding.guardrails
+        }
+        in_force = [rule for rule in steer.directive.guardrails if rule in held]
+        send(frames.directive(steer, record, in_force))
     for alert in alerts_of(record):
         send(frames.finding(alert))

@@ -9,9 +9,9 @@ from tests.support.serving import TOKEN
 
 
 @contextmanager
-def serve(*flags, port=0, **environment):
+def serve(*flags, port=0, prefix=(), **environment):
     """Gives the process and its base URL, and kills it at the end."""
-    command = [sys.executable, "-m", "supafone_sidecar", "serve", "--port", str(port)]
+    command = [*prefix, sys.executable, "-m", "supafone_sidecar", "serve", "--port", str(port)]
     env = {**os.environ, "SUPAFONE_TOKEN": TOKEN, **environment}
     with subprocess.Popen(
         [*command, *map(str, flags)], env=env, stdout=subprocess.PIPE, text=True

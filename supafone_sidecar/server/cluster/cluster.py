@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 from collections import deque
+from dataclasses import dataclass
 from functools import partial
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 from supafone_sidecar.live.background import Background, log_fault
 from supafone_sidecar.live.brain import Brain
@@ -23,7 +24,8 @@ _ADOPTED_AT_ONCE = 50
 _RELEASED_AT_ONCE = 1000
 
 
-class _FarClient(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _FarClient:
     """A client whose socket is on another node."""
 
     node: Node
@@ -89,7 +91,7 @@ class Cluster:
             if call not in self._lanes:
                 self._lanes[call] = deque()
                 self._background.spawn(partial(self._run_lane, call))
-            self._lanes[call].append((sender, *rest))
+            self._lanes[call].append((sender, rest[0], rest[1], rest[2]))
             self._in_lanes += 1
 
     async def _run_lane(self, call: str) -> None:

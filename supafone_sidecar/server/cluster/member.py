@@ -57,6 +57,12 @@ class Member(Tenant):
             raise error_of(reply)
         return reply["value"]
 
+    async def is_live(self, call_id: str) -> bool:
+        key = self.key(call_id)
+        if self._is_here(key):
+            return await super().is_live(call_id)
+        return bool(await self._node.owner_of(key, takes=False))
+
     def _is_here(self, key: str) -> bool:
         if not self._node.is_trusted():
             raise NoLeaseError

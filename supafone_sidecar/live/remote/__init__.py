@@ -1,0 +1,1 @@
+"""The sidecar in another process: a client of `/v1/stream`, and a brain built on it."""

@@ -1,0 +1,205 @@
+"""A brain whose decisions are made by a server. When that is down, there is no guidance."""
+
+import asyncio
+import contextlib
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any, cast
+from urllib.parse import quote
+
+import httpx2
+import orjson
+
+from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.call import LiveCall, Result
+from supafone_sidecar.live.host import Host
+from supafone_sidecar.live.remote.client import Frame, Remote, RemoteError, StreamClient
+from supafone_sidecar.live.remote.mirror import Mirror, Relayed, screens_only
+from supafone_sidecar.schema.errors import SidecarError, UnknownCallError
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.parse import CLIENT_EVENTS, event_json
+from supafone_sidecar.schema.record import Alert, CallReport, Record
+
+_HTTP_SECONDS = 10.0
+
+
+@dataclass(slots=True)
+class _Awaited:
+    """An event that the server has yet to answer."""
+
+    done: asyncio.Event = field(default_factory=asyncio.Event)
+    result: Result | None = None
+    ride: bool = False
+
+
+class RemoteBrain(Brain):
+    def __init__(self, host: Host, remote: Remote) -> None:
+        host.core, host.reflexes, host.has_unique_ids = Mirror, screens_only(host.reflexes), True
+        super().__init__(host)
+        self.calls.remembered = 0
+        self.client = StreamClient(remote, self._queue)
+        self._remote = remote
+        self._awaited: dict[tuple[str, str], _Awaited] = {}
+        self._frames: dict[str, deque[Frame]] = {}
+        self._connection: asyncio.Task[None] | None = None
+        # A call's report is the server's to give, so the copy's own is not announced.
+        host.watchers[:] = [self._forward, self._announce]
+
+    async def enter(self, event: Event, ride: bool = False) -> Result:
+        result = await super().enter(event, ride)
+        awaited = self._awaited.get((result.call_id, result.event_id))
+        if awaited and not self.host.background.is_elsewhere() and event.type != "delivery":
+            awaited.result, awaited.ride = result, ride
+            try:
+                await self._wait_for([awaited])
+            finally:
+                # A steer that comes later goes by the link.
+                awaited.result, awaited.ride = None, False
+        return result
+
+    async def answered(self, call_id: str) -> None:
+        await self._wait_for([it for key, it in self._awaited.items() if key[0] == call_id])
+
+    async def records(self, call_id: str) -> list[Record]:
+        await self.settle(call_id)
+        records: list[Record] = []
+        with contextlib.suppress(UnknownCallError):
+            page = {"next": ""}
+            while page["next"] is not None:
+                page = await self._get(call_id, f"records?after={page['next']}")
+                records += map(Record.model_validate, page["items"])
+        return records
+
+    async def report(self, call_id: str) -> CallReport:
+        await self.caught_up(call_id)
+        return CallReport.model_validate(await self._get(call_id, "report"))
+
+    async def settle(self, call_id: str | None = None) -> None:
+        """Waits for the server's answers and for delivery, but not for the server's model."""
+        await super().settle(call_id)
+        await self._wait_for([it for key, it in self._awaited.items() if call_id in (None, key[0])])
+
+    def _forward(self, call: LiveCall, event: Event, step: Step) -> None:
+        if self._connection is None or self._connection.done():
+            self._connection = self.host.background.spawn(self._stay_connected)
+        for record in step.records:
+            if record.directive is None:
+                unsent = {"record_id": record.id, "status": "expired", "detail": record.reason}
+                self.client.send({"type": "delivery", "call_id": call.call_id, **unsent})
+        if event.type not in CLIENT_EVENTS:
+            return
+        fields = orjson.loads(event_json(event))
+        if call.core.state.seq == 1 and event.type == "call_start":
+            fields |= _opening(call, fields.get("tools", []))
+        elif call.core.state.seq == 1 and event.type != "delivery":
+            self.client.send(_opening(call, []) | {"ts": event.ts})
+        self._awaited[call.call_id, self.client.send(fields)] = _Awaited()
+        if len(self._awaited) > self._remote.max_buffered:
+            self._awaited.pop(next(iter(self._awaited))).done.set()
+
+    def _announce(self, call: LiveCall, event: Event, step: Step) -> None:
+        if event.type != "call_end":
+            self._notices.watch(call, event, step)
+        elif self._notices.wants_reports:
+            self._notices.finish(self._announce_report(call.call_id))
+
+    async def _announce_report(self, call_id: str) -> None:
+        await self.answered(call_id)
+        self._notices.announce(CallReport.model_validate(await self._get(call_id, "report")))
+
+    async def _stay_connected(self) -> None:
+        # With no loop yet, each event has left this to be run; only the first goes on.
+        if self._connection in (None, asyncio.current_task()):
+            self._connection = asyncio.current_task()
+            await self.client.run()
+
+    def _queue(self, frame: Frame) -> None:
+        """A call's frames are handled in order, and its transform holds up no other call."""
+        call_id = frame.get("call_id", "")
+        if call_id in self._frames:
+            self._frames[call_id].append(frame)
+        elif frame["type"] in ("ack", "error"):
+            self._answer(frame)
+        else:
+            self._frames[call_id] = deque([frame])
+            self.host.background.spawn(lambda: self._work_through(call_id))
+
+    async def _work_through(self, call_id: str) -> None:
+        try:
+            while self._frames[call_id]:
+                try:
+                    await self._handle(self._frames[call_id].popleft())
+                except SidecarError:
+                    continue  # The call is full or closed; its later frames still matter.
+                except Exception as error:
+                    log_fault("handling a frame", error)
+        finally:
+            del self._frames[call_id]
+
+    async def _handle(self, frame: Frame) -> None:
+        if frame["type"] not in ("directive", "finding"):
+            self._answer(frame)
+            return
+        record = Record.model_validate(frame["record"])
+        awaited = self._awaited.get((record.call_id, record.trigger)) or _Awaited()
+        result, call = awaited.result, self.calls.live.get(record.call_id)
+        if frame["type"] == "finding":
+            self._notices.announce(Alert.model_validate(frame))
+        elif call is not None and not call.core.state.ended:
+            relayed = Relayed(call_id=call.call_id, record=record, in_force=frame["in_force"])
+            relay = await call.observe(cast(Event, relayed), awaited.ride)
+            record = relay.records[0].model_copy(update={"alert": record.alert})
+            if result:
+                result.steer = relay.steer or result.steer
+        if result and all(record.id != known.id for known in result.records):
+            result.records.append(record)
+            result.belief = record.belief
+
+    def _answer(self, frame: Frame) -> None:
+        if awaited := self._awaited.pop((frame.get("call_id", ""), frame.get("id", "")), None):
+            awaited.done.set()
+
+    async def _wait_for(self, events: list[_Awaited]) -> None:
+        """While the server is known to be away or slow, nobody waits for it."""
+        if self.client.is_down or not events:
+            return
+        try:
+            async with asyncio.timeout(self._remote.seconds):
+                for awaited in events:
+                    await awaited.done.wait()
+        except TimeoutError:
+            self.client.is_down = True
+
+    async def _get(self, call_id: str, what: str) -> Any:
+        url = f"{self.client.url}/v1/calls/{quote(call_id, safe='')}/{what}"
+        try:
+            async with httpx2.AsyncClient(
+                headers=self.client.headers, timeout=_HTTP_SECONDS
+            ) as http:
+                response = await http.get(url)
+            body = response.json()
+        except (httpx2.HTTPError, ValueError) as error:
+            raise RemoteError("unreachable", f"no server: {type(error).__name__}") from None
+        if response.status_code == 404:
+            raise UnknownCallError(call_id)
+        if response.status_code != 200:
+            raise RemoteError(body.get("code", "error"), body.get("message", "refused"))
+        return body
+
+
+def _opening(call: LiveCall, tools: list[Any]) -> Frame:
+    """The brain's own settings, as this call's `call_start`."""
+    setup = call.log.setup
+    declared = [tool.model_dump(mode="json", exclude_unset=True) for tool in setup.tools]
+    return {
+        "type": "call_start",
+        "call_id": call.call_id,
+        "tools": declared + tools,
+        "sees_tools": call.core.state.sees_tools,
+        "runtime": setup.runtime,
+        "scenario": None if setup.scenario.name == "generic" else setup.scenario.name,
+        "mode": setup.mode,
+        "contract": setup.contract.model_dump(mode="json", exclude_unset=True),
+    }

@@ -1,0 +1,94 @@
+"""Real PostgreSQL and Redis servers, private to the test run, on loopback."""
+
+import glob
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+
+import pytest
+
+from tests.support.needs import needs, needs_program
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Daemon:
+    def __init__(self, command, answers, **options):
+        self._command, self._answers, self._options = command, answers, options
+        self.start()
+
+    def start(self):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self._process = subprocess.Popen(self._command, **quiet, **self._options)
+        give_up = time.monotonic() + 60
+        while subprocess.run(self._answers, **quiet).returncode:
+            assert self._process.poll() is None and time.monotonic() < give_up, self._command
+            time.sleep(0.05)
+
+    def crash(self):
+        """SIGQUIT: neither server saves anything on its way out."""
+        self._process.send_signal(signal.SIGQUIT)
+        self._process.wait()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    psycopg = needs("psycopg")
+    path = os.pathsep.join(
+        [*sorted(glob.glob("/usr/lib/postgresql/*/bin"))[::-1], os.environ["PATH"]]
+    )
+    programs = os.path.dirname(os.path.realpath(needs_program("initdb", path)))
+    # PostgreSQL will not run as root, and that other user cannot enter pytest's own folders.
+    folder, port = tempfile.mkdtemp(), free_port()
+    user = {"user": "nobody", "cwd": folder} if os.getuid() == 0 else {}
+    if user:
+        shutil.chown(folder, "nobody")
+    initdb = [f"{programs}/initdb", "-D", folder, "-U", "test", "-A", "trust", "-E", "UTF8", "-N"]
+    subprocess.run([*initdb, "--locale=C"], check=True, capture_output=True, **user)
+    where = ["-h", "127.0.0.1", "-p", str(port)]
+    server = Daemon(
+        [f"{programs}/postgres", "-D", folder, *where, "-k", ""],
+        [f"{programs}/pg_isready", *where, "-U", "test"],
+        **user,
+    )
+    base, numbers = f"postgresql://test:hunter2@127.0.0.1:{port}/", itertools.count()
+
+    def new_database():
+        name = f"calls_{next(numbers)}"
+        with psycopg.connect(base + "postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return base + name
+
+    server.new_database = new_database
+    yield server
+    server.crash()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture
+def redis(tmp_path):
+    needs("redis")
+    port = str(free_port())
+    server = Daemon(
+        [needs_program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""],
+        [needs_program("redis-cli"), "-p", port, "ping"],
+        cwd=tmp_path,
+    )
+    server.url = f"redis://127.0.0.1:{port}"
+    yield server
+    server.crash()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_url(request, tmp_path):
+    if request.param == "sqlite":
+        return str(tmp_path / "calls.db")
+    return request.getfixturevalue("postgres").new_database()
