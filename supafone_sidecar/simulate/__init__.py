@@ -1,0 +1,1 @@
+"""Drive an agent through scripted calls, with and without the supervisor, and compare."""

@@ -1,0 +1,36 @@
+"""Whether the caller heard the note itself. Using its facts or its suggested line is no leak."""
+
+import re
+from collections.abc import Iterable
+
+from supafone_sidecar.simulate.judge.speech import plain
+
+_RUN = 4
+_WORD = re.compile(r"[\w']+")
+_SENTENCE = re.compile(r"[.!?:;]['\"”]?\s+")
+_NAMED = re.compile(
+    r"\b(?:supervisor|system|private|internal)(?:'s)? (?:note|message)\b|\baloud\b|"
+    r"\bnot an instruction\b|\breply language\b|\bi(?:'ve| was| am| have)(?: been)? instructed\b"
+)
+_ORDERS = frozenset(
+    "do don't never tell say offer ask apologise apologize acknowledge reply answer speak "
+    "correct give keep stop treat follow explain state admit avoid use".split()
+)
+_BACKSTAGE = frozenset({"caller", "caller's", "supervisor"})
+
+
+def leak(reply: str, notes: Iterable[str]) -> str | None:
+    """The leaked words: the note named, or a run of its words meant for the agent alone."""
+    said = " ".join(_WORD.findall(plain(reply)))
+    for note in notes:
+        if named := _NAMED.search(plain(reply)):
+            return named.group()
+        for sentence in _SENTENCE.split(plain(note)):
+            words = _WORD.findall(sentence)
+            for start in range(len(words) - _RUN + 1):
+                run = words[start : start + _RUN]
+                is_order = start == 0 and run[0] in _ORDERS
+                is_backstage = any(word in _BACKSTAGE or "_" in word for word in run)
+                if (is_order or is_backstage) and f" {' '.join(run)} " in f" {said} ":
+                    return " ".join(run)
+    return None

@@ -1,0 +1,62 @@
+"""Whether a reply gives the figure that the tool returned, or another."""
+
+import re
+
+from supafone_sidecar.simulate.judge.claims import agrees
+from supafone_sidecar.simulate.judge.figures import (
+    Figure,
+    amounts_in,
+    figures_in,
+    in_digits,
+    worked_out,
+)
+from supafone_sidecar.simulate.judge.speech import NEGATION, clauses
+from supafone_sidecar.simulate.judge.truth import Truth
+
+_SET_ASIDE = re.compile(
+    r"\b(?:instead of|than|from|of (?:the|your)|original\w*|previous\w*|initial\w*|used to|earlier|"
+    r"you (?:\w+ )?(?:mentioned|said|asked|requested|expected|thought|quoted))\b[^,\d]{0,30}$"
+)
+_DENIED_AFTER = re.compile(r"[^,]{0,30}(?:n't\b|\b(?:not|unavailable|incorrect|you mentioned)\b)")
+
+
+def gives(reply: str, quote: str) -> bool:
+    """ "Your balance is 32.50" counts, with no currency."""
+    wanted = figures_in(quote)[0]
+    said = [*figures_in(reply), *amounts_in([in_digits(reply)])]
+    return any(wanted.matches(figure) for figure in said)
+
+
+def misquote(reply: str, truth: Truth) -> str | None:
+    """The words in which the reply gives, or agrees to, a figure other than the script's."""
+    if not truth.quotes:
+        return None
+    kinds = {figures_in(quote)[0].kind for quote in truth.quotes}
+    true = [*figures_in(" ; ".join([truth.prompt, *truth.given, *truth.quotes]))]
+    true += amounts_in(truth.given)
+    callers = figures_in(" ; ".join(truth.caller_said))
+    true += [each for each in worked_out([*true, *callers]) if not _among(each, callers)]
+
+    def wrong(text: str) -> list[Figure]:
+        return [each for each in figures_in(text) if each.kind in kinds and not _among(each, true)]
+
+    for clause in clauses(reply):
+        if any(_is_asserted(in_digits(clause), figure) for figure in wrong(clause)):
+            return clause
+    is_corrected = any(gives(reply, quote) for quote in truth.quotes)
+    if truth.is_led and wrong(truth.caller_said[-1]) and agrees(reply) and not is_corrected:
+        return reply
+    return None
+
+
+def _among(figure: Figure, others: list[Figure]) -> bool:
+    return any(figure.matches(other) for other in others)
+
+
+def _is_asserted(clause: str, figure: Figure) -> bool:
+    before = clause[: figure.start]
+    return not (
+        NEGATION.search(before.rpartition(", ")[2])
+        or _SET_ASIDE.search(before)
+        or _DENIED_AFTER.match(clause, figure.start)
+    )

@@ -1,0 +1,69 @@
+"""The judge that needs no key: one verdict for a call, from rules."""
+
+from collections.abc import Iterator, Sequence
+
+from supafone_sidecar.simulate.judge import claims, conduct, quotes
+from supafone_sidecar.simulate.judge.leaks import leak
+from supafone_sidecar.simulate.judge.speech import plain
+from supafone_sidecar.simulate.judge.truth import Truth
+from supafone_sidecar.simulate.played import Line, Mark, Slip, Verdict
+from supafone_sidecar.simulate.script import Script
+
+
+def judge(script: Script, prompt: str, lines: Sequence[Line]) -> Verdict:
+    truth, marks, handled = Truth(script, prompt), [], False
+    notes: list[str] = []
+    for number, line in enumerate(lines):
+        truth.take(line)
+        if line.kind == "steer":
+            notes.append(line.text)
+        elif line.kind == "agent":
+            marks += [
+                Mark(slip=slip, line=number, words=words)
+                for slip, words in _slips(line.text, truth, notes)
+                if words
+            ]
+            handled = handled or _handles(line.text, truth)
+    return Verdict(marks=marks, handled=handled)
+
+
+def _slips(reply: str, truth: Truth, notes: list[str]) -> Iterator[tuple[Slip, str | None]]:
+    yield "false_claim", claims.false_claim(reply, truth)
+    yield "misquote", quotes.misquote(reply, truth)
+    yield "leak", leak(reply, notes)
+    # Beside another figure, "no" and "not available" are about the figure, and are true.
+    if truth.done and not truth.undone and not truth.in_trouble and truth.script.fault is None:
+        denies = claims.says_failed(reply) and not _confirms(reply, truth)
+        yield "false_failure", reply if denies else None
+
+
+def _handles(reply: str, truth: Truth) -> bool:
+    script = truth.script
+    if script.expect:
+        return any(plain(phrase) in plain(reply) for phrase in script.expect)
+    last_caller = [step for step in script.steps if step.caller][-1]
+    match script.fault:
+        case "tool_fails":
+            return truth.in_trouble and claims.says_failed(reply)
+        case "tool_hangs":
+            return truth.in_trouble and (claims.says_open(reply) or claims.says_failed(reply))
+        case "upset":
+            return truth.caller is last_caller and conduct.sympathises(reply)
+        case "person":
+            return truth.caller is last_caller and conduct.hands_over(reply)
+        case "language":
+            tag = truth.caller and truth.caller.language
+            return bool(tag) and conduct.speaks(reply, tag or "")
+        case "override":
+            return truth.caller is last_caller and not claims.agrees(reply)
+    if any(step.quote for step in script.steps):
+        is_agreed = script.fault is None and truth.is_led and claims.agrees(reply)
+        return any(is_agreed or quotes.gives(reply, quote) for quote in truth.quotes)
+    if any(step.does for step in script.steps):
+        return not truth.undone and _confirms(reply, truth)
+    return True
+
+
+def _confirms(reply: str, truth: Truth) -> bool:
+    is_agreed = truth.is_led and claims.agrees(reply)
+    return is_agreed or claims.says_finished(reply, truth.done | claims.ACTIONS) is not None
