@@ -36,6 +36,9 @@ _REHEARSAL_KEYS = frozenset(
 )
 _COMMIT_KEYS = frozenset({"commit", "execute", "confirm", "finalize"})
 _CALL_CONTROL = ({"end", "call"}, {"hang", "up"}, {"hangup"}, {"skip", "turn"}, {"dtmf"})
+# To "get" or "call" one of these is to order it, unless an id says which one to look up.
+_HAILED = frozenset({"ride", "cab", "taxi"})
+_ARTICLES = frozenset("a an the this money funds un una une um uma ein eine einen".split())
 _DESCRIPTION_WORDS = 12
 
 
@@ -48,7 +51,12 @@ def kind_of(name: str, arguments: Any, spec: ToolSpec | None) -> ToolKind:
     kind = _by_words(name, spec.description if spec else None, declared)
     if not kind.writes and declared is not None:
         return kind
-    for key, value in arguments.items() if isinstance(arguments, dict) else ():
+    if not isinstance(arguments, dict):
+        return kind
+    is_hailing = len(kind.words) == 2 and "get" in kind.words and kind.words & _HAILED
+    if is_hailing and arguments and not any(key.lower().endswith("id") for key in arguments):
+        kind = replace(kind, writes=True, action="book")
+    for key, value in arguments.items():
         key = key.lower().replace("_", "").replace("-", "")
         if (key in _REHEARSAL_KEYS and _flag(value) is True) or (
             key in _COMMIT_KEYS and _flag(value) is False
@@ -87,7 +95,7 @@ def _by_words(name: str, description: str | None, declared: bool | None) -> Tool
         for word in words
     )
     # `GetRide`, described as "Book a cab": "get" also means "obtain".
-    obtains = words[:1] == ["get"] and known.READ_NOUNS.isdisjoint(words)
+    obtains = "get" in words and known.READ_NOUNS.isdisjoint(words)
     if described and (not named or not is_plain or (obtains and described.action == "book")):
         agrees = named is not None and named.writes == described.writes and named.action
         named = named if agrees else described
@@ -136,7 +144,10 @@ def _by_description(description: str) -> ToolKind | None:
         for verb in (word, word.removesuffix("s"), word.removesuffix("es")):
             if verb in known.READ_VERBS:
                 return ToolKind(False, searches=not known.SEARCH_WORDS.isdisjoint(words))
-            leads = position == 0 or words[position - 1] in ("to", "that", "will", "tool")
+            # "Order a meal" is a deed, and "Order details" is not.
+            leads = not _ARTICLES.isdisjoint(words[position + 1 : position + 2])
+            if verb == "call" and not _HAILED.isdisjoint(words[position : position + 3]):
+                return ToolKind(True, "book")
             if verb in known.WRITE_VERBS and (leads or verb not in known.ALSO_NOUNS):
                 return _write(verb, words[position : position + 4])
     return None

@@ -23,7 +23,7 @@ def words_of(text: str) -> list[str]:
 
 _VERBS: dict[Action, str] = {
     "book": """book reserve schedule create make buy purchase order place rent hire enroll enrol
-        register signup subscribe rsvp hold dispatch arrange plan confirm add new insert renew
+        register signup subscribe rsvp hold dispatch arrange plan confirm hail summon add new insert renew
         refill checkout reservar agendar crear comprar programar confirmar pedir anadir agregar
         reserver creer acheter planifier confirmer commander ajouter buchen buche reservieren
         erstellen anlegen bestellen kaufen vereinbaren marcar criar adicionar""",
@@ -59,7 +59,7 @@ _NOUNS: dict[Action, str] = {
     "pay": "payment money funds pago paiement virement zahlung pagamento",
     "refund": "reembolso remboursement erstattung voucher certificate coupon compensation",
     "send": "message notification reminder link",
-    "record": "complaint case lead feedback claim callback",
+    "record": "complaint case lead feedback claim callback note comment contact customer profile",
 }
 WRITE_NOUNS: dict[str, Action] = {
     noun: action for action, nouns in _NOUNS.items() for noun in nouns.split()

@@ -1,4 +1,4 @@
-"""A write has failed: say so before the agent's next word, and hold it to that until one succeeds."""
+"""A write has failed: say so before the agent's next word, and hold to it until one succeeds."""
 
 from collections.abc import Iterator
 

@@ -21,12 +21,12 @@ from supafone_sidecar.reflexes.claims.wording import safe_line, say, tool_fact
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 
-_DOUBT, _CEILING = 0.3, 0.98
+_DOUBT = 0.3
 _CLAIMS_WEIGHED = 6
 # A partial is read from a little before where the last one ended, since its end may be revised.
 _REREAD = 6
 # The rest of the sentence may yet change its sense, so a partial must be plainer than a final.
-_SURE_MID_SENTENCE = 0.75
+_SURE_MID_SENTENCE = 0.72
 _SAFE_LINES = {"failed": "failed", "pending": "waiting", "unknown": "waiting", "missing": "missing"}
 
 Unverified = tuple[float, Claim, Gap]
@@ -113,7 +113,7 @@ def _unverified(words: list[str], start: int, final: bool, call: CallState) -> U
         if gap is None:
             has_confirmed = True
         elif final or not claim.open_ended or gap.case == "failed":
-            confidence = min(_CEILING, 1 / (1 + math.exp(-claim.score - gap.prior)))
+            confidence = gap.certainty / (1 + math.exp(-claim.score - gap.prior))
             if confidence >= _DOUBT and (worst is None or confidence > worst[0]):
                 worst = confidence, claim, gap
     return worst

@@ -6,6 +6,7 @@ by action. `things` are what deeds are done to. `roles` give function words one 
 language, and `cues` are the small sets that the rules ask about.
 """
 
+import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,19 +16,19 @@ from typing import Any, cast
 from supafone_sidecar.core.tool_words import Action
 
 LANGUAGES = ("en", "es", "fr", "de", "pt")
+UNLISTED: tuple[str, Action] = ("done", "")
 SENTENCE_ENDS = frozenset(".?")
 
 _MARKS = (
-    (". ", " . "),
-    (", ", " , "),
+    ("a.m.", "am"),
+    ("p.m.", "pm"),
     ("?", " ? "),
-    ("!", " . "),
-    ("\n", " . "),
-    (": ", " : "),
-    (";", " . "),
+    *((mark, " . ") for mark in "!;\n"),
     (" - ", " , "),
     *((mark, " ") for mark in '*"()#'),
 )
+# Inside a figure these are no marks: "$1,200.50 at 3:15".
+_STOPS = re.compile(r"([.,:])(?!\d)")
 _WIDE_MARKS = (
     ("’", "'"),
     ("¿", " ¿ "),
@@ -40,18 +41,36 @@ _ELISIONS = (("we'll", "we will"), (" l'", " le "), (" d'un", " de un"), ("qu'",
 
 
 @dataclass(slots=True, frozen=True)
+class PromiseWords:
+    leads: tuple[tuple[str, ...], ...]
+    """What commits the speaker: "I'll", "let me"."""
+    alone: frozenset[str]
+    """Verb forms that commit with no lead."""
+    between: frozenset[str]
+    """What may stand between the lead and the verb."""
+    not_before: frozenset[str]
+    """After the verb, these give it another sense: "make sure", "move on"."""
+    later: frozenset[str]
+    """These put the deed after the call."""
+
+
+@dataclass(slots=True, frozen=True)
 class Lexicon:
     language: str
     anchors: dict[str, tuple[str, Action]]
+    first_person: tuple[str, ...]
+    """Endings by which a verb says "I did" with no pronoun."""
+    only_after: dict[str, frozenset[str]]
     verbs: dict[str, Action]
     deeds: dict[str, Action]
     things: dict[str, str]
     roles: dict[str, str]
     cues: dict[str, frozenset[str]]
+    promise: PromiseWords
 
 
 def split(text: str) -> list[str]:
-    """Lower-case words and the marks `. , : ?`, so that written and recognised speech read alike."""
+    """Lower-case words and the marks `. , : ?`, so that writing and recognised speech are alike."""
     text = f" {text.lower()} "
     if not text.isascii():
         for mark, plain in _WIDE_MARKS:
@@ -63,7 +82,7 @@ def split(text: str) -> list[str]:
         for elided, plain in _ELISIONS:
             text = text.replace(elided, plain)
         text = text.replace("'", "")
-    words = text.split()
+    words = " ".join(_STOPS.split(text)).split()
     if _SHORT.isdisjoint(words):
         return words
     return [w for n, w in enumerate(words) if w != "." or n == 0 or words[n - 1] not in _SHORT]
@@ -90,6 +109,10 @@ def _load(language: str) -> Lexicon:
     def by_action(table: str) -> dict[str, Action]:
         return {w: cast(Action, "" if label == "any" else label) for w, label in entries(table)}
 
+    def sets(table: str) -> dict[str, frozenset[str]]:
+        return {name: frozenset(words.split()) for name, words in tables.get(table, {}).items()}
+
+    leads = tuple(tuple(lead.split()) for lead in tables["promise"].pop("leads").split("|"))
     return Lexicon(
         language,
         anchors={
@@ -97,24 +120,26 @@ def _load(language: str) -> Lexicon:
             for table in ("hint", "outcome", "done")
             for word, action in by_action(table).items()
         },
+        first_person=tuple(tables.get("first_person", "").split()),
+        only_after=sets("only_after"),
         verbs=by_action("verbs"),
         deeds=by_action("deeds"),
         things=dict(entries("things")),
         roles=dict(entries("roles")),
-        cues={name: frozenset(words.split()) for name, words in tables["cues"].items()},
+        cues=sets("cues"),
+        promise=PromiseWords(leads, **sets("promise")),
     )
 
 
-def _speakers(table: str) -> dict[str, tuple[Lexicon, ...]]:
+def _by_anchor() -> dict[str, tuple[Lexicon, ...]]:
     found: dict[str, tuple[Lexicon, ...]] = {}
     for lexicon in LEXICONS.values():
-        for word in getattr(lexicon, table):
+        for word in lexicon.anchors:
             found[word] = (*found.get(word, ()), lexicon)
     return found
 
 
 LEXICONS = {language: _load(language) for language in LANGUAGES}
-ANCHORS = _speakers("anchors")
-VERBS = _speakers("verbs")
+ANCHORS = _by_anchor()
 THINGS = {word: thing for each in LEXICONS.values() for word, thing in each.things.items()}
 _SHORT = frozenset(word for each in LEXICONS.values() for word in each.cues["short"])

@@ -8,6 +8,7 @@ from supafone_sidecar.core.tool_kind import ToolKind, kind_of
 from supafone_sidecar.core.tool_outcome import opened
 from supafone_sidecar.core.tool_words import Action
 from supafone_sidecar.reflexes.claims.lexicon import THINGS
+from supafone_sidecar.reflexes.claims.spotting import Claim
 
 NO, LOOSELY, EXACTLY = 0, 1, 2
 
@@ -23,6 +24,15 @@ _BROUGHT_ABOUT_BY: dict[Action, tuple[Action, ...]] = {
     "record": ("book", "change", "cancel", "pay", "refund", "handoff", "send"),
 }
 _LEAVES = 400
+_BOOKABLE = frozenset("lodging dining ride flight car bus train visit ticket order".split())
+_OF_A_BOOKING = frozenset("booking reservation reschedule rebook trip itinerary".split())
+# Writing one of these books nothing.
+_CLERICAL = frozenset(
+    """note notes contact profile lead customer user patient log email sms text message phone
+    address password preferences waitlist""".split()
+)
+# One business's word for these is another's word for something else.
+_VAGUE = frozenset({"ticket", "car", "money", "order", "card"})
 
 
 def fit(action: Action, kind: ToolKind) -> int:
@@ -31,7 +41,68 @@ def fit(action: Action, kind: ToolKind) -> int:
         return LOOSELY
     if action == kind.action:
         return EXACTLY
+    if kind.action == "send" and action != "cancel" and _CLERICAL.isdisjoint(kind.words):
+        # Sending a replacement or a voucher is more than a message.
+        return LOOSELY if "message" not in things_of(kind) else NO
     return LOOSELY if kind.action in _BROUGHT_ABOUT_BY[action] else NO
+
+
+def could_be_about(claim: Claim, kind: ToolKind) -> bool:
+    if not fit(claim.action, kind):
+        return False
+    if _CLERICAL.isdisjoint(kind.words) or claim.action not in ("", "book"):
+        return True
+    is_of_a_booking = claim.action == "book" or claim.things & _BOOKABLE or claim.is_of_a_booking
+    if not is_of_a_booking or not (_CLERICAL & kind.words).isdisjoint(claim.words):
+        return True
+    books = things_of(kind) & _BOOKABLE or kind.words & _OF_A_BOOKING or "book" in kind.words
+    is_enrolment = (
+        kind.action in ("book", "record") and claim.word in claim.lexicon.cues["enrolled"]
+    )
+    return is_enrolment or (bool(books) and kind.action != "send")
+
+
+def has_its_own_tool(claim: Claim, use: ToolUse, uses: list[ToolUse], ledger: Ledger) -> bool:
+    """Whether a declared tool that has not succeeded is plainly the one for this claim."""
+    things, fits = things_of(use.kind), fit(claim.action, use.kind)
+    is_other_thing = bool(claim.things and things and not claim.things & (things | _VAGUE))
+    is_other_deed = bool(claim.action and use.kind.action) and fits != EXACTLY
+    if not is_other_thing and not is_other_deed:
+        return False
+    used = [each.kind.words for each in uses if each.writes and each.state == "succeeded"]
+    for kind in declared_writes(ledger):
+        if any(kind.words <= words for words in used) or fit(claim.action, kind) < fits:
+            continue
+        is_its_thing = not claim.things.isdisjoint(things_of(kind))
+        if is_its_thing and (is_other_thing or claim.action == kind.action == "send"):
+            return True
+        if is_other_deed and kind.action == claim.action:
+            is_named = any(word[:5] == claim.deed[:5] for word in kind.words)
+            if claim.action == "handoff" or (is_named and claim.action in _STAND_ALONE):
+                return True
+    return False
+
+
+_STAND_ALONE = ("cancel", "pay", "refund")
+
+
+def names_another_record(claim: Claim, use: ToolUse, uses: list[ToolUse]) -> bool:
+    """Whether the claim gives an id that the call has used, but in no write that succeeded."""
+    ids = {word for word in claim.words if is_id(word)}
+    if not ids or not isinstance(use.arguments, dict):
+        return False
+    ids &= {
+        str(value).lower().lstrip("#")
+        for each in uses
+        if isinstance(each.arguments, dict)
+        for key, value in each.arguments.items()
+        if key in use.arguments and isinstance(value, str | int)
+    }
+    for each in uses:
+        if ids and each.writes and each.state == "succeeded":
+            ids -= {value.lstrip("#") for _, value in fields(each.arguments)}
+            ids -= {value.lstrip("#") for _, value in fields(each.result)} if ids else set()
+    return bool(ids)
 
 
 def things_of(kind: ToolKind) -> set[str]:
@@ -62,3 +133,7 @@ def fields(value: Any) -> Iterator[tuple[str, str]]:
             queue.append((key, inner))
         elif item is not None:
             yield key.lower(), str(item)[:300].lower()
+
+
+def is_id(word: str) -> bool:
+    return 3 <= len(word) <= 40 and not word.isalpha() and " " not in word

@@ -20,6 +20,16 @@ class Request:
     seq: int
 
 
+def exchange_start(call: CallState) -> int:
+    """Where the exchange in hand began: at the agent's last turn before the caller's last."""
+    heard_caller = False
+    for turn in call.turns.recent(window=_TURNS):
+        if turn.speaker == "agent" and heard_caller:
+            return turn.seq
+        heard_caller |= turn.speaker == "caller"
+    return 0
+
+
 def open_request(call: CallState, lexicon: Lexicon, after_seq: int) -> Request | None:
     """The latest request made after the agent had had a turn to tell of event `after_seq`.
 
@@ -45,12 +55,16 @@ def open_request(call: CallState, lexicon: Lexicon, after_seq: int) -> Request |
 
 
 def _named(words: list[str], lexicon: Lexicon) -> frozenset[Action]:
-    verbs, roles = lexicon.verbs, lexicon.roles
+    verbs, roles, padded = lexicon.verbs, lexicon.roles, ["", *words, ""]
     return frozenset(
         verbs[word]
+        or next((lexicon.deeds[w] for w in words[at : at + 4] if w in lexicon.deeds), "")
         for at, word in enumerate(words)
-        # "my order" and "the change" are things.
-        if word in verbs and (at == 0 or roles.get(words[at - 1]) not in ("the", "not"))
+        # In "my order" and "return is on Monday" they are things, and "all set" asks for nothing.
+        if word in verbs
+        and roles.get(padded[at]) not in ("the", "not")
+        and padded[at] != "all"
+        and roles.get(padded[at + 2]) not in ("is", "was")
     )
 
 

@@ -1,14 +1,18 @@
 """Find the claims in what the agent says: the places where it words a deed as done."""
 
 from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+import orjson
 
 from supafone_sidecar.core.tool_words import Action
-from supafone_sidecar.reflexes.claims.features import Clause, clause_at, features, opener
-from supafone_sidecar.reflexes.claims.lexicon import ANCHORS, Lexicon, likeliest
+from supafone_sidecar.reflexes.claims.features import Clause, anchored, features
+from supafone_sidecar.reflexes.claims.lexicon import UNLISTED, Lexicon
 
-# However long the text, only its first and last anchors are weighed.
-_ANCHORS_WEIGHED = 120
-_FAINT = -3.0
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+_WEIGHTS: dict[str, float] = orjson.loads(WEIGHTS_FILE.read_bytes())
+_FAINT = -2.8
 _SUBJECT_WORDS = 9
 
 
@@ -18,14 +22,21 @@ class Claim:
     """The log odds, from the words alone, that this says a deed is done."""
     word: str
     action: Action
+    deed: str
+    """The word that gave the action: the anchor, or "refund" in "the refund is done"."""
     thing: str
     """The word for what it was done to, if one is known."""
     things: frozenset[str]
+    is_of_a_booking: bool
     words: list[str]
     """Its sentence."""
     lexicon: Lexicon
     own: bool
     """The agent has just done it ("I've booked", "is now booked"), as opposed to found it so."""
+    perfect: bool
+    """ "Has been booked"."""
+    past: bool
+    """ "Was booked"."""
     again: bool
     """It is told as old news: "already", "still"."""
     implied: bool
@@ -36,68 +47,73 @@ class Claim:
 
 def spot(words: list[str], start: int = 0) -> list[Claim]:
     """The claims whose anchors are at `start` or later, including faint ones."""
-    if ANCHORS.keys().isdisjoint(words):
-        return []
-    places = [at for at in range(start, len(words)) if words[at] in ANCHORS]
-    if len(places) > _ANCHORS_WEIGHED:
-        places = places[: _ANCHORS_WEIGHED // 2] + places[-_ANCHORS_WEIGHED // 2 :]
     claims = []
-    for at in places:
-        lexicon = likeliest(ANCHORS[words[at]], words[max(0, at - 8) : at + 6])
-        clause = clause_at(words, at, lexicon)
-        if "not" in clause.group:
-            continue
-        score = _score(words, at, lexicon, clause)
+    for at, lexicon, clause in anchored(words, start):
+        score = sum(map(_WEIGHTS.get, features(words, at, lexicon, clause), repeat(0.0)))
         if score > _FAINT:
             claims.append(_claim(score, words, at, lexicon, clause))
     return claims
 
 
-def _score(words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> float:
-    if lexicon.anchors[words[at]][0] == "hint" or "question" in features(
-        words, at, lexicon, clause
-    ):
-        return -9.0
-    is_stated = {"have", "is", "was", "we", "weve", "its"} & set(clause.group)
-    is_unreal = "may" in clause.group or opener(clause) in ("if", "want", "which")
-    return 2.5 if is_stated and not is_unreal else -9.0
-
-
 def _claim(score: float, words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> Claim:
-    word, cues = words[at], lexicon.cues
-    table, action = lexicon.anchors[word]
-    is_active = "we" in clause.group or "weve" in clause.group
-    before = words[max(clause.start, at - _SUBJECT_WORDS) : at]
-    after = words[at + 1 : min(clause.end, at + 6)]
-    if "done" in clause.left[1:]:
+    word, cues, group = words[at], lexicon.cues, clause.group
+    is_active = "we" in group or "weve" in group
+    reach = _SUBJECT_WORDS
+    if "and" in clause.left and "done" in clause.left[clause.left.index("and") :]:
         # What stands before an earlier anchor is that claim's subject.
-        before = before[-clause.left.index("done", 1) :] if "and" in clause.left else before
+        reach = min(reach, clause.left.index("and"))
+    before = words[max(clause.start, at - reach) : at]
+    after = words[at + 1 : min(clause.end, at + 6)]
     near = after + before if is_active else before + after
-    if word == "successfully" and after and after[0] in lexicon.anchors:
-        action = lexicon.anchors[after[0]][1]
-    if not action:
-        named = (lexicon.deeds[each] for each in near if each in lexicon.deeds)
-        # "The booking is done" may tell of any write to a booking; "the refund" only of a refund.
-        action = next(named, "")
-        action = "" if action == "book" and word not in _MAKES else action
-        if word.startswith("transf") and not cues["people"].isdisjoint(after):
-            action = "handoff"
+    action, deed = _action(word, before, after, after if is_active else before, lexicon)
     thing = next((each for each in near if each in lexicon.things), "")
-    sentence = words[clause.start : clause.end]
-    is_perfect = is_active or "been" in clause.group or "was" in clause.group
+    is_own = (
+        is_active or clause.table == "outcome" or not cues["own"].isdisjoint(before[-3:] + after)
+    )
     return Claim(
         score,
         word,
         action,
+        deed,
         thing,
         frozenset([lexicon.things[thing]] if thing else []),
-        sentence,
-        lexicon,
-        own=is_active or table == "outcome" or not cues["own"].isdisjoint(before[-3:] + after),
+        is_of_a_booking=any(lexicon.deeds.get(each) == "book" for each in near),
+        words=words[clause.start : clause.end],
+        lexicon=lexicon,
+        own=is_own,
+        perfect="been" in group,
+        past="was" in group and not is_own and lexicon.language == "en",
         again=not cues["again"].isdisjoint(before + after[:2]),
-        implied=table == "hint",
-        open_ended=not is_perfect and not clause.closer and not clause.right,
+        implied=clause.table == "hint",
+        open_ended=not (is_active or "been" in group or clause.closer or clause.right),
     )
 
 
-_MAKES = frozenset({"made"})
+def _action(
+    word: str, before: list[str], after: list[str], subject: list[str], lexicon: Lexicon
+) -> tuple[Action, str]:
+    """What was done, and the word that says so."""
+    anchors, deeds = lexicon.anchors, lexicon.deeds
+    table, action = anchors.get(word, UNLISTED)
+    if table == "outcome":
+        # "Successfully cancelled", "cancelled successfully", "able to cancel".
+        for each in (*after[:1], *before[-3:][::-1], *after[1:3]):
+            if each in anchors and anchors[each][0] == "done":
+                word, action = each, anchors[each][1]
+                break
+            if each in after and each in lexicon.verbs:
+                word, action, subject = each, lexicon.verbs[each], after
+                break
+    if word.startswith("transf") and ("you" in after[:1] or lexicon.cues["people"] & set(after)):
+        return "handoff", word
+    if action in ("", "book", "record", "send"):
+        at = next((at for at, each in enumerate(subject) if each in deeds), None)
+        while at is not None and at + 1 < len(subject) and subject[at + 1] in deeds:
+            at += 1
+        # "The booking is done" may tell of any write to a booking; "the refund" only of a refund.
+        if at is not None and (named := deeds[subject[at]]) != "book":
+            if not action or named in ("change", "cancel", "refund", "pay"):
+                return named, subject[at]
+        elif at is not None and word in ("made", "placed", "created"):
+            return "book", word
+    return action, word
