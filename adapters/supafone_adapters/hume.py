@@ -55,8 +55,8 @@ class _HumeReader(WireReader):
                 call_id, tool = name(native, "tool_call_id"), name(native, "name")
                 return self.called(call_id, tool, native.get("parameters")) + self.close("agent")
             case "tool_response":
-                tool = maybe_name(native, "tool_name")
-                return self.returned(name(native, "tool_call_id"), native.get("content"), tool)
+                named = maybe_name(native, "tool_name")
+                return self.returned(name(native, "tool_call_id"), native.get("content"), named)
             case "tool_error":
                 return self.returned(name(native, "tool_call_id"), native.get("error"), failed=True)
             case "session_settings":

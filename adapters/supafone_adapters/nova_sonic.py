@@ -56,7 +56,7 @@ class _NovaReader(WireReader):
                 call_id, tool = name(_body(body), "toolUseId"), name(_body(body), "toolName")
                 return self.close("caller") + self.called(call_id, tool, at(body, "content"))
             case "toolResult":
-                call_id = self._result_blocks.pop(name(_body(body), "contentName"), None)
+                call_id = self._result_blocks.pop(name(_body(body), "contentName"), "")
                 return self.returned(call_id, at(body, "content")) if call_id else []
             case "completionEnd":
                 return self.finish()

@@ -142,7 +142,8 @@ class _MonitorLink(SocketLink):
 
     @cached_property
     def _api(self) -> _LiveCallApi | None:
-        return self.sideband and _LiveCallApi(self.sideband.account, self.sideband.call_id)
+        sideband = self.sideband
+        return _LiveCallApi(sideband.account, sideband.call_id) if sideband else None
 
     async def deliver(self, steer: Steer) -> DeliveryStatus | Outcome:
         if self._api is None:

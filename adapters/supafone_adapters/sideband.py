@@ -29,6 +29,7 @@ class Sideband:
                 raise ConfigError(f"{name}: should be one line of ASCII text, and not empty")
         if not (self.retry_seconds > 0 and self.attempts > 0):
             raise ConfigError("retry_seconds and attempts: should be more than 0")
+        Account(base_url=self.base_url)  # Refuses a bad address now.
 
     @property
     def account(self) -> Account:

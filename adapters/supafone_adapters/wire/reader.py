@@ -14,6 +14,7 @@ from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 
 # A partial ends with a clause, so that "$12." is never judged before its "50" has come.
 _CLAUSE_END = re.compile(r"[.?!,;:…](?=\s)|(?<=[^\d\s])[.?!]$|[。？！，।؟]")
+_FIRST_WORD = re.compile(r"\s*[^\s\d]+(?!\S)")
 EXPORTED = "export:"
 
 
@@ -95,12 +96,17 @@ class WireReader(Reader):
         self._was_heard_live = any(not turn.event_id.startswith(EXPORTED) for turn in turns)
 
     def grow(self, speaker: str, fragment: str, item: str | None = None) -> list[Frame]:
-        """Add to a turn in progress; a partial comes out whenever a clause is complete."""
+        """Add to a turn in progress; a partial comes out as it begins and after each clause."""
         turn = self._open.setdefault((speaker, item), _Utterance())
         searched = max(turn.told, len(turn.text) - 1)
         turn.text = (turn.text + fragment)[:MAX_TEXT_CHARS]
         self.fragments += 1
         ends = [found.end() for found in _CLAUSE_END.finditer(turn.text, searched)]
+        if not ends and not turn.told and turn.text.strip():
+            # The call has to know that a turn has begun: a later steer cannot be judged by it.
+            first = _FIRST_WORD.match(turn.text)
+            turn.told = first.end() if first else 1
+            return [said(speaker, first[0] if first else "…", False, item)]
         if not ends:
             return []
         turn.told = ends[-1]

@@ -214,7 +214,7 @@ class _BlockingSocket(_Socket):
 
 def _on_assignment(holder: Any, attribute: str, assigned: Callable[[Any], None]) -> None:
     """SDKs open their socket late, and open another when they reconnect."""
-    base = type(holder)
+    base: Any = type(holder)
 
     def set_attribute(self: Any, name: str, value: Any) -> None:
         base.__setattr__(self, name, value)

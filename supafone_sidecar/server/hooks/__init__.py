@@ -3,6 +3,7 @@
 import codecs
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.live.adapter import Adapter, Posted, adapters, find_adapter, runtime_names
 from supafone_sidecar.schema.errors import EventError, SidecarError
 from supafone_sidecar.schema.limits import MAX_FRAME_BYTES
+from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.hooks import served_tools
 from supafone_sidecar.server.hooks.intake import Hooks
@@ -46,7 +48,14 @@ def install(
     app: FastAPI, service: Service, control_host: Sequence[str] = (), vendor_url: Sequence[str] = ()
 ) -> None:
     check_tenants(list(service.tenants))
-    app.state.hooks = Hooks(HookSettings(control_host, vendor_url))
+    app.state.hook_settings = HookSettings(control_host, vendor_url)
+    hooks = Hooks(app.state.hook_settings)
+
+    async def handle(tenant: Tenant, call_id: str, routed: dict[str, Any]) -> Any:
+        return await hooks.receive(tenant, routed["runtime"], call_id, routed["body"])
+
+    for tenant in service.tenants.values():
+        tenant.handlers["hook"] = partial(handle, tenant)
     app.include_router(router)
 
 
@@ -62,7 +71,7 @@ async def post_webhook(request: Request, runtime: str, tenant: str | None = None
         if adapter.reader().read(payload):
             raise EventError(f"the {runtime} webhook does not name its call")
         return json_response({"skipped": True, "events": 0, "items": []})
-    return json_response(await request.app.state.hooks.receive(owner, runtime, call_id, payload))
+    return await _at_owner(owner, runtime, call_id, payload)
 
 
 @router.post("/v1/hooks/{runtime}/tool-result")
@@ -71,8 +80,13 @@ async def post_tool_result(request: Request, runtime: str, grant: Operator) -> R
         return _no_such_hook(runtime)
     payload = {**_opened(await read_body(request)), "type": served_tools.PAYLOAD_TYPE}
     call_id = served_tools.ToolReport.read(payload).call_id
-    hooks: Hooks = request.app.state.hooks
-    return json_response(await hooks.receive(grant.tenant, runtime, call_id, payload))
+    return await _at_owner(grant.tenant, runtime, call_id, payload)
+
+
+async def _at_owner(tenant: Tenant, runtime: str, call_id: str, body: dict[str, Any]) -> Response:
+    parse_event({"type": "tick", "call_id": call_id})  # Refuses an id that no event could have.
+    tenant.spend()
+    return json_response(await tenant.at_owner("hook", call_id, {"runtime": runtime, "body": body}))
 
 
 async def _authenticated(
@@ -87,7 +101,7 @@ async def _authenticated(
         return grant.tenant, await read_body(request, MAX_WEBHOOK_BYTES)
     tenants: dict[str, Tenant] = request.app.state.service.tenants
     name = named or (next(iter(tenants)) if len(tenants) == 1 else DEFAULT_TENANT)
-    secret = request.app.state.hooks.settings.secret(adapter, name) if name in tenants else None
+    secret = request.app.state.hook_settings.secret(adapter, name) if name in tenants else None
     if secret is None:
         wanted = variable(adapter.name, "SECRET", name[:64])
         raise UnauthorizedError(f"send `Authorization: Bearer TOKEN`, or set {wanted} and sign")

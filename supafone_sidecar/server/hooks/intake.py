@@ -1,7 +1,7 @@
 """One call's webhooks, from the vendor's payload to the stored events.
 
-`Hooks.receive` is the only way in, and both its payload and its answer are plain JSON, so a
-cluster can run it on whichever node owns the call.
+`Hooks.receive` is the only way in. Its payload and its answer are plain JSON, since in a cluster
+it runs on whichever node owns the call.
 """
 
 import asyncio
@@ -15,6 +15,7 @@ from supafone_sidecar.live.adapter import Adapter, Link, Reader, find_adapter
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.call import LiveCall
 from supafone_sidecar.schema.errors import EventError, OverloadError, StoreError
+from supafone_sidecar.schema.events import Tick
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.frames import Frame
@@ -44,7 +45,6 @@ class Hooks:
     ) -> Frame:
         """Take one authenticated payload. Returns once its events are stored."""
         adapter = find_adapter(runtime)
-        parse_event({"type": "tick", "call_id": call_id})
         answers: list[Frame] = []
         async with self._in_turn(tenant, call_id):
             if payload.get("type") == served_tools.PAYLOAD_TYPE:
@@ -52,7 +52,7 @@ class Hooks:
                 call, _ = await self._open(tenant, adapter, call_id)
                 # The agent is waiting for this result, so the store is not waited for.
                 return await served_tools.enter(call, report)
-            if self._join(tenant, adapter, call_id, payload):
+            if await self._join(tenant, adapter, call_id, payload):
                 return {"call_id": call_id, "joined": True, "events": 0, "items": []}
             receipts = await self._enter(tenant, adapter, call_id, payload, answers)
         if receipts is None:
@@ -83,7 +83,7 @@ class Hooks:
             if _is_news(call, event):
                 try:
                     given = {**event, "call_id": call_id}
-                    receipts.append(await tenant.submit(given, answers.append))
+                    receipts.append(await tenant.decide(parse_event(given), answers.append))
                 except OverloadError:
                     self._feeds.pop(call, None)  # The reader is ahead of the call; begin it anew.
                     raise
@@ -94,43 +94,34 @@ class Hooks:
         return None if events is None else receipts
 
     async def _open(self, tenant: Tenant, adapter: Adapter, call_id: str) -> tuple[LiveCall, _Feed]:
-        brain = tenant.brain
-        call = brain.calls.live.get(call_id)
+        calls = tenant.brain.calls
+        if call_id in calls.live:
+            calls.ready(Tick(call_id=call_id))  # Drops a call that must be rebuilt from the store.
+        call = calls.live.get(call_id)
         if call is not None and call in self._feeds:
             return call, self._feeds[call]
-        # A call that a sideband or a stream is steering keeps that way in.
-        is_steered = call is not None and bool(
-            call.client or (call.attached and call.attached.link)
-        )
         link = adapter.webhook_link(self.settings.account(adapter, tenant.name))
-        attached: AttachedCall | None = None
-        if not is_steered:
-            attached = brain.attach(call_id=call_id, runtime=adapter.name)
+        # A call that a sideband or a stream is steering keeps that way in.
+        if call is None or not (call.client or (call.attached and call.attached.link)):
+            attached = tenant.brain.attach(call_id=call_id, runtime=adapter.name)
             attached.link = link
-        try:
-            call = await brain.call_for(parse_event({"type": "tick", "call_id": call_id}))
-        except BaseException:
-            if attached:
-                await attached.detach()
-            raise
+            call = await _begun(attached)
+            _doubt_the_unreported(call, adapter)
         feed = self._feeds[call] = _Feed(adapter.reader(), link)
         feed.reader.resume(call.core.seen, call.core.state.turns.all)
-        last = call.core.decisions.steers.last
-        if attached and last and last.record.delivery == "pending":
-            doubt = "the server stopped while sending; it may have arrived, and is not sent again"
-            call.report_delivery(last.record.id, "expired", doubt)
         return call, feed
 
-    def _join(
+    async def _join(
         self, tenant: Tenant, adapter: Adapter, call_id: str, payload: Mapping[str, Any]
     ) -> bool:
         """Open a sideband to a call that the webhook announces; once, however often it comes."""
         session = adapter.announced(payload, self.settings.account(adapter, tenant.name))
         if session is not None and tenant.brain.calls.session(call_id) is None:
-            calls = tenant.brain.calls
-            if calls.refusal or len(calls.live) >= tenant.brain.host.limits.live_calls:
-                raise OverloadError(calls.refusal or "the limit of live calls is reached")
-            tenant.brain.attach(session, call_id, runtime=adapter.name)
+            attached = tenant.brain.attach(session, call_id, runtime=adapter.name)
+            if (await _begun(attached)).core.state.ended:
+                await attached.detach()
+            else:
+                await attached.observe({"type": "call_start", "id": "joined"})
         return session is not None
 
     @asynccontextmanager
@@ -138,6 +129,22 @@ class Hooks:
         lock = self._turns.setdefault((tenant.name, call_id), asyncio.Lock())
         async with lock:
             yield
+
+
+async def _begun(attached: AttachedCall) -> LiveCall:
+    try:
+        return await attached.brain.call_for(Tick(call_id=attached.call_id))
+    except BaseException:
+        await attached.detach()
+        raise
+
+
+def _doubt_the_unreported(call: LiveCall, adapter: Adapter) -> None:
+    """No vendor's API can drop a repeat, so a steer that a crash left pending is not sent again."""
+    last = call.core.decisions.steers.last
+    if call.adapter is adapter and last and last.record.delivery == "pending":
+        doubt = "the server that had it stopped; it may have arrived, and is not sent again"
+        call.report_delivery(last.record.id, "expired", doubt)
 
 
 def _is_news(call: LiveCall, event: Frame) -> bool:

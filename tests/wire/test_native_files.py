@@ -1,0 +1,93 @@
+"""`replay --from` and `--to`, on captures and on vendors' exports."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from supafone_sidecar.cli.main import main
+from supafone_sidecar.replay.native import NativeFile, detect
+from supafone_sidecar.schema.errors import EventError
+from tests.support.calls import failed_booking, numbered
+from tests.wire import hosted
+from tests.wire.sockets import CLAIM, REQUEST, RUNTIMES, event
+
+CAPTURES = {name: kind().call() for name, kind in RUNTIMES.items()} | {
+    "vapi": [hosted.vapi_update(hosted.VAPI_MESSAGES[:n]) for n in range(2, 6)],
+    "retell": [hosted.retell(hosted.RETELL_ITEMS[:n]) for n in range(1, 5)],
+}
+FILES = [
+    *(pytest.param(name, values, id=f"{name}-capture") for name, values in CAPTURES.items()),
+    *(pytest.param(name, [value], id=f"{name}-export") for name, value in hosted.EXPORTS.items()),
+    pytest.param(
+        "vapi", [{"id": "c1", "orgId": "o", "messages": hosted.VAPI_MESSAGES}], id="vapi-call"
+    ),
+]
+
+
+def events_of(runtime, values):
+    file = NativeFile(runtime, "file")
+    return [each for value in values for each in file.read(value)] + file.finish()
+
+
+def replayed(tmp_path, values, *flags):
+    path = tmp_path / "call.jsonl"
+    path.write_text("\n".join(map(json.dumps, values)))
+    result = CliRunner().invoke(main, ["replay", str(path), "--json", *flags])
+    assert result.exit_code == 0, result.output
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+@pytest.mark.parametrize(("runtime", "values"), FILES)
+def test_every_form_gives_the_same_call(runtime, values):
+    events = events_of(runtime, values)
+    finals = [(e["speaker"], e["text"]) for e in events if e["type"] == "transcript" and e["final"]]
+    assert finals == [("caller", REQUEST), ("agent", CLAIM)]
+    tools = [(e["type"], e["name"]) for e in events if e["type"].startswith("tool_")]
+    whole = [("tool_call", "book_appointment"), ("tool_result", "book_appointment")]
+    assert tools == ([] if runtime == "bland" else whole)
+
+
+@pytest.mark.parametrize(("runtime", "values"), FILES)
+def test_the_format_is_detected(runtime, values):
+    # Nothing in an Inworld capture tells it from OpenAI's, and both are read alike.
+    assert detect(values) == ("openai_realtime" if runtime == "inworld" else runtime)
+
+
+@pytest.mark.parametrize(("runtime", "values"), FILES)
+def test_replay_finds_the_false_claim_with_no_format_given(runtime, values, tmp_path):
+    found = [name for r in replayed(tmp_path, values) if r["directive"] for name in r["findings"]]
+    assert found == ([] if runtime == "bland" else ["tool_failed", "unverified_claim"])
+
+
+def test_to_fills_the_steer_for_another_runtime(tmp_path):
+    first, *_ = replayed(tmp_path, CAPTURES["hume"], "--from", "hume", "--to", "vapi")
+    hosted.vapi_rule(*first["steer"])
+
+
+def test_our_own_events_and_strangers_are_told_apart():
+    assert detect(numbered(failed_booking())) == "generic"
+    assert detect([{"hello": 1}, 5, "text", []]) is detect([]) is None
+
+
+def test_a_file_may_hold_many_calls_and_its_own_times():
+    def session(call_id, text):
+        said = event("response.output_audio_transcript.delta", delta=text, ts=2.5)
+        return [event("session.created", session={"id": call_id}), said]
+
+    events = events_of("openai_realtime", [*session("a", "Hi"), *session("b", "Bye")])
+    assert [(e["call_id"], e["text"]) for e in events if e["final"]] == [("a", "Hi"), ("b", "Bye")]
+    assert events[0]["ts"] == 2.5
+    listed = [{**hosted.BLAND_EXPORT, "call_id": call_id} for call_id in "ab"]
+    assert {each["call_id"] for each in events_of("bland", [listed])} == {"a", "b"}
+
+
+def test_an_unknown_event_is_none_and_a_malformed_one_is_named():
+    file = NativeFile("retell", "file")
+    assert file.read({"event": "brand_new"}) is None
+    for value, cause in [
+        (7, "JSON object"),
+        (hosted.retell([{"role": "user"}]), "content is missing"),
+    ]:
+        with pytest.raises(EventError, match=cause):
+            file.read(value)
