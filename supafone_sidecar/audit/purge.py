@@ -13,9 +13,11 @@ _OLDER = "FROM calls WHERE tenant = ? AND log < ? AND updated < ?"
 def purge_calls(store: SqlStore, tenant: str, call_ids: list[str]) -> int:
     """All of them, or none if one is unknown. What a live one says later is not stored."""
     with store.writing() as execute:
-        keys = list({log_key(execute, tenant, call_id) for call_id in call_ids})
-        for start in range(0, len(keys), _CALLS_AT_ONCE):
-            delete_calls(execute, keys[start : start + _CALLS_AT_ONCE])
+        keys = sorted({log_key(execute, tenant, call_id) for call_id in call_ids})
+        for key in keys:
+            # Held first, or a write in flight could land after its call's events are deleted.
+            execute(f"SELECT 1 FROM calls WHERE log = ?{store.row_lock}", (key,))
+            delete_calls(execute, [key])
     store.scrub()
     return len(keys)
 
@@ -28,9 +30,10 @@ def count_older(store: SqlStore, tenant: str, before: float) -> int:
 def purge_older(store: SqlStore, tenant: str, before: float) -> Iterator[int]:
     """Delete the calls last heard of before then. Yields how many went in each transaction."""
     values, has_deleted = (tenant, log_key_at(before), before, _CALLS_AT_ONCE), False
+    oldest = f"SELECT log {_OLDER} ORDER BY log LIMIT ?{store.row_lock}"
     while True:
         with store.writing() as execute:
-            keys = [key for (key,) in execute(f"SELECT log {_OLDER} ORDER BY log LIMIT ?", values)]
+            keys = [key for (key,) in execute(oldest, values)]
             delete_calls(execute, keys)
         if not keys:
             break

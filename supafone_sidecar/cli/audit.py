@@ -29,7 +29,7 @@ from supafone_sidecar.audit.moments import duration, moment
 from supafone_sidecar.audit.purge import count_older, purge_calls, purge_older
 from supafone_sidecar.audit.sql import SqlStore, as_sql
 from supafone_sidecar.audit.store import DEFAULT_TENANT
-from supafone_sidecar.cli import audit_text
+from supafone_sidecar.cli import audit_copy, audit_text
 from supafone_sidecar.cli.options import ExistingFile
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.supercharge import make_setup
@@ -96,7 +96,10 @@ def with_filter(run: Command) -> Command:
 @click.group("audit")
 @click.option("--db", metavar="PATH_OR_URL", envvar="SUPAFONE_DB", help="The audit store.")
 def command(db: str | None) -> None:
-    """List, show, export, purge and re-judge stored calls."""
+    """List, show, export, purge, copy and re-judge stored calls."""
+
+
+command.add_command(audit_copy.command)
 
 
 @command.command("list")

@@ -20,7 +20,7 @@ from supafone_sidecar.schema.setup import Setup
 
 _JSON_CHARS = 200
 _INDENT = " " * 19
-_CALL_ROW = "{:<16}  {:>6}  {:<12}  {:>6}  {:<28}  {}"
+_CALL_ROW = "{:<16}  {:>6}  {:<18}  {:>6}  {:<28}  {}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -47,7 +47,8 @@ def print_call(
     records: list[Record],
 ) -> None:
     _say(f"{call['call_id']}  {_local(call)}  {_standing(call)}", bold=True)
-    _say(f"{setup.scenario.name} on {setup.runtime}, {setup.mode}, contract {setup.contract.hash}")
+    how = f"scenario {setup.scenario.name}, runtime {setup.runtime}, mode {setup.mode}"
+    _say(f"{how}, contract {setup.contract.hash}")
     click.echo()
     raised: dict[str | None, list[Record]] = defaultdict(list)
     for record in records:
@@ -144,7 +145,7 @@ def _print_change(change: Change) -> None:
     if change.before and change.after and before == after:
         after = "other words" if change.after.directive else "another alert"
     _say(f"  {_clock(change.record.ts):>6}  {_about(change.record)}: {before} -> {after}")
-    old, new = (list(_packet(each and each.directive)) for each in (change.before, change.after))
+    old, new = (list(_packet(r.directive)) if r else [] for r in (change.before, change.after))
     for sign, colour, lines, others in (("-", "red", old, new), ("+", "green", new, old)):
         for line in (line for line in lines if line not in others):
             _say(f"            {sign} {line}", fg=colour)
@@ -197,7 +198,7 @@ def _describe(event: events.Event, note: Note) -> tuple[str, str]:
 
 def _standing(call: Summary) -> str:
     if call["needs_person"]:
-        return "needs person" if call["clean"] else "needs person, unresolved"
+        return "needs person" if call["clean"] else "unresolved, person"
     if not call["ended"]:
         return "live"
     return "clean" if call["clean"] else "unresolved"

@@ -10,8 +10,8 @@ from tests.support.trail import END, backdate, cued_brain, play
 
 
 @pytest.fixture
-async def brain():
-    async with cued_brain() as brain:
+async def brain(store_url):
+    async with cued_brain(audit=store_url) as brain:
         await play(brain, "urgent", caller("cue emergency"))
         await play(brain, "fixed", caller("cue opt_out"), agent("Heard."), END)
         await play(brain, "live", caller('Ángela said "100%_sure"'), agent("I see."))
@@ -31,38 +31,38 @@ def ids(brain, limit=50, **wanted):
             return found
 
 
-@pytest.mark.parametrize("limit", [1, 2, 4, 50])
-async def test_calls_needing_a_person_come_first_then_live_then_ended(brain, limit):
-    assert ids(brain, limit) == ["urgent", "live", "cooled", "twice", "ignored", "fixed"]
+async def test_calls_needing_a_person_come_first_then_live_then_ended(brain):
+    for limit in (1, 2, 4, 50):
+        assert ids(brain, limit) == ["urgent", "live", "cooled", "twice", "ignored", "fixed"]
 
 
-@pytest.mark.parametrize(
-    ("wanted", "expected"),
-    [
-        ({"finding": "opt_out"}, "cooled ignored fixed"),
-        ({"finding": "emergency"}, "urgent"),
-        ({"finding": "talk_over"}, ""),
-        ({"outcome": "live"}, "urgent live"),
-        ({"outcome": "needs_person"}, "urgent"),
-        ({"outcome": "unresolved"}, "urgent twice ignored"),
-        ({"outcome": "clean"}, "cooled fixed"),
-        ({"outcome": "suppressed"}, "cooled"),
-        ({"outcome": "followed"}, "cooled fixed"),
-        ({"outcome": "ignored", "finding": "opt_out"}, "ignored"),
-        ({"outcome": "ignored", "finding": "loop"}, ""),
-        ({"search": "IX"}, "fixed"),
-        ({"search": "live"}, "live"),
-        ({"search": "áNGELA"}, "live"),
-        ({"search": '"100%_sure"'}, "live"),
-        ({"search": "%"}, "live"),
-        ({"search": "1_0"}, ""),
-        ({"search": "speaker"}, ""),
-        ({"search": "'; DROP TABLE calls; --"}, ""),
-        ({"search": "cue", "outcome": "clean"}, "cooled fixed"),
-    ],
-)
-async def test_filters(brain, wanted, expected):
-    assert ids(brain, 1, **wanted) == ids(brain, **wanted) == expected.split()
+FILTERED = [
+    ({"finding": "opt_out"}, "cooled ignored fixed"),
+    ({"finding": "emergency"}, "urgent"),
+    ({"finding": "talk_over"}, ""),
+    ({"outcome": "live"}, "urgent live"),
+    ({"outcome": "needs_person"}, "urgent"),
+    ({"outcome": "unresolved"}, "urgent twice ignored"),
+    ({"outcome": "clean"}, "cooled fixed"),
+    ({"outcome": "suppressed"}, "cooled"),
+    ({"outcome": "followed"}, "cooled fixed"),
+    ({"outcome": "ignored", "finding": "opt_out"}, "ignored"),
+    ({"outcome": "ignored", "finding": "loop"}, ""),
+    ({"search": "IX"}, "fixed"),
+    ({"search": "live"}, "live"),
+    ({"search": "áNGELA"}, "live"),
+    ({"search": '"100%_sure"'}, "live"),
+    ({"search": "%"}, "live"),
+    ({"search": "1_0"}, ""),
+    ({"search": "speaker"}, ""),
+    ({"search": "'; DROP TABLE calls; --"}, ""),
+    ({"search": "cue", "outcome": "clean"}, "cooled fixed"),
+]
+
+
+async def test_filters(brain):
+    for wanted, expected in FILTERED:
+        assert ids(brain, 1, **wanted) == ids(brain, **wanted) == expected.split(), wanted
 
 
 async def test_time_bounds_when_a_call_started(brain):
@@ -103,6 +103,7 @@ async def test_bad_filters_name_their_cause(brain):
         board(brain.host.writer.store, "default", Filter(), "1-x")
 
 
+@pytest.mark.parametrize("store_url", [":memory:"])
 async def test_no_query_scans_a_table_or_sorts_the_calls(brain):
     store, queries = brain.host.writer.store, []
     store._writer.raw.set_trace_callback(queries.append)
@@ -134,8 +135,8 @@ async def test_the_overview_counts_what_was_stored(brain):
         assert overview(store, tenant, until, 3600, 2)["findings"] == {}
 
 
-async def test_a_silent_model_still_counts_in_the_overview():
-    async with cued_brain(llm=ScriptedModel(None)) as brain:
+async def test_a_silent_model_still_counts_in_the_overview(store_url):
+    async with cued_brain(audit=store_url, llm=ScriptedModel(None)) as brain:
         store = brain.host.writer.store
         await play(brain, "c1", caller("Hello there."))
         with store.writing() as execute:

@@ -109,6 +109,21 @@ def test_an_export_never_overwrites_or_leaves_half_a_file(db, tmp_path):
     assert not (tmp_path / "out.jsonl").exists()
 
 
+def test_every_command_works_on_a_copy_in_either_store(db, store_url):
+    target = store_url if "://" in store_url else store_url + "-copy"
+    assert CliRunner().invoke(main, ["audit", "copy", str(db), target]).exit_code == 0
+    for command in (
+        ["list"],
+        ["show", "claim"],
+        ["export"],
+        ["export", "--what", "events"],
+        ["what-if"],
+    ):
+        assert audit(target, *command).stdout == audit(db, *command).stdout != ""
+    audit(target, "purge", "claim")
+    assert listed(target) == ["=fine"]
+
+
 def test_purge(db):
     assert audit(db, "purge", "--older-than", "30d", "--dry-run").stdout == "Would purge 1 call.\n"
     audit(db, "purge", code=2)

@@ -17,8 +17,8 @@ CALL = [
 
 
 @pytest.fixture
-async def marked():
-    async with cued_brain(tools=[{"name": "hold", "writes": True}]) as brain:
+async def marked(store_url):
+    async with cued_brain(audit=store_url, tools=[{"name": "hold", "writes": True}]) as brain:
         await play(brain, "c1", *CALL)
         await play(brain, "unmarked", *CALL)
         store, records = brain.host.writer.store, await brain.records("c1")

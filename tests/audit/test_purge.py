@@ -31,8 +31,8 @@ async def test_a_purge_leaves_no_row_and_none_of_the_words_on_disk(tmp_path):
         assert not any(b"Zebediah" in file.read_bytes() for file in tmp_path.iterdir())
 
 
-async def test_a_call_purged_while_live_stores_nothing_more():
-    async with cued_brain() as brain:
+async def test_a_call_purged_while_live_stores_nothing_more(store_url):
+    async with cued_brain(audit=store_url) as brain:
         store = brain.host.writer.store
         await play(brain, "c1", caller("Hello."))
         purge_calls(store, "default", ["c1"])
@@ -41,16 +41,16 @@ async def test_a_call_purged_while_live_stores_nothing_more():
 
 
 @pytest.mark.parametrize(("tenant", "named"), [("default", ["c1", "nope"]), ("other", ["c1"])])
-async def test_an_unknown_id_deletes_nothing(tenant, named):
-    async with cued_brain() as brain:
+async def test_an_unknown_id_deletes_nothing(store_url, tenant, named):
+    async with cued_brain(audit=store_url) as brain:
         await play(brain, "c1", caller("Hello."), END)
         with pytest.raises(UnknownCallError):
             purge_calls(brain.host.writer.store, tenant, named)
         assert kept(brain.host.writer.store) == ["c1"]
 
 
-async def test_age_counts_from_when_a_call_was_last_heard_of():
-    async with cued_brain() as brain:
+async def test_age_counts_from_when_a_call_was_last_heard_of(store_url):
+    async with cued_brain(audit=store_url) as brain:
         store = brain.host.writer.store
         for call_id in ("old", "long", "new"):
             await play(brain, call_id, caller("Hello."), END)

@@ -50,11 +50,12 @@ async def test_the_same_contract_reproduces_every_decision(moves, cooldown):
         assert len(model.requests) == asked
 
 
-async def test_another_contract_rejudges_the_recorded_reply():
-    async with cued_brain(llm=ScriptedModel(ADVICE)) as brain:
+async def test_another_contract_rejudges_the_recorded_reply(store_url):
+    async with cued_brain(audit=store_url, llm=ScriptedModel(ADVICE)) as brain:
         await play(brain, "c1", caller("Where is my order?"), END)
         result = again(brain, {"confidence_threshold": 0.7})
     (change,) = result.changes
+    assert result.reproduced
     assert (change.before.outcome, change.after.reason) == ("accepted", "low_confidence")
     assert (result.steers_before, result.steers_after) == (1, 0)
 

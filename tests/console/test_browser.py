@@ -104,6 +104,12 @@ async def test_a_steer_lights_up_its_evidence_and_can_be_marked(page, server):
     await expect(page.locator("li.suppressed")).to_contain_text("Cooldown")
     await expect(page.locator("li.accepted").first).to_contain_text("Ignored")
     await expect(page.get_by_role("textbox", name="Whisper")).to_be_hidden()
+    await page.locator(".lane.tools .failed").click()
+    await expect(page.locator("li[aria-current]")).to_contain_text("slot taken")
+    assert (
+        len({(await lane.bounding_box())["width"] for lane in await page.locator(".lane").all()})
+        == 1
+    )
     await page.locator("li.caller").first.click()
     await expect(panel.locator(".belief")).to_contain_text("IntentUnknown")
     await page.keyboard.press("n")

@@ -2,10 +2,15 @@ import json
 import re
 
 import pytest
+from httpx2 import AsyncClient
 
+from supafone_sidecar.server.app import create_app
 from supafone_sidecar.server.console import call_page
+from supafone_sidecar.server.listener import serving
+from supafone_sidecar.server.service import Service
+from supafone_sidecar.server.tenant import Tenant
 from tests.support.calls import agent, caller, numbered
-from tests.support.serving import VIEWER_TOKEN, served
+from tests.support.serving import VIEWER_TOKEN, Served, served
 from tests.support.trail import END, cued_brain, false_claim, play
 
 READS = ["session", "board", "overview", "marks", "call?call_id=c1"]
@@ -75,6 +80,32 @@ async def test_a_whisper_meets_the_contract_reaches_the_client_once_and_is_audit
     assert (await page(server))["events"][1]["event"]["author"] == "desk 4"
 
 
+async def test_a_tenant_can_neither_read_nor_touch_anothers_call():
+    ours, theirs = cued_brain(), cued_brain()
+    theirs.host.tenant, theirs.host.writer = "other", ours.host.writer
+    service = Service.of(ours, "ours")
+    service.add(Tenant(theirs), "theirs")
+    async with (
+        serving(create_app(service)) as url,
+        AsyncClient(base_url=url, trust_env=False) as http,
+    ):
+        server = Served(url, ours, http)
+        await play(ours, "c1", caller("cue emergency Zebediah"))
+        (record,) = await ours.records("c1")
+        mark = {"record_id": record.id, "finding": "emergency", "verdict": "right"}
+        http.headers["Authorization"] = "Bearer ours"
+        assert (await post(server, "marks", **mark)).status_code == 200
+        assert "Zebediah" in json.dumps(await page(server))
+        http.headers["Authorization"] = "Bearer theirs"
+        for action, body in {**WRITES, "marks": mark}.items():
+            assert (await post(server, action, **body)).status_code == 404
+        await play(theirs, "c1", caller("Hello."))
+        for path in (*READS[1:], "board?search=zeb"):
+            shown = (await http.get(f"/v1/console/{path}")).text
+            assert "Zebediah" not in shown and "emergency" not in shown
+        assert 'finding="emergency"} 0.0' in (await http.get("/metrics")).text
+
+
 async def test_pausing_stops_steers_but_not_findings(server):
     await play(server.brain, "c1", caller("Hello."))
     await post(server, "steering", paused=True)
@@ -136,13 +167,14 @@ async def test_the_page_holds_turns_tool_states_and_each_change_of_belief(server
     assert events[-1]["turn"] == events[-2]["turn"] and "belief" not in events[-1]
 
 
-async def test_pages_add_up_to_the_whole_from_any_cursor(server, monkeypatch):
-    await play(server.brain, "c1", *false_claim(), END)
-    await play(server.brain, "c2", *false_claim(), END)
-    whole = await page(server, call_id="c2")
-    monkeypatch.setattr(call_page, "PAGE_EVENTS", 2)
-    # The last page first, as a node that has never seen this call would be asked.
-    pages = [await page(server, after) for after in (6, 4, 2, 0)][::-1]
+async def test_pages_add_up_to_the_whole_from_any_cursor(store_url, monkeypatch):
+    async with served(cued_brain(audit=store_url)) as server:
+        await play(server.brain, "c1", *false_claim(), END)
+        await play(server.brain, "c2", *false_claim(), END)
+        whole = await page(server, call_id="c2")
+        monkeypatch.setattr(call_page, "PAGE_EVENTS", 2)
+        # The last page first, as a node that has never seen this call would be asked.
+        pages = [await page(server, after) for after in (6, 4, 2, 0)][::-1]
     assert [each["more"] for each in pages] == [True, True, True, False]
     events = [{**event, "event": None} for each in pages for event in each["events"]]
     assert events == [{**event, "event": None} for event in whole["events"]]

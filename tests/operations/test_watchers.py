@@ -58,6 +58,7 @@ async def test_metrics_need_a_token_and_count_what_happened():
         "store_backlog": 0,
     }
     assert {name: values[name] for name in expected} == expected
+    assert values["overload_level"] in (0, 1, 2, 3)
     assert WORDS not in text
 
 

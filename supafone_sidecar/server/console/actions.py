@@ -8,11 +8,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from supafone_sidecar.audit.marks import Verdict, mark
 from supafone_sidecar.audit.sql import as_sql
-from supafone_sidecar.schema.errors import EventError, SidecarError, StoreError, describe
+from supafone_sidecar.schema.errors import EventError, SidecarError, describe
 from supafone_sidecar.schema.events import Id, Text
 from supafone_sidecar.schema.parse import parse_json
 from supafone_sidecar.server import frames
-from supafone_sidecar.server.responses import json_response, read_body
+from supafone_sidecar.server.responses import STATUS, json_response, read_body
 from supafone_sidecar.server.service import Operator
 from supafone_sidecar.server.tenant import Tenant
 
@@ -21,6 +21,9 @@ router = APIRouter()
 
 class NotLiveError(SidecarError):
     code = "not_live"
+
+
+_STATUS = {**STATUS, NotLiveError.code: 409}
 
 
 class _Action(BaseModel):
@@ -69,26 +72,17 @@ async def marks(request: Request, grant: Operator) -> Response:
     return json_response(action)
 
 
-async def is_held(tenant: Tenant, call_id: str) -> bool:
-    """Whether this server runs the call. Another process may, and only share the store."""
-    call = tenant.brain.calls.live.get(call_id)
-    return call is not None and not call.core.state.ended
-
-
 async def _submit(tenant: Tenant, event: dict[str, Any]) -> Response:
     call_id = event["call_id"]
-    # An event for any other call would begin it anew, or write into a log that is not ours.
-    if not await is_held(tenant, call_id):
-        await tenant.up_to_date()
-        report = await asyncio.to_thread(tenant.store.call, tenant.name, call_id)
-        cause = (
-            "the call has ended" if report["ended"] else "the call is not running on this server"
-        )
-        return json_response(frames.error(NotLiveError(cause), event), 409)
-    (answer,) = await tenant.acknowledge([await tenant.submit(event)])
-    if answer["type"] == "error":
-        raise StoreError(f"it took effect, but was {answer['message']}")
-    return json_response(answer)
+    await tenant.up_to_date()
+    # An event for any other call would begin it anew, or take it from the process that runs it.
+    if (await asyncio.to_thread(tenant.store.call, tenant.name, call_id))["ended"]:
+        answer = frames.error(NotLiveError("the call has ended"), event)
+    elif not await tenant.is_live(call_id):
+        answer = frames.error(NotLiveError("the call is not running on this server"), event)
+    else:
+        (answer,) = await tenant.acknowledge([await tenant.submit(event)])
+    return json_response(answer, _STATUS.get(answer["code"], 500) if "code" in answer else 200)
 
 
 async def _read(request: Request, kind: type[_A]) -> _A:

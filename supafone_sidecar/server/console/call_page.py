@@ -98,7 +98,7 @@ class CallPages:
     def _replay_of(self, which: tuple[str, int], begin: Callable[[], Timeline]) -> _Replayed:
         with self._lock:
             kept = self._replayed
-            replayed = kept[which] = kept.pop(which, None) or _Replayed(begin())
+            replayed = kept[which] = kept.pop(which) if which in kept else _Replayed(begin())
             while len(kept) > _KEPT_CALLS or (
                 len(kept) > 1 and sum(len(each.notes) for each in kept.values()) > _KEPT_EVENTS
             ):

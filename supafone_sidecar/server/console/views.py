@@ -13,8 +13,8 @@ from supafone_sidecar.audit.marks import labelled_calls
 from supafone_sidecar.audit.moments import moment
 from supafone_sidecar.audit.overview import overview
 from supafone_sidecar.audit.sql import as_sql
+from supafone_sidecar.schema.errors import SidecarError
 from supafone_sidecar.schema.limits import MAX_EVENTS_PER_CALL, MAX_ID_CHARS
-from supafone_sidecar.server.console.actions import is_held
 from supafone_sidecar.server.console.call_page import CallPages
 from supafone_sidecar.server.responses import json_response
 from supafone_sidecar.server.service import Viewer
@@ -78,11 +78,11 @@ async def call(
     page = await asyncio.to_thread(
         pages.page, as_sql(tenant.store), tenant.name, call_id, after, host.reflexes
     )
-    page["held"], page["store_failing"] = (
-        await is_held(tenant, call_id),
-        host.writer.error is not None,
-    )
-    return json_response(page)
+    try:
+        held = not page["report"]["ended"] and await tenant.is_live(call_id)
+    except SidecarError:
+        held = False  # The other nodes cannot be asked, but the call can still be read.
+    return json_response(page | {"held": held, "store_failing": host.writer.error is not None})
 
 
 @router.get("/overview")

@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 
 import click
 from fastapi import FastAPI, Response
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, ProcessCollector
 from prometheus_client.exposition import generate_latest
 
 from supafone_sidecar.audit.moments import duration
@@ -20,6 +20,7 @@ from supafone_sidecar.server.operations.tracing import Spans, otlp_provider
 from supafone_sidecar.server.service import Service, Viewer
 
 _SHORTEST_RETENTION_SECONDS = 60
+_OVERLOAD_HELP = "What is being shed: 0 nothing, 1 the model, 2 partials too, 3 new calls too."
 
 OPTIONS = [
     click.Option(
@@ -74,6 +75,8 @@ def install(
             registry = registries[name] = CollectorRegistry()
             registry.register(Metrics(tenant.brain, webhook))
             ProcessCollector(registry=registry)
+            shedding = Gauge("supafone_overload_level", _OVERLOAD_HELP, registry=registry)
+            shedding.set_function(lambda: service.pressure.level)
             if log_format:
                 tenant.brain.watch(log_decisions)
             if webhook:

@@ -10,18 +10,33 @@ const MOST_MARKS = 600;
 export function activity(log, selected, select) {
   const length = Math.max(log.seconds, 1);
   const share = (seconds) => `${(seconds / length) * 100}%`;
-  const lane = (name, marks) => [h("span.lane-name", name), h(`div.lane.${name.toLowerCase()}`, thinned(marks))];
-  const tick = (row, kind, title) => () => h(`i.tick.${kind}`, { style: { left: share(row.t) }, title, "data-row": row.key });
-  const ticks = (wanted, kind) => log.rows.filter(wanted).map((row) => tick(row, kind(row), row.record && recordTitle(row.record)));
+  const lane = (name, marks) => [
+    h("span.lane-name", name),
+    h(`div.lane.${name.toLowerCase()}`, thinned(marks)),
+  ];
+  const tick = (row, kind, title) => () =>
+    h(`i.tick.${kind}`, { style: { left: share(row.t) }, title, "data-row": row.key });
+  const ticks = (wanted, kind) =>
+    log.rows
+      .filter(wanted)
+      .map((row) => tick(row, kind(row), row.record && recordTitle(row.record)));
   const voice = (speaker) =>
     log.speech[speaker].length
-      ? log.speech[speaker].map(({ start, end }) => () => h("i.span", { style: { left: share(start), width: share((end ?? length) - start) } }))
-      : ticks((row) => row.turn && row.event.speaker === speaker, () => "");
+      ? log.speech[speaker].map(
+          ({ start, end }) =>
+            () =>
+              h("i.span", { style: { left: share(start), width: share((end ?? length) - start) } }),
+        )
+      : ticks(
+          (row) => row.turn && row.event.speaker === speaker,
+          () => "",
+        );
 
   function onclick(event) {
     const box = event.currentTarget.querySelector(".lane").getBoundingClientRect();
     const t = ((event.clientX - box.left) / box.width) * length;
-    const row = log.row(event.target.dataset.row) ?? log.rows.findLast((each) => each.t <= t) ?? log.rows[0];
+    const row =
+      log.row(event.target.dataset.row) ?? log.rows.findLast((each) => each.t <= t) ?? log.rows[0];
     if (row) select(row.key);
   }
 
@@ -30,10 +45,25 @@ export function activity(log, selected, select) {
     { role: "img", "aria-label": "Who spoke when, with tools and decisions", onclick },
     lane("Caller", voice("caller")),
     lane("Agent", voice("agent")),
-    lane("Tools", ticks((row) => row.state, (row) => row.state)),
-    lane("Sidecar", ticks((row) => row.record, (row) => row.record.outcome)),
+    lane(
+      "Tools",
+      ticks(
+        (row) => row.state,
+        (row) => row.state,
+      ),
+    ),
+    lane(
+      "Sidecar",
+      ticks(
+        (row) => row.record,
+        (row) => row.record.outcome,
+      ),
+    ),
     h("span"),
-    h("div.axis", [0, 0.25, 0.5, 0.75, 1].map((part) => h("span", clock(part * length)))),
+    h(
+      "div.axis",
+      [0, 0.25, 0.5, 0.75, 1].map((part) => h("span", clock(part * length))),
+    ),
     selected && h("div.playhead", h("i", { style: { left: share(selected.t) } })),
   );
 }

@@ -19,7 +19,10 @@ export async function request(path, { body, token = recall("token"), timeout = T
   const response = await fetch(`v1/console/${path}`, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
-    headers: { Authorization: `Bearer ${token}`, ...(body && { "Content-Type": "application/json" }) },
+    headers: {
+      Authorization: `Bearer ${token}`,
+      ...(body && { "Content-Type": "application/json" }),
+    },
     signal: timeout ? AbortSignal.timeout(timeout) : undefined,
   });
   if (response.ok) return response;
@@ -32,4 +35,5 @@ export const get = async (path, values = {}) => (await request(`${path}?${query(
 export const post = async (path, body) =>
   (await request(path, { body: { ...body, author: recall("name") } })).json();
 
-export const why = (error) => (error instanceof Refused ? error.message : "the server cannot be reached");
+export const why = (error) =>
+  error instanceof Refused ? error.message : "the server cannot be reached";

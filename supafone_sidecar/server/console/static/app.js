@@ -11,7 +11,10 @@ import { recall, remember } from "./saved.js";
 import { showSignIn } from "./sign-in.js";
 
 const byId = (id) => document.getElementById(id);
-const PAGES = new Map([["/call", showCall], ["/overview", showOverview]]);
+const PAGES = new Map([
+  ["/call", showCall],
+  ["/overview", showOverview],
+]);
 const THEMES = ["auto", "light", "dark"];
 let session = null;
 let leaving = new AbortController();
@@ -25,7 +28,8 @@ function route(problem) {
   document.title = "Supafone Sidecar";
   showBar(path === "/overview" ? "overview" : "calls");
   if (!recall("token")) return showSignIn(page, problem, () => route());
-  if (session) return (PAGES.get(path) ?? showBoard)(page, new URLSearchParams(search), session, signal);
+  if (session)
+    return (PAGES.get(path) ?? showBoard)(page, new URLSearchParams(search), session, signal);
   const show = (granted) => {
     session = granted;
     route();
@@ -37,7 +41,10 @@ function route(problem) {
 // A fragment is never sent to a server, so no log has it. It is kept out of the history too.
 function takeTokenFromAddress() {
   if (!location.hash.startsWith("#token=")) return;
-  remember("token", new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token"));
+  remember(
+    "token",
+    new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token"),
+  );
   history.replaceState(null, "", "#/");
   session = null;
 }
@@ -47,7 +54,10 @@ function showBar(current) {
   nav.hidden = !session;
   byId("sign-out").hidden = !recall("token");
   for (const link of nav.children) link.ariaCurrent = link.dataset.page === current ? "page" : null;
-  const role = [session?.tenant !== "default" && session?.tenant, session?.can_write === false && "Read-only"];
+  const role = [
+    session?.tenant !== "default" && session?.tenant,
+    session?.can_write === false && "Read-only",
+  ];
   byId("role").textContent = role.filter(Boolean).join(" · ");
   byId("role").hidden = !byId("role").textContent;
 }
@@ -68,7 +78,9 @@ function setTheme(theme) {
 
 const showKeys = () => byId("key-help").showModal();
 byId("keys").addEventListener("click", showKeys);
-byId("key-help").querySelector("button").addEventListener("click", () => byId("key-help").close());
+byId("key-help")
+  .querySelector("button")
+  .addEventListener("click", () => byId("key-help").close());
 byId("sign-out").addEventListener("click", () => signOut());
 byId("theme").addEventListener("click", () =>
   setTheme(THEMES[(THEMES.indexOf(document.documentElement.dataset.theme) + 1) % THEMES.length]),

@@ -6,7 +6,7 @@ import { filterBar, FILTERS } from "./filters.js";
 import { clock, counted, dayAndTime, label, number, spaced } from "./format.js";
 import { onKeys, step } from "./keys.js";
 import { poll } from "./poll.js";
-import { findingTone, standing } from "./words.js";
+import { findingTone, standing, URGENT } from "./words.js";
 
 const QUIET_SECONDS = 60;
 const SHOWN_FINDINGS = 3;
@@ -14,7 +14,12 @@ const SHOWN_FINDINGS = 3;
 export function showBoard(page, address, session, signal) {
   let wanted = Object.fromEntries(FILTERS.map((name) => [name, address.get(name) ?? ""]));
   let cursors = [];
-  const [counts, list, note, pager] = [h("div.counts"), h("div.card.calls"), h("div"), h("div.pager")];
+  const [counts, list, note, pager] = [
+    h("div.counts"),
+    h("div.card.calls"),
+    h("div"),
+    h("div.pager"),
+  ];
   const filters = filterBar(wanted, session.findings, signal, (changed) => {
     [wanted, cursors] = [changed, []];
     history.replaceState(null, "", `#/?${query(wanted)}`);
@@ -32,17 +37,30 @@ export function showBoard(page, address, session, signal) {
     const { live, needs_person: waiting } = board.counts;
     document.title = `${waiting ? `(${waiting}) ` : ""}Calls · Supafone Sidecar`;
     redraw(counts, board.counts, () => [
-      h(`div.count.${waiting ? "urgent" : ""}`, h("b", number(waiting)), waiting === 1 ? "needs a person" : "need a person"),
+      h(
+        `div.count.${waiting ? "urgent" : ""}`,
+        h("b", number(waiting)),
+        waiting === 1 ? "needs a person" : "need a person",
+      ),
       h("div.count", h("b", number(live)), "live"),
     ]);
     reconcile(list, rows(board));
     const isFiltered = Object.values(wanted).some(Boolean) || cursors.length > 0;
     const state = [board.items.length > 0, isFiltered, Boolean(board.next)];
-    redraw(note, state, () => !board.items.length && nothing(isFiltered, board.next, filters.clear));
+    redraw(
+      note,
+      state,
+      () => !board.items.length && nothing(isFiltered, board.next, filters.clear),
+    );
     redraw(pager, [cursors, board.next, wanted.search], () => [
-      cursors.length > 0 && h("button", { "data-key": "newer", onclick: () => turnTo(cursors.slice(0, -1)) }, "Newer"),
+      cursors.length > 0 &&
+        h("button", { "data-key": "newer", onclick: () => turnTo(cursors.slice(0, -1)) }, "Newer"),
       board.next &&
-        h("button", { "data-key": "older", onclick: () => turnTo([...cursors, board.next]) }, wanted.search ? "Search older calls" : "Older"),
+        h(
+          "button",
+          { "data-key": "older", onclick: () => turnTo([...cursors, board.next]) },
+          wanted.search ? "Search older calls" : "Older",
+        ),
     ]);
     // A search reads transcripts, so it is repeated less often.
     return wanted.search ? 10_000 : undefined;
@@ -51,38 +69,67 @@ export function showBoard(page, address, session, signal) {
   function refused(error) {
     reconcile(list, []);
     redraw(note, error.message, () =>
-      empty("These filters cannot be used", h("p", error.message), h("button", { onclick: filters.clear }, "Clear filters")),
+      empty(
+        "These filters cannot be used",
+        h("p", error.message),
+        h("button", { onclick: filters.clear }, "Clear filters"),
+      ),
     );
   }
 
   const read = () => get("board", { ...wanted, after: cursors.at(-1) });
   const refresh = poll({ read, show, refused, every: 1500, signal });
-  const move = (by) => void step([...list.querySelectorAll("a")], document.activeElement, by)?.focus();
+  const move = (by) =>
+    void step([...list.querySelectorAll("a")], document.activeElement, by)?.focus();
   const arrow = (by) => () => list.contains(document.activeElement) && move(by);
-  onKeys({ "/": filters.focus, j: () => move(1), k: () => move(-1), ArrowDown: arrow(1), ArrowUp: arrow(-1) }, signal);
+  onKeys(
+    {
+      "/": filters.focus,
+      j: () => move(1),
+      k: () => move(-1),
+      ArrowDown: arrow(1),
+      ArrowUp: arrow(-1),
+    },
+    signal,
+  );
 }
 
 function rows({ items, now }) {
-  const sections = Map.groupBy(items, (call) => (call.ended ? "Ended" : call.needs_person ? "Needs a person" : "Live"));
+  const sections = Map.groupBy(items, (call) =>
+    call.ended ? "Ended" : call.needs_person ? "Needs a person" : "Live",
+  );
   return [...sections].flatMap(([title, calls]) => [
     { key: `section ${title}`, state: title, build: () => sectionRow(title) },
     ...calls.map((call) => {
       const quiet = call.ended ? 0 : now - Date.parse(call.updated_at) / 1000;
       const minutes = quiet >= QUIET_SECONDS ? Math.floor(quiet / 60) : 0;
-      return { key: `call ${call.call_id}`, state: [call, minutes], build: () => callRow(call, minutes) };
+      return {
+        key: `call ${call.call_id}`,
+        state: [call, minutes],
+        build: () => callRow(call, minutes),
+      };
     }),
   ]);
 }
 
 const sectionRow = (title) =>
-  h("div.section", h("h2", title), ["Findings", "Steers", "Length", "Started"].map((name) => h("span", { "aria-hidden": "true" }, name)));
+  h(
+    "div.section",
+    h("h2", title),
+    ["Findings", "Steers", "Length", "Started"].map((name) =>
+      h("span", { "aria-hidden": "true" }, name),
+    ),
+  );
 
 function callRow(call, quietMinutes) {
   const open = new Set(call.unresolved.map((item) => item.finding));
-  const findings = Object.entries(call.findings).sort(([a], [b]) => open.has(b) - open.has(a));
+  // Why a person is needed comes first, then what is still unresolved.
+  const weight = (name) => 2 * (URGENT.has(name) && !call.ended) + open.has(name);
+  const findings = Object.entries(call.findings).sort(([a], [b]) => weight(b) - weight(a));
   const about = [
     call.belief.intent !== "unknown" && spaced(call.belief.intent),
-    quietMinutes > 0 && `quiet for ${quietMinutes < 120 ? `${quietMinutes} min` : `${Math.floor(quietMinutes / 60)} h`}`,
+    quietMinutes > 0 &&
+      `quiet for ${quietMinutes < 120 ? `${quietMinutes} min` : `${Math.floor(quietMinutes / 60)} h`}`,
   ];
   return h(
     `a.call-row.${call.needs_person && !call.ended ? "urgent" : ""}`,
@@ -90,32 +137,53 @@ function callRow(call, quietMinutes) {
     h("span.standing", standing(call)),
     h(
       "span.who",
-      h("span.one-line", h("bdi.id", call.call_id), h("span.muted", about.filter(Boolean).join(" · "))),
-      h("span.one-line.muted", call.line ? [h("span.speaker", label(call.line.speaker)), h("bdi", call.line.text)] : "Nothing said yet"),
+      h(
+        "span.one-line",
+        h("bdi.id", call.call_id),
+        h("span.muted", about.filter(Boolean).join(" · ")),
+      ),
+      h(
+        "span.one-line.muted",
+        call.line
+          ? [h("span.speaker", label(call.line.speaker)), h("bdi", call.line.text)]
+          : "Nothing said yet",
+      ),
     ),
     h(
       "span.findings",
       findings.slice(0, SHOWN_FINDINGS).map(([name, count]) => {
-        const chip = pill(label(name) + (count > 1 ? ` ×${count}` : ""), open.has(name) ? findingTone(name) : "");
+        const chip = pill(
+          label(name) + (count > 1 ? ` ×${count}` : ""),
+          weight(name) ? findingTone(name) : "",
+        );
         if (open.has(name)) chip.append(h("span.unseen", " (unresolved)"));
         return chip;
       }),
       findings.length > SHOWN_FINDINGS && pill(`+${findings.length - SHOWN_FINDINGS}`),
     ),
-    h("span.figure", { "aria-label": counted(call.steers, "steer") }, call.steers || h("span.muted", "–")),
+    h(
+      "span.figure",
+      { "aria-label": counted(call.steers, "steer") },
+      call.steers || h("span.muted", "–"),
+    ),
     h("span.figure", clock(call.seconds)),
     h("time.figure.muted", { datetime: call.started_at }, dayAndTime(call.started_at)),
   );
 }
 
 function nothing(isFiltered, hasOlder, clear) {
-  if (hasOlder) return empty("Nothing in these calls", h("p", "Older calls have not been searched yet."));
+  if (hasOlder)
+    return empty("Nothing in these calls", h("p", "Older calls have not been searched yet."));
   if (isFiltered) return empty("No calls match", h("button", { onclick: clear }, "Clear filters"));
-  const event = '{"type":"transcript","call_id":"first","speaker":"caller","text":"Can I talk to a person?"}';
+  const event =
+    '{"type":"transcript","call_id":"first","speaker":"caller","text":"Can I talk to a person?"}';
   return empty(
     "No calls yet",
     h("p", "A call appears here with its first event. To send one:"),
-    h("pre", `curl ${new URL("v1/events", location.href)} \\\n  -H "Authorization: Bearer $SUPAFONE_TOKEN" \\\n  -d '${event}'`),
+    h(
+      "pre",
+      `curl ${new URL("v1/events", location.href)} \\\n  -H "Authorization: Bearer $SUPAFONE_TOKEN" \\\n  -d '${event}'`,
+    ),
     h("p", "To watch sample calls, run ", h("code", "supafone-sidecar demo --keep"), "."),
   );
 }

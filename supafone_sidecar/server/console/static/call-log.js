@@ -1,7 +1,14 @@
 // One call as the page knows it, grown from the server's pages. It touches no DOM.
 
 // These have no row of their own unless a record cites them.
-const UNSEEN = new Set(["tick", "speech", "delivery", "model_reply", "transform_result", "transcript"]);
+const UNSEEN = new Set([
+  "tick",
+  "speech",
+  "delivery",
+  "model_reply",
+  "transform_result",
+  "transcript",
+]);
 
 export class CallLog {
   after = 0;
@@ -17,7 +24,14 @@ export class CallLog {
   #tools = new Map();
 
   take(page) {
-    Object.assign(this, { key: page.log, after: page.after, report: page.report, setup: page.setup, marks: page.marks, held: page.held });
+    Object.assign(this, {
+      key: page.log,
+      after: page.after,
+      report: page.report,
+      setup: page.setup,
+      marks: page.marks,
+      held: page.held,
+    });
     for (const entry of page.events) this.#takeEvent(entry);
     for (const { seq, record } of page.records) this.#takeRecord(seq, record);
     for (const later of page.follow_ups) Object.assign(this.records.get(later.id) ?? {}, later);
@@ -27,11 +41,14 @@ export class CallLog {
   row = (key) => this.#rowsByKey.get(key);
 
   /** The rows that show these events, each once. */
-  rowsOf = (eventIds) => [...new Set(eventIds.map((id) => this.row(this.#events.get(id)?.key)).filter(Boolean))];
+  rowsOf = (eventIds) => [
+    ...new Set(eventIds.map((id) => this.row(this.#events.get(id)?.key)).filter(Boolean)),
+  ];
 
   beliefAt = (seq) => this.#beliefs.findLast((change) => change.seq <= seq)?.belief;
 
-  verdict = (recordId, finding) => this.marks.find((mark) => mark.record_id === recordId && mark.finding === finding)?.verdict;
+  verdict = (recordId, finding) =>
+    this.marks.find((mark) => mark.record_id === recordId && mark.finding === finding)?.verdict;
 
   #takeEvent(entry) {
     const { event, seq, t } = entry;
@@ -39,7 +56,8 @@ export class CallLog {
     if (entry.belief) this.#beliefs.push({ seq, belief: entry.belief });
     if (event.type === "speech") this.#takeSpeech(event, t);
     if (event.type === "tool_call") this.#tools.set(event.tool_call_id, event.name);
-    if (event.type === "tool_result") entry.name = event.name ?? this.#tools.get(event.tool_call_id);
+    if (event.type === "tool_result")
+      entry.name = event.name ?? this.#tools.get(event.tool_call_id);
     entry.key = entry.turn ? `turn ${entry.turn}` : `event ${seq}`;
     this.#events.set(event.id, entry);
     const turn = entry.turn && this.row(entry.key);
@@ -52,7 +70,8 @@ export class CallLog {
     const open = spans.at(-1)?.end === null ? spans.at(-1) : null;
     if (event.speaking && !open) spans.push({ start: t, end: null });
     else if (!event.speaking && open) open.end = t;
-    else if (!event.speaking && event.seconds) spans.push({ start: Math.max(0, t - event.seconds), end: t });
+    else if (!event.speaking && event.seconds)
+      spans.push({ start: Math.max(0, t - event.seconds), end: t });
   }
 
   #takeRecord(seq, record) {

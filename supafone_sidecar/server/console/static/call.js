@@ -19,13 +19,33 @@ export function showCall(page, address, session, signal) {
   let log = new CallLog();
   let selected = address.get("at");
   let firstShown = null;
-  const [heading, strip, problem] = [h("div.heading"), h("div.card.activity"), h("p.error", { role: "alert" })];
-  const panel = h("aside.card.inspector", { "aria-label": "Details" });
+  const [heading, strip, problem] = [
+    h("div.heading"),
+    h("div.card.activity"),
+    h("p.error", { role: "alert" }),
+  ];
+  const panel = h("aside.card.inspector", { "aria-label": "Details", tabindex: 0 });
   const list = h("ol.timeline", { "aria-label": "Timeline", onclick: choose });
-  const earlier = h("button.earlier", { onclick: () => showFrom(firstShown - ROWS_AT_ONCE) }, "Show earlier");
-  const scroller = h("div.scroller", { tabindex: 0, role: "group", "aria-label": "Transcript" }, earlier, list);
+  const earlier = h(
+    "button.earlier",
+    { onclick: () => showFrom(firstShown - ROWS_AT_ONCE) },
+    "Show earlier",
+  );
+  const scroller = h(
+    "div.scroller",
+    { tabindex: 0, role: "group", "aria-label": "Transcript" },
+    earlier,
+    list,
+  );
   const box = whisperBox(callId, session, () => refresh());
-  const view = h("div.call", heading, problem, strip, h("div.card.story", scroller, box.element), panel);
+  const view = h(
+    "div.call",
+    heading,
+    problem,
+    strip,
+    h("div.card.story", scroller, box.element),
+    panel,
+  );
   const act = { select, reveal, mark: session.can_write && mark };
   document.title = `${callId} · Supafone Sidecar`;
 
@@ -37,7 +57,8 @@ export function showCall(page, address, session, signal) {
     }
     log.take(answer);
     if (answer.more) {
-      if (!view.isConnected) fill(page, empty("Loading", h("p", `${counted(log.after, "event")} so far`)));
+      if (!view.isConnected)
+        fill(page, empty("Loading", h("p", `${counted(log.after, "event")} so far`)));
       return 0;
     }
     const isNew = !view.isConnected;
@@ -55,11 +76,20 @@ export function showCall(page, address, session, signal) {
     const row = log.row(selected);
     redraw(heading, [log.report, log.seconds], () => title(log));
     redraw(strip, [log.after, selected], () => activity(log, row, select));
-    redraw(panel, row ? [row, log.marks] : [log.report.unresolved, log.report.ended, log.beliefAt(Infinity)], () => inspect(log, row, act));
+    redraw(
+      panel,
+      row ? [row, log.marks] : [log.report.unresolved, log.report.ended, log.beliefAt(Infinity)],
+      () => inspect(log, row, act),
+    );
     view.classList.toggle("inspecting", Boolean(row));
     earlier.hidden = firstShown === 0;
     const stateOf = (each) => [each.seq, each.record?.delivery, each.record?.effect];
-    reconcile(list, log.rows.slice(firstShown).map((each) => ({ key: each.key, state: stateOf(each), build: () => timelineRow(each) })));
+    reconcile(
+      list,
+      log.rows
+        .slice(firstShown)
+        .map((each) => ({ key: each.key, state: stateOf(each), build: () => timelineRow(each) })),
+    );
     const lit = new Set(log.rowsOf(row?.record?.evidence ?? []).map((each) => each.key));
     for (const node of list.children) {
       node.classList.toggle("evidence", lit.has(node.dataset.key));
@@ -97,33 +127,65 @@ export function showCall(page, address, session, signal) {
 
   async function mark(record, finding, verdict) {
     problem.textContent = "";
-    await post("marks", { call_id: callId, record_id: record.id, finding, verdict }).catch((error) => {
-      problem.textContent = `The mark was not saved: ${why(error)}.`;
-    });
+    await post("marks", { call_id: callId, record_id: record.id, finding, verdict }).catch(
+      (error) => {
+        problem.textContent = `The mark was not saved: ${why(error)}.`;
+      },
+    );
     refresh();
   }
 
   function refused(error) {
-    const cause = error.status === 404 ? "It has not started yet, or it was purged." : error.message;
-    fill(page, empty("No such call", h("p", h("bdi.id", callId)), h("p", cause), h("a", { href: "#/" }, "Back to the calls")));
+    const cause =
+      error.status === 404 ? "It has not started yet, or it was purged." : error.message;
+    fill(
+      page,
+      empty(
+        "No such call",
+        h("p", h("bdi.id", callId)),
+        h("p", cause),
+        h("a", { href: "#/" }, "Back to the calls"),
+      ),
+    );
     [log, firstShown] = [new CallLog(), null];
   }
 
   function move(by, wanted = () => true) {
     const current = log.row(selected);
-    const next = step(log.rows.filter((row) => row === current || wanted(row)), current, by);
+    const next = step(
+      log.rows.filter((row) => row === current || wanted(row)),
+      current,
+      by,
+    );
     if (next && view.isConnected) select(next.key);
   }
 
-  const refresh = poll({ read: () => get("call", { call_id: callId || " ", after: log.after }), show, refused, every: 700, signal });
+  const refresh = poll({
+    read: () => get("call", { call_id: callId || " ", after: log.after }),
+    show,
+    refused,
+    every: 700,
+    signal,
+  });
   const arrow = (by) => () => scroller.contains(document.activeElement) && move(by);
   const decision = (by) => () => move(by, (row) => row.record);
-  const keys = { j: () => move(1), k: () => move(-1), n: decision(1), p: decision(-1), w: box.focus };
+  const keys = {
+    j: () => move(1),
+    k: () => move(-1),
+    n: decision(1),
+    p: decision(-1),
+    w: box.focus,
+  };
   onKeys({ ...keys, ArrowDown: arrow(1), ArrowUp: arrow(-1), Escape: () => select(null) }, signal);
 }
 
 function title({ report, setup, seconds }) {
-  const about = [dayAndTime(report.started_at), clock(seconds), counted(report.steers, "steer"), ...[setup.scenario, setup.runtime].filter((name) => name !== "generic").map(label)];
+  const about = [
+    dayAndTime(report.started_at),
+    clock(seconds),
+    counted(report.steers, "steer"),
+    ...[setup.scenario, setup.runtime].filter((name) => name !== "generic").map(label),
+  ];
   return [
     h("h1", h("bdi", report.call_id)),
     standing(report),

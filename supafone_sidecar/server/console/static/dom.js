@@ -9,7 +9,8 @@ export function h(selector, ...children) {
     for (const [name, value] of Object.entries(children.shift())) {
       if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
       else if (name === "style") Object.assign(element.style, value);
-      else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+      else if (value != null && value !== false)
+        element.setAttribute(name, value === true ? "" : value);
     }
   }
   return fill(element, children);
@@ -66,4 +67,7 @@ export const empty = (title, ...rest) => h("div.empty", h("h2", title), rest);
 
 /** A list of names and values. A pair with no value is left out. */
 export const facts = (pairs) =>
-  h("dl.facts", pairs.map(([name, value]) => value && [h("dt", name), h("dd", value)]));
+  h(
+    "dl.facts",
+    pairs.map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+  );

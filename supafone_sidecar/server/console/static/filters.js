@@ -27,13 +27,26 @@ const TIMES = [
 
 export function filterBar(wanted, findings, signal, onChange) {
   const fields = {
-    search: h("input", { type: "search", maxlength: 256, placeholder: "Search call ids and transcripts", "aria-label": "Search", value: wanted.search }),
-    finding: choice("Finding", "Any finding", findings.map((name) => [name, label(name)]), wanted.finding),
+    search: h("input", {
+      type: "search",
+      maxlength: 256,
+      placeholder: "Search call ids and transcripts",
+      "aria-label": "Search",
+      value: wanted.search,
+    }),
+    finding: choice(
+      "Finding",
+      "Any finding",
+      findings.map((name) => [name, label(name)]),
+      wanted.finding,
+    ),
     outcome: choice("Outcome", "Any outcome", OUTCOMES, wanted.outcome),
     since: choice("Time", "Any time", TIMES, wanted.since),
   };
   let typing;
-  const changed = () => !signal.aborted && onChange(Object.fromEntries(FILTERS.map((name) => [name, fields[name].value.trim()])));
+  const changed = () =>
+    !signal.aborted &&
+    onChange(Object.fromEntries(FILTERS.map((name) => [name, fields[name].value.trim()])));
   const oninput = (event) => {
     clearTimeout(typing);
     typing = setTimeout(changed, event.target === fields.search ? TYPING_MS : 0);
@@ -52,5 +65,9 @@ function choice(name, any, options, chosen) {
   // An address may hold a value that is not offered, such as a date.
   const isOffered = !chosen || options.some(([value]) => value === chosen);
   const all = [["", any], ...options, ...(isOffered ? [] : [[chosen, chosen]])];
-  return h("select", { "aria-label": name }, all.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  return h(
+    "select",
+    { "aria-label": name },
+    all.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
 }

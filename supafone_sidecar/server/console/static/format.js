@@ -1,8 +1,12 @@
 // Numbers, times and names as people read them.
 
-const compactly = new Intl.NumberFormat(undefined, { notation: "compact", maximumFractionDigits: 1 });
+const compactly = new Intl.NumberFormat(undefined, {
+  notation: "compact",
+  maximumFractionDigits: 1,
+});
 
-export const number = (value) => (value < 10_000 ? value.toLocaleString() : compactly.format(value));
+export const number = (value) =>
+  value < 10_000 ? value.toLocaleString() : compactly.format(value);
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -10,7 +14,8 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-export const milliseconds = (ms) => (ms >= 1000 ? `${+(ms / 1000).toFixed(1)} s` : `${+ms.toPrecision(3)} ms`);
+export const milliseconds = (ms) =>
+  ms >= 1000 ? `${+(ms / 1000).toFixed(1)} s` : `${+ms.toPrecision(3)} ms`;
 
 export function clock(seconds) {
   const whole = Math.floor(seconds);
@@ -20,9 +25,11 @@ export function clock(seconds) {
 export const timeOfDay = (when, exact = false) =>
   new Date(when).toLocaleTimeString([], { timeStyle: exact ? "medium" : "short" });
 
-export const day = (when) => new Date(when).toLocaleDateString([], { month: "short", day: "numeric" });
+export const day = (when) =>
+  new Date(when).toLocaleDateString([], { month: "short", day: "numeric" });
 
-export const dayAndTime = (when) => (day(when) === day(Date.now()) ? timeOfDay(when) : `${day(when)}, ${timeOfDay(when)}`);
+export const dayAndTime = (when) =>
+  day(when) === day(Date.now()) ? timeOfDay(when) : `${day(when)}, ${timeOfDay(when)}`;
 
 export const spaced = (name) => name.replaceAll("_", " ");
 

@@ -11,17 +11,38 @@ const RAW_CHARS = 20_000;
 
 /** `act` has `select(key)`, `reveal(key)` and, for an operator, `mark(record, finding, verdict)`. */
 export function inspect(log, row, act) {
-  if (!row) return [unresolved(log, act), belief(log.beliefAt(Infinity), log.report.ended ? "Belief at the end" : "Belief now"), hint()];
+  if (!row)
+    return [
+      h("h2.unseen", "This call"),
+      unresolved(log, act),
+      belief(log.beliefAt(Infinity), log.report.ended ? "Belief at the end" : "Belief now"),
+      hint(),
+    ];
   const back = h("button.quiet", { "data-key": "back", onclick: () => act.select(null) }, "Close");
   const then = belief(row.record?.belief ?? log.beliefAt(row.seq), `Belief at ${clock(row.t)}`);
-  if (!row.record) return [h("header", h("h2", label(row.event.type)), back), then, raw("The event as stored", row.event)];
+  if (!row.record)
+    return [
+      h("header", h("h2", label(row.event.type)), back),
+      then,
+      raw("The event as stored", row.event),
+    ];
   const { record } = row;
   return [
     h("header", h("h2", recordTitle(record)), back),
     verdict(record),
     marking(log, record, act),
-    section("Evidence", h("ul.cited", log.rowsOf(record.evidence).sort((a, b) => a.order - b.order).map((cited) => citation(cited, gist(cited), act.reveal)))),
-    record.candidate && section(record.directive ? "Candidate against enforced" : "Candidate", packets(record)),
+    section(
+      "Evidence",
+      h(
+        "ul.cited",
+        log
+          .rowsOf(record.evidence)
+          .sort((a, b) => a.order - b.order)
+          .map((cited) => citation(cited, gist(cited), act.reveal)),
+      ),
+    ),
+    record.candidate &&
+      section(record.directive ? "Candidate against enforced" : "Candidate", packets(record)),
     then,
     record.model && section("Model", model(record.model)),
     record.steer.length > 0 && raw("Frames for the runtime", record.steer),
@@ -30,26 +51,52 @@ export function inspect(log, row, act) {
 }
 
 const section = (title, ...body) => h("section", h("h3", title), body);
-const hint = () => h("p.muted.hint", "Choose any moment to see what was believed then, or a decision to light up its evidence.");
-const raw = (title, value) => h("details", h("summary", title), h("pre", cut(JSON.stringify(value, null, 2), RAW_CHARS)));
+const hint = () =>
+  h(
+    "p.muted.hint",
+    "Choose any moment to see what was believed then, or a decision to light up its evidence.",
+  );
+const raw = (title, value) =>
+  h("details", h("summary", title), h("pre", cut(JSON.stringify(value, null, 2), RAW_CHARS)));
 
 const citation = (row, content, go) =>
-  h("li", h("button", { "data-key": `cite ${row.key}`, onclick: () => go(row.key) }, h("span.at", clock(row.t)), h("bdi", content)));
+  h(
+    "li",
+    h(
+      "button",
+      { "data-key": `cite ${row.key}`, onclick: () => go(row.key) },
+      h("span.at", clock(row.t)),
+      h("bdi", content),
+    ),
+  );
 
 function verdict(record) {
   const proposed = `By ${SOURCES[record.source]}, decided in ${milliseconds(record.latency_ms)}`;
   if (record.outcome !== "accepted") {
-    return h("section", facts([
-      ["Proposed", proposed],
-      ["Suppressed", [pill(reasonLabel(record.reason)), " ", record.detail]],
-      ["Alert", record.alert && "The application was told of the finding all the same."],
-    ]));
+    return h(
+      "section",
+      facts([
+        ["Proposed", proposed],
+        ["Suppressed", [pill(reasonLabel(record.reason)), " ", record.detail]],
+        ["Alert", record.alert && "The application was told of the finding all the same."],
+      ]),
+    );
   }
-  return h("section", facts([
-    ["Proposed", proposed],
-    ["Delivery", [statePill(DELIVERIES, record.delivery), " ", record.delivery_detail ?? DELIVERIES[record.delivery]?.[2]]],
-    ["Effect", [statePill(EFFECTS, record.effect), " ", EFFECTS[record.effect]?.[2]]],
-  ]));
+  return h(
+    "section",
+    facts([
+      ["Proposed", proposed],
+      [
+        "Delivery",
+        [
+          statePill(DELIVERIES, record.delivery),
+          " ",
+          record.delivery_detail ?? DELIVERIES[record.delivery]?.[2],
+        ],
+      ],
+      ["Effect", [statePill(EFFECTS, record.effect), " ", EFFECTS[record.effect]?.[2]]],
+    ]),
+  );
 }
 
 function marking(log, record, act) {
@@ -58,10 +105,20 @@ function marking(log, record, act) {
     if (!act.mark) return given && h("section.marking", `${label(finding)} is marked ${given}.`);
     const button = (verdict) => {
       const onclick = () => act.mark(record, finding, verdict === given ? null : verdict);
-      return h(`button.${verdict}`, { "aria-pressed": String(verdict === given), "data-key": `${verdict} ${finding}`, onclick }, label(verdict));
+      return h(
+        `button.${verdict}`,
+        { "aria-pressed": String(verdict === given), "data-key": `${verdict} ${finding}`, onclick },
+        label(verdict),
+      );
     };
     const question = record.findings.length > 1 ? `${label(finding)} is` : "This finding is";
-    return h("section.marking", { role: "group", "aria-label": question }, h("span", question), button("right"), button("wrong"));
+    return h(
+      "section.marking",
+      { role: "group", "aria-label": question },
+      h("span", question),
+      button("right"),
+      button("wrong"),
+    );
   });
 }
 
@@ -71,22 +128,36 @@ function unresolved(log, act) {
     const [row, chip] = [log.row(`record ${id}`), pill(label(finding), findingTone(finding))];
     return row ? citation(row, chip, act.select) : h("li", chip);
   });
-  const none = h("p.muted", ended ? "Nothing was left unresolved." : "Nothing is unresolved so far.");
-  return section(ended ? "End-of-call report" : "Unresolved", items.length ? [ended && h("p", "These were never put right:"), h("ul.cited", rows)] : none);
+  const none = h(
+    "p.muted",
+    ended ? "Nothing was left unresolved." : "Nothing is unresolved so far.",
+  );
+  return section(
+    ended ? "End-of-call report" : "Unresolved",
+    items.length ? [ended && h("p", "These were never put right:"), h("ul.cited", rows)] : none,
+  );
 }
 
 function belief(held, title) {
   if (!held) return null;
   const isUrgent = held.urgency === "high" || held.urgency === "emergency";
-  return h("section.belief", h("h3", title), facts([
-    ["Intent", label(held.intent)],
-    ["Caller", label(held.emotional_state)],
-    ["Urgency", isUrgent ? pill(label(held.urgency), "red") : label(held.urgency)],
-    ["Language", held.language],
-    ["Stage", held.stage && label(held.stage)],
-    ["Confidence", percent(held.confidence)],
-    ["Facts", held.surface_facts.length > 0 && held.surface_facts.map((fact) => h("p", { dir: "auto" }, fact))],
-  ]));
+  return h(
+    "section.belief",
+    h("h3", title),
+    facts([
+      ["Intent", label(held.intent)],
+      ["Caller", label(held.emotional_state)],
+      ["Urgency", isUrgent ? pill(label(held.urgency), "red") : label(held.urgency)],
+      ["Language", held.language],
+      ["Stage", held.stage && label(held.stage)],
+      ["Confidence", percent(held.confidence)],
+      [
+        "Facts",
+        held.surface_facts.length > 0 &&
+          held.surface_facts.map((fact) => h("p", { dir: "auto" }, fact)),
+      ],
+    ]),
+  );
 }
 
 const model = (use) =>

@@ -2,7 +2,8 @@
 
 export function onKeys(actions, signal) {
   const handle = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
+      return;
     if (event.target.matches("input, select, textarea")) {
       if (event.key === "Escape") event.target.blur();
     } else if (Object.hasOwn(actions, event.key) && actions[event.key](event) !== false) {

@@ -13,17 +13,32 @@ const FIELDS = [
 ];
 
 export function packets({ candidate, directive, changes }) {
-  const compared = FIELDS.map(([name, field]) => [name, compare(lines(candidate[field]), lines((directive ?? candidate)[field]))]);
-  const isChanged = compared.some(([, shown]) => shown?.some((line) => line.firstElementChild));
+  const compared = FIELDS.map(([name, field]) => [
+    name,
+    compare(lines(candidate[field]), lines((directive ?? candidate)[field])),
+  ]);
+  const packet = h("div.packet", facts(compared));
+  const key = [
+    packet.querySelector("del") && h("del", "removed"),
+    packet.querySelector("ins") && h("ins", "added"),
+  ].filter(Boolean);
   return [
-    h("div.packet", facts(compared)),
-    directive && h("p.muted.key", isChanged ? [h("del", "proposed only"), " ", h("ins", "added by the contract")] : "It went out as proposed."),
-    changes.length > 0 && h("ul.changes.muted", changes.map((change) => h("li", change))),
+    packet,
+    directive && h("p.muted.key", key.length ? ["Enforcement:", key] : "Unchanged by enforcement."),
+    changes.length > 0 &&
+      h(
+        "ul.changes.muted",
+        changes.map((change) => h("li", change)),
+      ),
   ];
 }
 
 // A model may put any JSON in a candidate's confidence.
-const lines = (value) => [value ?? ""].flat().map((each) => (typeof each === "string" ? each : JSON.stringify(each))).filter(Boolean);
+const lines = (value) =>
+  [value ?? ""]
+    .flat()
+    .map((each) => (typeof each === "string" ? each : JSON.stringify(each)))
+    .filter(Boolean);
 
 function compare(proposed, enforced) {
   const line = (content) => h("p", { dir: "auto" }, content);

@@ -22,10 +22,13 @@ export function poll({ read, show, refused, every, signal }) {
   document.addEventListener("visibilitychange", now, { signal });
 
   (async () => {
-    for (let failures = 0; !signal.aborted; ) {
+    for (let failures = 0; !signal.aborted;) {
       isWanted = false;
       let wait = document.hidden ? Math.max(every, HIDDEN_WAIT_MS) : every;
-      const [answer, error] = await read().then((got) => [got], (problem) => [null, problem]);
+      const [answer, error] = await read().then(
+        (got) => [got],
+        (problem) => [null, problem],
+      );
       if (signal.aborted) return;
       if (error?.status === 401) return dispatchEvent(new Event("token-refused"));
       if (error && !(error instanceof Refused && error.status < 429)) {
@@ -53,7 +56,9 @@ function showLink(error, isStoreFailing) {
   link.hidden = false;
   link.textContent = error ? "Disconnected" : "Connected";
   const shown = lastHeard ? ` This is how things stood at ${timeOfDay(lastHeard, true)}.` : "";
-  let text = isStoreFailing ? "The store is failing, so the newest events are not shown. Steering goes on." : "";
+  let text = isStoreFailing
+    ? "The store is failing, so the newest events are not shown. Steering goes on."
+    : "";
   if (error) text = `Disconnected: ${why(error)}.${shown} Trying again.`;
   trouble.hidden = !text;
   if (trouble.textContent !== text) trouble.textContent = text;

@@ -9,7 +9,13 @@ const JSON_CHARS = 240;
 
 export function timelineRow(row) {
   const [kind, who, body] = row.record ? decision(row.record) : happening(row);
-  return h(`li.moment.${kind}`, { tabindex: -1 }, h("span.at", clock(row.t)), h("span.by", who), h("div.what", body));
+  return h(
+    `li.moment.${kind}`,
+    { tabindex: -1 },
+    h("span.at", clock(row.t)),
+    h("span.by", who),
+    h("div.what", body),
+  );
 }
 
 /** A few words for a row, where it is cited. */
@@ -18,7 +24,9 @@ export function gist({ event, name, state }) {
   if (event.type === "tool_call") return `${event.name} was called`;
   if (event.type === "tool_result") return `${name ?? "A tool"}: ${state}`;
   if (event.type === "tick") return "Time passed";
-  return [label(event.type), cut(event.text ?? event.stage ?? event.subject ?? "", 110)].filter(Boolean).join(": ");
+  return [label(event.type), cut(event.text ?? event.stage ?? event.subject ?? "", 110)]
+    .filter(Boolean)
+    .join(": ");
 }
 
 const said = (text) => h("p.said", { dir: "auto" }, text);
@@ -28,23 +36,57 @@ const aside = (text) => ["aside", "", h("p", text)];
 function happening({ event, name, state }) {
   switch (event.type) {
     case "transcript":
-      return [`turn.${event.speaker}.${event.final === false ? "partial" : ""}`, label(event.speaker), said(event.text)];
+      return [
+        `turn.${event.speaker}.${event.final === false ? "partial" : ""}`,
+        label(event.speaker),
+        said(event.text),
+      ];
     case "tool_call":
       return ["tool", "Tool", [h("code.name", event.name), json(event.arguments)]];
     case "tool_result":
-      return ["tool", "Result", [h("code.name", name ?? "tool"), state && pill(label(state), TOOL_TONES[state]), json(event.result)]];
+      return [
+        "tool",
+        "Result",
+        [
+          h("code.name", name ?? "tool"),
+          state && pill(label(state), TOOL_TONES[state]),
+          json(event.result),
+        ],
+      ];
     case "stage":
       return ["stage", "Stage", h("p", label(event.stage))];
     case "whisper":
-      return ["turn.whisper", event.source === "desk" ? "Desk" : "Whisper", [said(event.text), event.author && h("bdi.muted", event.author)]];
+      return [
+        "turn.whisper",
+        event.source === "desk" ? "Desk" : "Whisper",
+        [said(event.text), event.author && h("bdi.muted", event.author)],
+      ];
     case "speech_held":
-      return ["held", "Held", [h("p.said", { dir: "auto" }, h("del", event.text)), h("p.muted", event.replacement ? ["The caller heard: ", h("bdi", event.replacement)] : "The caller never heard this.")]];
+      return [
+        "held",
+        "Held",
+        [
+          h("p.said", { dir: "auto" }, h("del", event.text)),
+          h(
+            "p.muted",
+            event.replacement
+              ? ["The caller heard: ", h("bdi", event.replacement)]
+              : "The caller never heard this.",
+          ),
+        ],
+      ];
     case "refusal":
-      return ["tool", "Fence", [h("code.name", event.subject), pill("Refused", "red"), h("span", event.cause)]];
+      return [
+        "tool",
+        "Fence",
+        [h("code.name", event.subject), pill("Refused", "red"), h("span", event.cause)],
+      ];
     case "desk_activity":
       return ["desk", "Desk", desk(event)];
     case "steering":
-      return aside(`Steering ${event.paused ? "paused" : "resumed"}${event.author ? ` by ${event.author}` : ""}`);
+      return aside(
+        `Steering ${event.paused ? "paused" : "resumed"}${event.author ? ` by ${event.author}` : ""}`,
+      );
     case "speech":
       return aside(`${label(event.speaker)} ${event.speaking ? "began" : "stopped"} speaking`);
     case "call_start":
@@ -59,16 +101,30 @@ function happening({ event, name, state }) {
 }
 
 function desk(event) {
-  const links = event.kind === "shortcuts" && Array.isArray(event.data) ? event.data.map(shortcut) : [];
-  const heading = [label(event.kind), event.specialist, event.kind === "reasoning" && "never spoken"];
-  return [h("p.muted", heading.filter(Boolean).join(" · ")), event.text && said(event.text), links.some(Boolean) && h("p.shortcuts", links)];
+  const links =
+    event.kind === "shortcuts" && Array.isArray(event.data) ? event.data.map(shortcut) : [];
+  const heading = [
+    label(event.kind),
+    event.specialist,
+    event.kind === "reasoning" && "never spoken",
+  ];
+  return [
+    h("p.muted", heading.filter(Boolean).join(" · ")),
+    event.text && said(event.text),
+    links.some(Boolean) && h("p.shortcuts", links),
+  ];
 }
 
 function shortcut(item) {
   const url = typeof item?.url === "string" && URL.canParse(item.url) && new URL(item.url);
   if (!url || !["http:", "https:"].includes(url.protocol)) return null;
   // The host is shown, so that a label cannot disguise where it leads.
-  return h("a", { href: url.href, target: "_blank", rel: "noopener noreferrer" }, h("bdi", String(item.label ?? "Link")), h("span.muted", ` ${url.host}`));
+  return h(
+    "a",
+    { href: url.href, target: "_blank", rel: "noopener noreferrer" },
+    h("bdi", String(item.label ?? "Link")),
+    h("span.muted", ` ${url.host}`),
+  );
 }
 
 function decision(record) {
@@ -76,10 +132,26 @@ function decision(record) {
   const escalated = record.escalated && pill("Escalated", "red");
   if (record.outcome !== "accepted") {
     const why = h("span.muted", record.detail);
-    return ["decision.suppressed", "Quiet", h("p.head", title, pill(reasonLabel(record.reason)), escalated, why)];
+    return [
+      "decision.suppressed",
+      "Quiet",
+      h("p.head", title, pill(reasonLabel(record.reason)), escalated, why),
+    ];
   }
-  const { empathy_directive: empathy, tactical_directive: tactical, guardrails, surface_facts: known } = record.directive;
-  const states = [statePill(DELIVERIES, record.delivery), record.effect !== "unknown" && statePill(EFFECTS, record.effect)];
+  const {
+    empathy_directive: empathy,
+    tactical_directive: tactical,
+    guardrails,
+    surface_facts: known,
+  } = record.directive;
+  const states = [
+    statePill(DELIVERIES, record.delivery),
+    record.effect !== "unknown" && statePill(EFFECTS, record.effect),
+  ];
   const text = [empathy, tactical].filter(Boolean).join(" ") || guardrails[0] || known[0];
-  return ["decision.accepted", "Steer", [h("p.head", title, escalated, h("span.states", states)), said(text)]];
+  return [
+    "decision.accepted",
+    "Steer",
+    [h("p.head", title, escalated, h("span.states", states)), said(text)],
+  ];
 }

@@ -15,7 +15,8 @@ export function showSignIn(page, problem, done) {
       // A header cannot carry other characters, so no such token could be right.
       await request("session", { token: /^[ -~]+$/.test(given) ? given : "" });
     } catch (refusal) {
-      error.textContent = refusal.status === 401 ? "That token is not right." : `Cannot sign in: ${why(refusal)}.`;
+      error.textContent =
+        refusal.status === 401 ? "That token is not right." : `Cannot sign in: ${why(refusal)}.`;
       return token.select();
     }
     remember("token", given, lasting.checked);
@@ -29,9 +30,16 @@ export function showSignIn(page, problem, done) {
       "form.card.sign-in",
       { onsubmit: submit },
       h("h1", "Sign in"),
-      h("p.muted", "Use the token that the server printed when it started, or a viewer's read-only token."),
+      h(
+        "p.muted",
+        "Use the token that the server printed when it started, or a viewer's read-only token.",
+      ),
       h("label", "Token", token),
-      h("label", h("span", "Your name ", h("span.muted", "(optional; stored with your whispers and marks)")), name),
+      h(
+        "label",
+        h("span", "Your name ", h("span.muted", "(optional; stored with your whispers and marks)")),
+        name,
+      ),
       h("label.check", lasting, "Stay signed in on this device"),
       error,
       h("button.primary", { type: "submit" }, "Sign in"),

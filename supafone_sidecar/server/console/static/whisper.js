@@ -5,7 +5,12 @@ import { h } from "./dom.js";
 import { DELIVERIES, reasonLabel } from "./words.js";
 
 export function whisperBox(callId, session, refresh) {
-  const input = h("input", { placeholder: "A silent instruction for the agent", "aria-label": "Whisper", autocomplete: "off", maxlength: 2000 });
+  const input = h("input", {
+    placeholder: "A silent instruction for the agent",
+    "aria-label": "Whisper",
+    autocomplete: "off",
+    maxlength: 2000,
+  });
   const send = h("button.primary", { type: "submit" }, "Whisper");
   const pause = h("button", { type: "button", onclick: togglePause });
   const status = h("p.muted", { role: "status" });
@@ -35,7 +40,8 @@ export function whisperBox(callId, session, refresh) {
     event.preventDefault();
     const text = input.value.trim();
     if (!text || send.disabled) return;
-    if (text !== draft.text) draft = { text, id: `whisper-${crypto.getRandomValues(new Uint32Array(2)).join("")}` };
+    if (text !== draft.text)
+      draft = { text, id: `whisper-${crypto.getRandomValues(new Uint32Array(2)).join("")}` };
     awaited = draft.id;
     if (!(await act("whisper", draft))) return;
     if (input.value.trim() === text) input.value = "";
@@ -45,7 +51,8 @@ export function whisperBox(callId, session, refresh) {
   async function togglePause() {
     const paused = !isPaused;
     awaited = null;
-    if (await act("steering", { paused })) say(paused ? "Steering is paused. Findings, alerts and your whispers go on." : "");
+    if (await act("steering", { paused }))
+      say(paused ? "Steering is paused. Findings, alerts and your whispers go on." : "");
   }
 
   function say(text, isError = false) {
@@ -61,8 +68,10 @@ export function whisperBox(callId, session, refresh) {
     form.hidden = !log.held && !input.value;
     const record = awaited && [...log.records.values()].find((each) => each.trigger === awaited);
     if (log.report.ended) say("The call has ended.");
-    else if (!log.held) say("This call is not running on this server, so it can only be watched from here.");
-    else if (record?.reason) say(`Suppressed. ${reasonLabel(record.reason)}: ${record.detail}.`, true);
+    else if (!log.held)
+      say("This call is not running on this server, so it can only be watched from here.");
+    else if (record?.reason)
+      say(`Suppressed. ${reasonLabel(record.reason)}: ${record.detail}.`, true);
     else if (record) say(`Accepted. ${DELIVERIES[record.delivery]?.[2] ?? ""}`);
     else if (wasHidden) say("");
   }

@@ -3,7 +3,7 @@
 import { pill } from "./dom.js";
 import { label } from "./format.js";
 
-const URGENT = new Set(["emergency", "human_requested"]);
+export const URGENT = new Set(["emergency", "human_requested"]);
 
 export const findingTone = (name) => (URGENT.has(name) ? "red" : "amber");
 
@@ -17,7 +17,10 @@ export function standing(report) {
 export function recordTitle(record) {
   if (record.findings.length) return record.findings.map(label).join(", ");
   if (record.lifts) return "Prohibition lifted";
-  return { human: "Whisper", desk: "Answer from the desk", model: "Model's advice" }[record.source] ?? "Reflex";
+  return (
+    { human: "Whisper", desk: "Answer from the desk", model: "Model's advice" }[record.source] ??
+    "Reflex"
+  );
 }
 
 export const REASONS = {
