@@ -1,7 +1,8 @@
 """Whether the caller agreed to something.
 
 A reply is a yes only when every word of it is known to be harmless: a yes, a courtesy, or a word of
-the question. Asking twice costs a few seconds; a write on "yes, but Friday" cannot be taken back.
+the question. A request for a fact may follow it. Asking twice costs a few seconds; a write on
+"yes, but Friday" cannot be taken back.
 """
 
 import re
@@ -13,22 +14,26 @@ from supafone_sidecar.core.transcript import Turn
 
 _YES = frozenset(
     """yes yeah yep yup yea aye sure correct right exactly absolutely definitely certainly ok okay
-    alright confirm confirmed agree agreed perfect affirmative proceed
+    alright confirm confirmed agree agreed perfect affirmative proceed yeap true accurate indeed
     si claro correcto vale dale confirmo adelante perfecto oui ouais exactement parfait confirme
     ja jawohl genau richtig einverstanden gerne sim certo isso perfeito esatto perfetto confermo
     はい 是的 对 好的 да نعم 네""".split()
 )
 _YES_PHRASE = re.compile(
     r"\b(?:go ahead|go for it|please do|do it|of course|no problem|why not"
-    r"|sounds? (?:good|great|fine)|(?:that|it)(?: will|'ll| would)? works?|d'accord|de acuerdo"
-    r"|(?:that|it)(?:'s| is| will be| would be) (?:fine|good|great|it)|va bene|pode ser)\b"
+    r"|(?:sounds?|looks?|seems|all) (?:good|great|fine)|do that"
+    r"|you(?:'ve| have)? got it"
+    r"|(?:that|this|it)(?: will|'ll| would| should)? works?|works for me|d'accord|de acuerdo"
+    r"|(?:that|this|it)(?:'s| is| will be| would be) (?:fine|good|great|it|what i want)"
+    r"|va bene|pode ser)\b"
 )
 _COMMAND = re.compile(r"\b(book|send|cancel|order|pay|close|move) it\b")
 _COURTESY = frozenset(
     """please thanks thank you very much so that this is s it its all the a for me us i we do
     d would will ll like want to be good great fine lovely wonderful excellent awesome nice works
     work sounds sound um uh oh ah well and then now just indeed sir ma madam got have ve
-    everything looks seems totally quite really let appreciate by with on at
+    everything looks seems totally quite really let appreciate by with on at thing answer what said
+    details information those these are re seem look ideal fantastic excellent help lot
     por favor gracias eso es esta bien merci c est ca il vous plait bitte danke das ist passt
     obrigado obrigada grazie per favore""".split()
 )
@@ -38,7 +43,17 @@ _DOUBT = frozenset(
     pero espera non mais attendez nein nicht aber warte nao mas aspetta""".split()
 )
 # "Is that right" and "are you sure" are questions even where the transcript has no question mark.
-_ASKS = re.compile(r"[?？؟]|(?<!that )(?<!it )\b(?:is (?:that|it|this)|are you|do you|did you)\b")
+_ASKS = re.compile(
+    r"[?？؟]|(?<!that )(?<!it )(?<!this )\b(?:is (?:that|it|this|everything)|are you|do you|did you)\b"
+)
+# "Yes. What's the address?" asks for a fact. "Yes. What about the big one?" asks for a change.
+_ASIDE = re.compile(
+    r"(?<=[.,!;] )(?:(?:and|also|please),? )*(?:"
+    r"(?:what|how)(?! about| if)|where|when|who|which|does|do they|will they|(?:is|are) there"
+    r"|(?:(?:can|could|would|will) you (?:also |please )*)?(?:tell me|let me know)"
+    r"|(?:i'd|i would|i) (?:also )?(?:like|want|need) to know"
+    r")\b[^.?!;]*[.?!]?(?: +(?:and )?(?:what|where|how)\b(?! about| if)[^.?!;]*[.?!]?)?"
+)
 _RULED_OUT = re.compile(
     r"\b(?:not|unavailable|taken|gone|fully booked|no longer|cannot)\b|n't\b", re.I
 )
@@ -74,8 +89,13 @@ def exchanges(turns: Sequence[Turn], since: int = 0) -> Iterator[Exchange]:
 
 
 def is_yes(reply: str, question: str, language: str = "en") -> bool:
-    text = _YES_PHRASE.sub(" yes ", plain(reply, language))
-    said, asked = set(words(text)), set(Speech(offered(question), language).words)
+    text, asked = plain(reply, language), set(Speech(offered(question), language).words)
+    if aside := _ASIDE.search(text):
+        if takes_back(text[aside.start() :], question, language):
+            return False
+        text = text[: aside.start()] + " " + text[aside.end() :]
+    text = _YES_PHRASE.sub(" yes ", text)
+    said = set(words(text))
     # "Cancel it" agrees to "Shall I cancel?", and refuses "Shall I book?".
     agrees = said & _YES or asked.intersection(_COMMAND.findall(text))
     if _ASKS.search(text) or said & _DOUBT or not agrees:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -44,10 +45,21 @@ _CLOCK = re.compile(
 )
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _MERIDIEM = re.compile(r"(?<![a-z])([ap])\. ?m\b\.?")
-_DAY_PART = re.compile(r"(?<=\d) (?:o'?clock )?in the (morning|afternoon|evening)")
+_OCLOCK = re.compile(r"(?<=\d) o\W? ?clock\b")
+_DAY_PART = re.compile(r"(?<=\d) (?:in the|at) (morning|afternoon|evening|night)")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_MONTH = "(?P<month>" + "|".join(" ".join(_MONTHS).split()) + ")"
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_SPOKEN_DATES = (
+    re.compile(rf"\b{_MONTH},? (?:the )?{_DAY}\b(?!:| ?[ap]m\b)"),
+    re.compile(rf"(?<![:\d])\b{_DAY}\.? (?:of |de )?{_MONTH}\b"),
+    re.compile(r"\b(?P<day>[0-3]?\d)(?:st|nd|rd|th)\b(?= of th| ?[,.?;]| at | for | and | to |$)"),
+)
+_BARE_CLOCK = re.compile(r"\b(?:at|a las?|um|alle) ([012]?\d)(?: ([0-5]\d))?\b(?![.,]\d)")
+_FRACTION = re.compile(r"\b(half|(?:a )?quarter) (past|after|to) ([012]?\d)\b")
 _CENTS = re.compile(r"(\d+) (?:dollars?|euros?|pounds?) (?:and )?(\d\d?) (?:cents?|pence)")
 _DIGIT_RUN = re.compile(r"\d(?:[ ().-]*\d)+")
+_AMOUNT = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _LONG_NUMBER = 5
 
 
@@ -57,7 +69,8 @@ def plain(text: str, language: str = "en") -> str:
     text = str(alpha2digit(text, base if base in _NUMBER_LANGUAGES else "en", 0)).casefold()
     text = unicodedata.normalize("NFKD", text.replace("’", "'"))
     text = "".join(letter for letter in text if not unicodedata.combining(letter))
-    text = _MERIDIEM.sub(r"\1m", _ORDINAL.sub("", re.sub(r"\bnoon\b", "12 pm", text)))
+    text = _MERIDIEM.sub(r"\1m", re.sub(r"\bnoon\b", "12 pm", text))
+    text = _OCLOCK.sub(":00", _FRACTION.sub(_as_clock, text))
     text = _DAY_PART.sub(lambda part: " am" if part[1] == "morning" else " pm", text)
     return _CENTS.sub(lambda money: f"{money[1]}.{int(money[2]):02}", text)
 
@@ -66,7 +79,7 @@ def words(text: str) -> list[str]:
     """The words of plain text, with one spelling for each number, day and month."""
     return [
         _number(word) if word[0].isdigit() else _ENGLISH.get(word, word)
-        for word in _WORD.findall(text)
+        for word in _WORD.findall(_ORDINAL.sub("", text))
     ]
 
 
@@ -77,63 +90,76 @@ def is_figure(word: str) -> bool:
 def figures(text: str) -> Iterator[str]:
     """The dates, times, numbers and days in a text, each as `Speech.names` takes it."""
     text = plain(text)
-    for pattern in (_DATE, _CLOCK):
+    for pattern in (_DATE, *_SPOKEN_DATES, _CLOCK):
         yield from (found[0] for found in pattern.finditer(text))
-        text = pattern.sub(" ", text)
+        text = pattern.sub(" ; ", text)
+    yield from (f"{found[1]}:{found[2] or '00'}" for found in _BARE_CLOCK.finditer(text))
+    text = _BARE_CLOCK.sub(" ; ", text)
     yield from filter(is_figure, words(text))
 
 
 class Speech:
+    """Each number in it is a time, a day of the month or a plain number, and never two of them."""
+
     def __init__(self, text: str, language: str = "en") -> None:
         self._text = plain(text, language)
         self.words = words(self._text)
-        self._clocks = [_clock(found) for found in _CLOCK.finditer(self._text)]
-        self._unclocked = words(_CLOCK.sub(" ", _DATE.sub(" ", self._text)))
+        self._dates, rest = _take_dates(self._text)
+        self._clocks = [_clock(found) for found in _CLOCK.finditer(rest)]
+        rest = _CLOCK.sub(" ; ", rest)
+        self._clocks += [(int(it[1]), int(it[2] or 0), "") for it in _BARE_CLOCK.finditer(rest)]
+        self._others = Counter(words(_BARE_CLOCK.sub(" ; ", rest)))
 
     def names(self, value: Any) -> bool:
         """Whether every date, time, number and word of the value was said."""
         text = plain(str(value))
         if not all(map(self._names_date, _DATE.finditer(text))):
             return False
-        text = _DATE.sub(" ", text)
+        dates, text = _take_dates(_DATE.sub(" ", text))
+        if not dates <= self._dates:
+            return False
         if not all(self._names_time(*_clock(found)) for found in _CLOCK.finditer(text)):
             return False
         text = _CLOCK.sub(" ", text)
-        if all(word in self._unclocked or self._is_hour(word) for word in words(text)):
+        if all(word in (self._others if word[0].isdigit() else self.words) for word in words(text)):
             return True
         # A phone number is grouped one way in an argument and another in speech.
         digits = re.sub(r"[ ()+-]", "", text)
         runs = (re.sub(r"\D", "", run) for run in _DIGIT_RUN.findall(self._text))
         return len(digits) >= _LONG_NUMBER and any(run in (digits, digits[-10:]) for run in runs)
 
-    def _is_hour(self, word: str) -> bool:
-        return any(word == str(hour) and not minute for hour, minute, _ in self._clocks)
+    def has_enough(self, values: list[Any]) -> bool:
+        """Whether each number has a mention of its own: "2 rooms, 3 nights" is not 3 and 3."""
+        wanted = Counter(_number(text) for text in map(str, values) if _AMOUNT.fullmatch(text))
+        return all(self._others[number] >= count for number, count in wanted.items() if count > 1)
 
     def _names_date(self, found: re.Match[str]) -> bool:
-        if found[0].rstrip("t") in self._text:
-            return True
         try:
             day = date(*map(int, found.groups()))
         except ValueError:
             return False
-        said = self._unclocked
-        months = {word for word in said if word in MONTHS}
-        if MONTHS[day.month - 1] in months:
-            return str(day.day) in said
-        return not months - {"may"} and DAYS[day.weekday()] in said
+        if {(day.month, day.day), (0, day.day)} & self._dates:
+            return True
+        return not self._dates and DAYS[day.weekday()] in self.words
 
     def _names_time(self, hour: int, minute: int, half: str) -> bool:
-        for said_hour, said_minute, said_half in self._clocks:
-            is_same_half = not half or not said_half or half == said_half
-            if (said_hour % 12, said_minute) == (hour % 12, minute) and is_same_half:
-                return True
-        said = [*self._unclocked, ""]
-        for at, word in enumerate(said[:-1]):
-            if word in (str(hour), str(hour % 12 or 12)):
-                following = said[at + 1]
-                if (following if following.isdigit() else "0") == str(minute):
-                    return True
-        return False
+        return any(
+            (said_hour % 12, said_minute) == (hour % 12, minute)
+            and (not half or not said_half or half == said_half)
+            for said_hour, said_minute, said_half in self._clocks
+        )
+
+
+def _take_dates(text: str) -> tuple[set[tuple[int, int]], str]:
+    """Each (month, day), with month 0 for "the 10th", and the text without them."""
+    dates = {(int(found[2]), int(found[3])) for found in _DATE.finditer(text)}
+    text = _DATE.sub(" ; ", text)
+    for pattern in _SPOKEN_DATES:
+        for found in pattern.finditer(text):
+            month = found.groupdict().get("month")
+            dates.add((MONTHS.index(_ENGLISH[month]) + 1 if month else 0, int(found["day"])))
+        text = pattern.sub(" ; ", text)
+    return dates, text
 
 
 def _clock(found: re.Match[str]) -> tuple[int, int, str]:
@@ -141,6 +167,13 @@ def _clock(found: re.Match[str]) -> tuple[int, int, str]:
     hour, minute = int(found[1]), int(found[2] or found[4] or 0)
     implied = "pm" if hour > 12 else "am" if found[1].startswith("0") else ""
     return hour, minute, found[3] or found[5] or implied
+
+
+def _as_clock(found: re.Match[str]) -> str:
+    minutes = 30 if found[1] == "half" else 15
+    if found[2] == "to":
+        return f"{int(found[3]) - 1 or 12}:{60 - minutes}"
+    return f"{found[3]}:{minutes}"
 
 
 def _number(written: str) -> str:

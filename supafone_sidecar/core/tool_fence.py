@@ -29,6 +29,7 @@ _UNSPOKEN_KEY = re.compile(
 _SPOKEN_WORDS = 6
 _PHONE = re.compile(r"\+?(?:[ ()-]*\d){7,}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_TIME_KEY = re.compile(r"(?:^|[._])(?:time|hour)$")
 _KEY_PART = re.compile(r"[^\w.]+")
 
 
@@ -159,6 +160,8 @@ def _unconfirmed(
         later.append(exchange.reply)
     paths = dict.fromkeys(_KEY_PART.sub("_", path)[:40] for path, _ in details)
     what = "the " + ", ".join(islice(paths, 8)) if paths else "what you are about to do"
+    if any(_ISO_DATE.match(str(value)) for _, value in details):
+        what += " (a date by its day and month)"
     return (
         f"{name} needs the caller's yes. Tell them {what}, ask whether to go ahead, "
         "and call it again after a plain yes."
@@ -185,16 +188,22 @@ def _puts(
     put: Speech, name: str, details: list[tuple[str, Any]], fence: ToolFence, own_words: Speech
 ) -> bool:
     """Whether the agent's words put this very action to the caller."""
-    if consent.offers_a_choice(put):
+    said = [_as_said(path, value) for path, value in details]
+    if consent.offers_a_choice(put) or not put.has_enough(said):
         return False
     if not details:
         stems = {word[:4] for word in words(snake_case(name)) if len(word) > 2}
         return any(word[:4] in stems for word in put.words)
-    unsaid = [str(value) for _, value in details if not put.names(value)]
+    unsaid = [str(value) for value in said if not put.names(value)]
     if fence.read_back is not None or len(unsaid) == len(details):
         return not unsaid
     # A name or a phone number that the caller gave need not be read back. A day or a sum must.
     return all(own_words.names(value) and not _is_a_term(value) for value in unsaid)
+
+
+def _as_said(path: str, value: Any) -> Any:
+    is_an_hour = _TIME_KEY.search(snake_case(path)) and str(value).isdecimal()
+    return f"{value}:00" if is_an_hour and len(str(value)) <= 2 else value
 
 
 def _is_a_term(value: str) -> bool:

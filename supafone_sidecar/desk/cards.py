@@ -8,6 +8,8 @@ from supafone_sidecar.desk.roster import Roster
 from supafone_sidecar.desk.team import Agent
 from supafone_sidecar.schema.errors import ConfigError, SidecarError
 
+_CARD_SECONDS = 10.0
+
 
 def with_extra(module: str, purpose: str) -> ModuleType:
     try:
@@ -32,7 +34,9 @@ async def read_cards(roster: Roster) -> None:
 
     async def read(agent: Agent) -> None:
         try:
-            remote = await client.Remote.at(agent, roster.policy.silent_seconds)
+            remote = await client.Remote.at(
+                agent, min(roster.policy.timeout_seconds, _CARD_SECONDS)
+            )
             roster.unreachable.pop(agent.name, None)
         except SidecarError as error:
             remote, roster.unreachable[agent.name] = None, str(error)

@@ -74,10 +74,16 @@ class Job:
 
     def orphan(self) -> None:
         """Nobody waits for it any more. It may finish what it is doing, but not start a write."""
+        if self.is_orphan:
+            return
         self.is_orphan = True
         if self.question is not None or not self._has_begun:
             self.question = None
             self.task.cancel()
+        elif (
+            not self.report and self._loop.time() - self._heard >= self.roster.policy.silent_seconds
+        ):
+            self.tell_person(f"{self.name} is silent, and its supervisor has gone")
 
     async def use_tool(self, name: str, arguments: Mapping[str, Any]) -> Any:
         return await self.tools.use(name, arguments)

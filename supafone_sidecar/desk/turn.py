@@ -19,6 +19,7 @@ from supafone_sidecar.desk.answers import Answer, Kind, Notice, RefusedError, St
 from supafone_sidecar.desk.conversation import Conversation, Tally
 from supafone_sidecar.desk.discretion import without_meddling
 from supafone_sidecar.desk.job import Job
+from supafone_sidecar.desk.matching import stems
 from supafone_sidecar.desk.notes import Notes
 from supafone_sidecar.desk.plan import Handoff, Plan, merged, waves
 from supafone_sidecar.desk.request import Request, run_function
@@ -133,6 +134,11 @@ class Turn:
         reading = router.by_words(latest, self._roster, self._conversation)
         if latest == plan.request:
             return reading
+        if self._supervisor.list_topics and not reading.handoffs:
+            # The desk has just offered these names, so the user may answer with one.
+            said, eligible = stems(latest), self._roster.eligible()
+            picked = [it for it in eligible if said and said == stems(it.public_name)]
+            reading.handoffs = [Handoff(route.name, latest) for route in picked]
         if len(reading.handoffs) == 1:
             return Reading([Handoff(reading.handoffs[0].route, plan.request)], kind="task")
         if reading.kind != "none":

@@ -159,6 +159,12 @@ def test_ids_and_what_the_caller_gave_need_no_read_back_unless_it_is_asked_for()
     assert "the day, name" in check(strict, *events, arguments=arguments)
 
 
+def test_two_arguments_cannot_share_one_spoken_number():
+    agreed = [agent("Two rooms for three nights?"), caller("Yes")]
+    assert check({"confirm": True}, *agreed, arguments={"rooms": 2, "nights": 3}) is None
+    assert check({"confirm": True}, *agreed, arguments={"rooms": 3, "nights": 3})
+
+
 def test_with_no_details_the_action_itself_is_put():
     close = {"arguments": {"account_id": 7}, "name": "close_account"}
     assert check({"confirm": True}, agent("Shall I close it?"), caller("Yes"), **close) is None
@@ -179,6 +185,16 @@ def test_with_no_details_the_action_itself_is_put():
         ("$120", 1200, False),
         ("$12.50", 1250, False),
         ("$1,250.00", 125000, False),
+        ("March 3rd at 4 pm for 2", 3, False),
+        ("March 3rd at 4 pm for 2", 4, False),
+        ("March 3rd at 4 pm for 2", 2, True),
+        ("March 3rd at 4 pm for 2", "14:00", False),
+        ("March 3rd at 4 pm for 2", "2026-03-02", False),
+        ("the third of March at four", "March 3 16:00", True),
+        ("on the 10th, please", "2026-03-10", True),
+        ("a quarter to four", "15:45", True),
+        ("half past three", "15:00", False),
+        ("three o'clock in the afternoon", "15:00", True),
         ("el martes", "Tuesday", True),
     ],
 )
@@ -190,6 +206,9 @@ def test_speech_names_a_value_in_any_spelling(said, value, named):
     ("reply", "agreed"),
     [
         *((yes, True) for yes in ["Yep", "Go ahead.", "No problem", "Sí, claro", "Oui, merci"]),
+        *((yes, True) for yes in ["Yes. What's the address?", "OK, and how much is it?"]),
+        *((no, False) for no in ["Yes. What about the big one?", "Yes, how is Friday?"]),
+        *((no, False) for no in ["Yes. Where is it? Make it the big one.", "Well, how much?"]),
         *((no, False) for no in ["", "Not sure", "Yes, but later", "yes?", "is that right"]),
         *((no, False) for no in ["Yes, the premium one", "Don't do it", "Yes at four", "Thanks"]),
         *((no, False) for no in ["Cancel it", "Okay, cancel it", "Yesterday", "I'm all right"]),
