@@ -50,12 +50,17 @@ VAPI_MESSAGES = [
     {
         "role": "tool_calls",
         "toolCalls": [VAPI_TOOL_CALL],
-        "message": "", "time": EPOCH_MS, "secondsFromStart": 2,
+        "message": "",
+        "time": EPOCH_MS,
+        "secondsFromStart": 2,
     },
     {
         "role": "tool_call_result",
-        "toolCallId": "t1", "name": "book_appointment", "result": FAILURE,
-        "time": EPOCH_MS, "secondsFromStart": 3,
+        "toolCallId": "t1",
+        "name": "book_appointment",
+        "result": FAILURE,
+        "time": EPOCH_MS,
+        "secondsFromStart": 3,
     },
     vapi_said("bot", CLAIM, 4),
 ]
@@ -92,14 +97,18 @@ def retell(items, event="transcript_updated"):
 
 _USED = {"request_id": "t1", "tool_name": "book_appointment", "tool_has_been_called": True}
 ELEVENLABS_EXPORT = {
-    "conversation_id": "c1", "agent_id": "a1", "status": "done",
+    "conversation_id": "c1",
+    "agent_id": "a1",
+    "status": "done",
     **dict.fromkeys(["has_audio", "has_user_audio", "has_response_audio"], True),
     "has_auxiliary_audio": False,
     "metadata": {"start_time_unix_secs": 1, "call_duration_secs": 5},
     "transcript": [
         {"role": "user", "message": REQUEST, "time_in_call_secs": 1},
         {
-            "role": "agent", "message": None, "time_in_call_secs": 2,
+            "role": "agent",
+            "message": None,
+            "time_in_call_secs": 2,
             "tool_calls": [{**_USED, "params_as_json": json.dumps(ARGUMENTS)}],
             "tool_results": [{**_USED, "result_value": FAILURE, "is_error": False}],
         },
@@ -108,8 +117,14 @@ ELEVENLABS_EXPORT = {
 }
 _HUME_CALL = {"tool_call_id": "t1", "name": "book_appointment", "parameters": json.dumps(ARGUMENTS)}
 HUME_EXPORT = {
-    "id": "c1", "chat_group_id": "g1", "status": "USER_ENDED", "start_timestamp": EPOCH_MS,
-    "page_number": 0, "page_size": 10, "total_pages": 1, "pagination_direction": "ASC",
+    "id": "c1",
+    "chat_group_id": "g1",
+    "status": "USER_ENDED",
+    "start_timestamp": EPOCH_MS,
+    "page_number": 0,
+    "page_size": 10,
+    "total_pages": 1,
+    "pagination_direction": "ASC",
     "events_page": [
         {"id": str(n), "chat_id": "c1", "timestamp": EPOCH_MS + n * 1000}
         | {"role": role, "type": kind, "message_text": text}

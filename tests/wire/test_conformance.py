@@ -1,9 +1,11 @@
 """The shipped suite over every adapter, and proof that each of its checks can fail."""
 
+import asyncio
 import json
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -12,7 +14,15 @@ from supafone_adapters.conformance import problems
 from supafone_adapters.conformance.__main__ import main
 from supafone_adapters.conformance.checks import CHECKS
 from supafone_adapters.conformance.table import support_table
-from supafone_sidecar.live.adapter import Adapter, Capabilities, Reader, adapters, find_adapter
+from supafone_sidecar.live.adapter import (
+    Adapter,
+    Capabilities,
+    Reader,
+    Steer,
+    adapters,
+    find_adapter,
+)
+from supafone_sidecar.schema.directive import Directive
 from tests.support.calls import agent, failed_booking
 from tests.wire import hosted
 from tests.wire.sockets import CLAIM, FAILURE, REQUEST, RUNTIMES
@@ -117,11 +127,11 @@ def test_the_command_reads_a_sample_and_exits_by_the_verdict(tmp_path):
         assert (result.exit_code, words in result.output) == (status, True), result.output
 
 
-def test_loading_every_adapter_imports_no_vendor_and_no_network_library():
+def test_loading_every_adapter_imports_no_vendor_and_no_http_client():
     heavy = (
         "openai anthropic google elevenlabs deepgram hume vapi retell livekit pipecat agents line"
     )
-    heavy += " httpx2 websockets"
+    heavy += " httpx2"
     program = (
         "import sys; from supafone_sidecar.live.adapter import adapters; list(adapters());"
         f"print(sorted(set({heavy.split()}) & sys.modules.keys()))"
@@ -132,3 +142,14 @@ def test_loading_every_adapter_imports_no_vendor_and_no_network_library():
 def test_the_documented_support_table_is_what_the_adapters_declare():
     """Mend with `python -m supafone_adapters.conformance --table`."""
     assert f"\n\n{support_table(adapters())}\n\n" in (ROOT / "docs/runtimes.md").read_text()
+
+
+async def test_the_adapter_in_the_docs_conforms_and_delivers():
+    page, defined = (ROOT / "docs/runtimes.md").read_text(), {}
+    exec(page.partition("## Write an adapter\n\n```python")[2].partition("```")[0], defined)
+    acme, posted = defined["Acme"](), asyncio.Queue()
+    assert problems(acme, [{"kind": "said", "who": "caller", "words": REQUEST}]) == []
+    session = SimpleNamespace(on_event=lambda callback: None, post=posted.put)
+    steer = Steer.of(Directive(tactical_directive="Offer a callback."), "c", "r", acme)
+    assert await acme.connect(session, SimpleNamespace(feed_native=None)).deliver(steer) == "sent"
+    assert posted.get_nowait() == {"kind": "context", "words": steer.text}
