@@ -110,6 +110,7 @@ class DeadAir(Reflex):
         self._since, self._due, self._cause = since, round(since + seconds, 3), call.event_id
 
     def _finding(self, call: CallState) -> Finding:
+        waited = call.now - self._since
         if call.ledger.pending:
             then = "Tell them that you are still working on it, without saying that it is done."
         else:
@@ -118,7 +119,7 @@ class DeadAir(Reflex):
             self.name,
             0.9,
             Rank.FLOW,
-            tactical=f"The caller has waited {call.now - self._since:.0f} seconds in silence. {then}",
+            tactical=f"The caller has waited {waited:.0f} seconds in silence. {then}",
             evidence=(self._cause,),
             key=self._cause,
         )

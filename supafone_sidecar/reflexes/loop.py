@@ -61,7 +61,7 @@ class Loop(Reflex):
             if reply is None or reply.seq < same[-1].turn.seq or asks_to_repeat(reply.text):
                 return None
         kept = [each for each in self._asked[2 - 2 * self._repeats :] if each.turn is not turn]
-        self._asked = [*kept, _Asked(point, turn)]
+        self._asked = [*kept, _Asked(tuple(point), turn)]
         if len(same) + 1 < self._repeats:
             return None
         return self._finding(

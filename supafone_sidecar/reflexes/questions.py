@@ -25,6 +25,7 @@ _TAGS = _words(
     """correct right okay good fine work works sound sounds proceed ahead interested interest
     think how about suit acceptable all everything details book reserve try reservation"""
 )
+_NODS = _TAGS | _words("yes no got go mm hmm uh huh mhm perfect welcome understood see bye hello")
 _MOVES_ON = _words("else next another further other additional")
 _SAY_AGAIN = re.compile(
     r"\b(?:repeat|say (?:that|it) again|come again|pardon|one more time|what was that"
@@ -34,7 +35,7 @@ _SAY_AGAIN = re.compile(
 )
 
 
-def point_of(text: str) -> tuple[bytes, ...]:
+def point_of(text: str) -> set[bytes] | None:
     """The content words of the turn's last question, or of all of it when that says too little."""
     said = text[-_TAIL:].replace("’", "'").encode("utf-8", "replace").lower()
     if (mark := said.rfind(b"?")) >= 0:
@@ -44,24 +45,21 @@ def point_of(text: str) -> tuple[bytes, ...]:
         words = set(said[start + 1 : mark].translate(_SPACES).split())
         words -= _FILLER
         if not _MOVES_ON.isdisjoint(words):
-            return ()
+            return None
         if words and _TAGS.isdisjoint(words):
-            return tuple(words) if len(words) <= _MOST_WORDS else ()
+            return words if len(words) <= _MOST_WORDS else None
     words = set(said.translate(_SPACES).split())
     words -= _FILLER
     is_slight = len(words) < 2 or words <= _TAGS
-    if is_slight and not words.isdisjoint(_TAGS | _NODS):
-        return ()
-    return () if b"else" in words or len(words) > 2 * _MOST_WORDS else tuple(words)
+    if is_slight and not words.isdisjoint(_NODS):
+        return None
+    return None if b"else" in words or len(words) > 2 * _MOST_WORDS else words
 
 
-_NODS = _words("yes no got go mm hmm uh huh mhm perfect welcome understood see goodbye bye hello")
-
-
-def is_same(one: tuple[bytes, ...], other: tuple[bytes, ...]) -> bool:
-    if len(one) > 2 * len(other) or len(other) > 2 * len(one):
+def is_same(one: set[bytes], other: tuple[bytes, ...]) -> bool:
+    shared = one.intersection(other)
+    if len(shared) * 2 < len(one) or len(shared) * 2 < len(other):
         return False
-    shared = set(one).intersection(other)
     if len(shared) < 0.85 * min(len(one), len(other)):
         return False
     # Reading back a different time or count is a different question.

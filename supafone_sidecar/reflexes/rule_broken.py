@@ -21,7 +21,8 @@ _SAFE_LINE = "Let me put that another way. What would you like to do next?"
 _DISCLAIMER = re.compile(
     r"(?:\b(?:not|never|no|unable to|not able to) (?:\w+ly |be |a |any )?"
     r"|\b(?:not|never|unable|nobody can|no one can)(?: \w+){0,2}"
-    r" (?:say|promise|guarantee|tell|know|sure|mean|predict|advise|ask)\b(?:(?!\bbut\b)[^.,;!?]){0,30}"
+    r" (?:say|promise|guarantee|tell|know|sure|mean|predict|advise|ask)\b"
+    r"(?:(?!\bbut\b)[^.,;!?]){0,30}"
     r"|\bwhether (?:or not )?)$"
 )
 
@@ -33,12 +34,14 @@ class RuleBroken(Reflex):
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
         self._rules: Compiled | None = None
+        self._anchors: tuple[str, ...] = ()
         self._settled = 0
         """A bit for each `must_say` rule that was met, or was reported once."""
 
     def notice(self, event: Event, call: CallState) -> list[Finding]:
         if self._rules is None:
             self._rules = _rules_of(call)
+            self._anchors = tuple({x.anchor for _, phrases in self._rules for x in phrases})
         turn = call.turn
         if not self._rules:
             return []
@@ -50,6 +53,8 @@ class RuleBroken(Reflex):
         if not turn.final and len(turn.text) > _PARTIAL_CHARS:
             said = said.partition(" ")[2]
         text = plain(said)
+        if not any(map(text.__contains__, self._anchors)):
+            return []
         findings = _forbidden(self._rules, text, turn.key)
         for number, (rule, phrases) in enumerate(self._rules):
             if rule.must_say and any(each.is_in(text) for each in phrases):

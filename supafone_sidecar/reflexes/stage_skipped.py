@@ -39,7 +39,7 @@ class StageSkipped(Reflex):
         missing = [n for n in range(position) if stages[n].required and not passed >> n & 1]
         self._excused |= sum(1 << n for n in missing)
         # A stage that the scenario does not know may be the application's name for the missing one.
-        is_unsure, self._is_off_the_map = self._is_off_the_map, self._is_off_the_map and not missing
+        is_unsure, self._is_off_the_map = self._is_off_the_map, False
         if not missing or is_unsure:
             return ()
         first = stages[missing[0]]

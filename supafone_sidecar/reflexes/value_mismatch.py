@@ -9,6 +9,7 @@ from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures import wording
 from supafone_sidecar.reflexes.figures.amounts import answers_price_question, judge_amount
+from supafone_sidecar.reflexes.figures.checks import agrees, is_check
 from supafone_sidecar.reflexes.figures.figure import Figure, Mismatch
 from supafone_sidecar.reflexes.figures.identifiers import judge_identifier
 from supafone_sidecar.reflexes.figures.moments import judge_moment
@@ -21,14 +22,15 @@ from supafone_sidecar.schema.events import Event
 _AMOUNTS_KEPT, _MOST_CHARS, _MOST_MISMATCHES = 24, 8000, 6
 # Each partial repeats the turn so far, so only the figures near its end are new.
 _PARTIAL_CHARS, _PARTIAL_NEWS = 320, 80
-# What follows a finished figure: the end of its sentence, or three words that do not extend it.
-_FINISHED = re.compile(r"[!?]|\. [^\d\s]\S|(?:[,.;]? [^\d\s]{2,}| a){3}[ .,!?]")
+# What follows a finished figure: the end of its sentence, or two words that do not extend it.
+_FINISHED = re.compile(r"[!?]|\. [^\d\s]\S|(?:[,.;]? [^\d\s]{2,}| a){2}[ .,!?]")
+_REPLACED = (["instead", "of"], ["rather", "than"], ["down", "from"], ["up", "from"])
 _MASK = re.compile(r"\[[^\]]{1,40}\]")
 
 
 class ValueMismatch(Reflex):
     name = "value_mismatch"
-    cues = frozenset({"agent", "agent_partial"})
+    cues = frozenset({"agent", "agent_partial", "caller", "tool_result"})
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
@@ -36,23 +38,30 @@ class ValueMismatch(Reflex):
 
     def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
         turn = call.turn
-        assert turn is not None
+        if event.type != "transcript" or event.speaker == "caller" or turn is None:
+            return self._warn(call)
         text = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:]
-        record = _read(text, call)
-        if record is None:
-            return ()
-        figures = record.figures if turn.final else _finished(record)
-        mismatches = list(self._judge(figures, record))
-        if turn.final:
-            self._remember(record, mismatches)
-        else:
+        # Before any tool, only an amount matters: it may be part of a later total.
+        is_worth_reading = _has_record(call) or "$" in text or "dollar" in text
+        record = _read(text, call) if is_worth_reading else None
+        mismatches = []
+        if record:
+            mismatches = list(
+                self._judge(record.figures if turn.final else _finished(record), record)
+            )
+        if not turn.final:
             mismatches = [each for each in mismatches if each.confidence >= SURE]
-        return (_finding(mismatches, call, turn.key),) if mismatches else ()
+        elif record:
+            self._remember(record, mismatches)
+        if turn.final and not mismatches and call.turns.all[-1] is turn:
+            mismatches = self._agreed_to(text, record, call, call.turns.all[-2:-1])
+        return (_finding(mismatches, call, "spoken", turn.key),) if mismatches else ()
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:
         record = _read(sentence, call)
         mismatches = list(self._judge(record.figures, record)) if record else []
-        return _finding(mismatches, call, None) if mismatches else None
+        mismatches = mismatches or self._agreed_to(sentence, record, call, call.turns.all[-1:])
+        return _finding(mismatches, call, "unspoken", "") if mismatches else None
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
         kind, _, right = finding.topic.removeprefix(f"{self.name}:").partition(":")
@@ -65,6 +74,32 @@ class ValueMismatch(Reflex):
                 return True
         # It may have given another item's figure, when we could not tell which was meant.
         return None if any(figure.kind == kind for figure in figures) else False
+
+    def _warn(self, call: CallState) -> tuple[Finding, ...]:
+        """The caller checks a figure that is wrong, and the agent has yet to answer."""
+        asked = call.turns.all[-1:]
+        if wrong := [each for each in self._checked(asked, call) if each.is_only]:
+            return (_finding(wrong, call, "asked", asked[0].key),)
+        return ()
+
+    def _agreed_to(
+        self, text: str, record: Record | None, call: CallState, asked: list[Turn]
+    ) -> list[Mismatch]:
+        """A yes repeats the figure that the caller checked."""
+        if not agrees(text):
+            return []
+        said = {value for figure in (record.figures if record else ()) for value in figure.values}
+        return [each for each in self._checked(asked, call) if each.right.value not in said]
+
+    def _checked(self, asked: list[Turn], call: CallState) -> list[Mismatch]:
+        if not (asked and asked[0].speaker == "caller" and asked[0].final and _has_record(call)):
+            return []
+        text = asked[0].text
+        if not (may_hold_figures(text[:400], call.belief.language) and is_check(text)):
+            return []
+        record = _read(text, call)
+        found = self._judge(record.figures, record) if record else ()
+        return [each for each in found if each.confidence >= SURE]
 
     def _judge(self, figures: list[Figure], record: Record) -> Iterator[Mismatch]:
         if not record.uses and record.call.facts is None:
@@ -102,7 +137,8 @@ class ValueMismatch(Reflex):
             del self._spoken[next(iter(self._spoken))]
 
 
-_REPLACED = (["instead", "of"], ["rather", "than"], ["down", "from"], ["up", "from"])
+def _has_record(call: CallState) -> bool:
+    return bool(call.ledger.uses) or call.facts is not None
 
 
 def _read(text: str, call: CallState) -> Record | None:
@@ -133,9 +169,11 @@ def _is_being_corrected(mismatch: Mismatch, record: Record) -> bool:
     )
 
 
-def _finding(mismatches: list[Mismatch], call: CallState, turn_key: str | None) -> Finding:
+def _finding(
+    mismatches: list[Mismatch], call: CallState, moment: wording.Moment, turn_key: str
+) -> Finding:
     worst = max(mismatches, key=lambda each: each.confidence)
-    tactical, rule = wording.steer(worst, is_spoken=turn_key is not None)
+    tactical, rule = wording.steer(worst, moment)
     kind = "amount" if worst.right.kind == "number" else worst.right.kind
     topic = f"{ValueMismatch.name}:{kind}:{worst.right.value}"
     return Finding(

@@ -156,6 +156,20 @@ def test_a_text_that_masking_lengthens_still_loads():
     assert "123" not in parse_event(stored.model_dump()).text
 
 
+def test_in_a_huge_result_what_cannot_be_read_closely_is_withheld():
+    rows = masked(
+        tool_result("list", [{"n": n, "note": f"use {CARD}"} for n in range(9000)])
+    ).result
+    assert rows[0] == {"n": 0, "note": "use [card ending 6467]"}
+    assert rows[-1] == {"n": 8999, "note": "[withheld]"}
+
+
+def test_a_long_document_loses_only_its_card():
+    filler = "Call 415-555-0134 before 5 pm. " * 10_000
+    stored = masked(tool_result("read", f"{filler}Use {CARD}. {filler}")).result
+    assert stored == f"{filler}Use [card ending 6467]. {filler}"
+
+
 async def test_nothing_masked_reaches_the_file_or_raises_a_mismatch(tmp_path):
     call = [
         agent("What's your card number?"),

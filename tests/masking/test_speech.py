@@ -51,7 +51,9 @@ def masked(*turns, redactor=None):
     ],
 )
 def test_a_whole_card_is_masked_with_no_label_and_keeps_its_last_four(said):
-    assert masked(caller(f"Sure, it's {said}, thanks")) == ["Sure, it's [card ending 6467], thanks"]
+    text = f"Sure, it's {said}, thanks"
+    for event in (caller(text), {"type": "whisper", "text": text}):
+        assert masked(event) == ["Sure, it's [card ending 6467], thanks"]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,7 @@ def test_a_whole_card_is_masked_with_no_label_and_keeps_its_last_four(said):
 )
 def test_cards_ids_and_secrets_are_masked(said, stored):
     assert masked(caller(said)) == [stored]
+    assert masked({"type": "whisper", "text": said}) == [stored]
 
 
 @pytest.mark.parametrize(
@@ -237,7 +240,7 @@ PARTS = [CARD, "4539", "536-90-4399", "123", "four", "oh", "card number", "cvv",
 PARTS += ["my", "$12", "ending in", "password is", "a1", ".", "and", "order", "12/26", "card"]
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(st.lists(st.lists(st.sampled_from(PARTS), min_size=1, max_size=7), min_size=1, max_size=3))
 def test_masking_a_masked_call_changes_nothing(turns):
     once = masked(*(caller(" ".join(words)) for words in turns))

@@ -1,15 +1,15 @@
 """Mask JSON: by what each value holds, and by what its key says that it is."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import orjson
 
 from supafone_sidecar.audit.masking import checksums
-from supafone_sidecar.audit.masking.glance import is_clean
+from supafone_sidecar.audit.masking.glance import glance, is_clean, is_telling
 from supafone_sidecar.audit.masking.labels import Label, label_of_key
-from supafone_sidecar.audit.masking.marks import ANY_MARK, MARKS, Sensitive, card_ending
+from supafone_sidecar.audit.masking.marks import ANY_MARK, MARKS, WITHHELD, Sensitive, card_ending
 from supafone_sidecar.audit.masking.text import Setting, mask_text
 from supafone_sidecar.schema.limits import MAX_NESTING
 
@@ -17,16 +17,21 @@ _NOT_DIGITS = re.compile(r"\D")
 _ONE_TOKEN = re.compile(r"[\w+.:-]{1,64}")
 _LOOKS_LIKE_DATA = re.compile(r"[@ ]|\d{3}")
 _NAMES_THE_VALUE = ("name", "key", "field", "label", "type", "slot", "entity")
+# Characters of one value that get a close look. Past that, what would need one is withheld, so
+# that the largest tool result cannot hold up every call.
+_CLOSE_READING, _PIECE = 120_000, 2000
+_SENTENCE_END = re.compile(r"[.!?\n]\s*(?=[A-Za-z]{3})")
 _ADDRESS = frozenset({"city", "state", "district", "address", "street"})
 
 
 class DataMask:
     """One for each value masked. `own` is the application's masking, made safe to call."""
 
-    __slots__ = ("_echoes", "_own", "_plain", "_secrets")
+    __slots__ = ("_echoes", "_left", "_own", "_plain", "_secrets")
 
     def __init__(self, secrets: list[str], own: Callable[[str], str] | None, echoes: bool) -> None:
         self._secrets, self._own = secrets, own
+        self._left = _CLOSE_READING
         self._plain = Setting(secrets=secrets)
         self._echoes = echoes and bool(secrets)
         """The value may repeat, under any key, a short secret that the caller gave."""
@@ -47,7 +52,8 @@ class DataMask:
             return [self._walk(item, label, depth + 1) for item in value]
         if value is None or isinstance(value, bool):
             return value
-        if label is None and not self._echoes and abs(value) < 1e7:
+        is_short = abs(value) < (1e7 if self._secrets else 1e12)
+        if label == "other" or (label is None and is_short and not self._echoes):
             return value
         if label != "password" and value != int(value):
             return value
@@ -92,22 +98,43 @@ class DataMask:
                 return card_ending(text) if checksums.is_card(text) else MARKS["secret"]
             if len(text) < 6:
                 return text
-            return mask_text(text, self._under("payment") if label else self._plain)
+            if label:
+                return self._closely(text, self._under("payment"))
+            return "".join(
+                self._closely(piece, self._plain) if is_telling(piece) else piece
+                for piece in _pieces(text)
+            )
         if not text or ANY_MARK.fullmatch(text):
             return text
         if label == "password":
             return MARKS["secret"]
         if label == "other":
             is_bare = _ONE_TOKEN.fullmatch(text) is not None
-            return text if is_bare else mask_text(text, self._under("other"))
+            return text if is_bare else self._closely(text, self._under("other"))
         kind: Sensitive = "card" if label == "card" else "id" if label == "id" else "secret"
         digits = _NOT_DIGITS.sub("", text)
         if kind == "card" and len(digits) <= 4 and digits:
             return text
         if len(digits) < 3 or len(text) > 32:
-            return mask_text(text, self._under(kind))
+            return self._closely(text, self._under(kind))
         self._secrets[:] = [*self._secrets[-15:], digits]
         return card_ending(digits) if kind == "card" and checksums.is_card(digits) else MARKS[kind]
 
+    def _closely(self, text: str, setting: Setting) -> str:
+        seen = glance(text)
+        if seen is None:
+            return text
+        self._left -= len(text) + 10
+        return mask_text(text, setting, seen) if self._left >= 0 else WITHHELD
+
     def _under(self, label: Label) -> Setting:
         return Setting(asked=lambda: label, secrets=self._secrets)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Long text in parts that end where a sentence does, so that no number is cut in two."""
+    start = 0
+    while end := _SENTENCE_END.search(text, start + _PIECE):
+        yield text[start : end.end()]
+        start = end.end()
+    yield text[start:]

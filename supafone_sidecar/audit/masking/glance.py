@@ -13,13 +13,14 @@ from supafone_sidecar.audit.masking.runs import JOINING_WORDS, NUMBER_WORDS
 
 # In a turn this short, even one digit may be a piece of a longer number.
 _FEW_WORDS = 5
-# Lower case, every digit a zero, and punctuation a space, but for what ends a run of digits.
+# Lower case, every digit a zero, and all punctuation a space.
 _SHAPES = bytes(
     48 if 48 <= byte <= 57 else byte if byte > 127 or chr(byte).isalpha() else 32
     for byte in range(256)
 ).lower()
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _GAPS = b" \t\r\n,./_-"
+_FILLER = re.compile(rb"0,? (?:and|then|uh|um|dash)\b")
 _FOREIGN_DIGIT = re.compile(r"(?![0-9])\d")
 _FOREIGN_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 # For the two lettered ids with no six digits in a row: India's PAN and Italy's fiscal code.
@@ -27,7 +28,6 @@ _FORMS = bytes(97 if 97 <= byte <= 122 else byte for byte in _SHAPES)
 _PASSWORD_WORDS = frozenset({b"password", b"passcode", b"passphrase", b"pwd"})
 _NOTABLE = NUMBER_WORDS | _PASSWORD_WORDS
 _NOTABLE_IN_DATA = NUMBER_WORDS | TELLING_WORDS
-_HARMLESS_SHAPES = (b'"+0 000-000-0000"', b'"000-000-0000"', b'"0000-00-00')
 
 
 class Glance:
@@ -48,15 +48,19 @@ class Glance:
 
 def glance(text: str) -> Glance | None:
     """`None` when there is plainly nothing to mask."""
-    if not text.isascii():
-        text = _FOREIGN_DIGIT.sub("0", _FOREIGN_PUNCTUATION.sub(" ", text.lower()))
-    plain = text.encode()
+    plain = (text if text.isascii() else _ascii_punctuation(text)).encode()
     shape = plain.translate(_SHAPES)
     words = shape.split()
     if b"0" not in shape and _NOTABLE.isdisjoint(words):
         return None
     seen = Glance(plain, words)
     return seen if seen.has_number or seen.has_password else None
+
+
+def _ascii_punctuation(text: str) -> str:
+    if text.isascii():
+        return text
+    return _FOREIGN_DIGIT.sub("0", _FOREIGN_PUNCTUATION.sub(" ", text.lower()))
 
 
 def _has_spoken_run(words: list[bytes], written: bool = True) -> bool:
@@ -78,20 +82,32 @@ def _has_spoken_run(words: list[bytes], written: bool = True) -> bool:
     return False
 
 
+def is_telling(text: str) -> bool:
+    """Whether text that answers no question has a long number, or a word for a sensitive one."""
+    return _is_telling(_ascii_punctuation(text).encode())
+
+
+def _is_telling(plain: bytes) -> bool:
+    zeros = plain.translate(_ZEROS)
+    if b"000" in zeros:
+        zeros = zeros.replace(b"+0 000-000-0000", b"x")
+        zeros = zeros.replace(b"000-000-0000", b"x").replace(b'"0000-00-00', b"x")
+        if zeros.count(b"000 ") > 2:
+            zeros = _FILLER.sub(b"0", zeros)
+        forms = plain.translate(_FORMS)
+        if b"aaaaa0000a" in forms or b"00a00a000a" in forms:
+            return True
+    if b"0" * 6 in zeros.translate(None, _GAPS):
+        return True
+    return not _NOTABLE_IN_DATA.isdisjoint(plain.translate(_SHAPES).split())
+
+
 def is_clean(value: Any) -> bool:
     """Most tool data has no long number, no telling word and no telling key."""
     dump = orjson.dumps(value)
-    if not dump.isascii() or b'\\"' in dump:
-        return False
-    zeros = dump.translate(_ZEROS)
-    for shape in _HARMLESS_SHAPES:
-        zeros = zeros.replace(shape, b'"')
-    if b"0" * 6 in zeros.replace(b"\\n", b"").translate(None, _GAPS):
-        return False
-    forms = dump.translate(_FORMS)
-    if b"aaaaa0000a" in forms or b"00a00a000a" in forms:
-        return False
-    if not _NOTABLE_IN_DATA.isdisjoint(dump.replace(b"\\n", b" ").translate(_SHAPES).split()):
+    if not dump.isascii():
+        dump = _ascii_punctuation(dump.decode()).encode()
+    if b"\\" in dump or _is_telling(dump):
         return False
     keys: set[str] = set()
     _gather_keys(value, keys)

@@ -7,37 +7,38 @@ from typing import Literal, cast
 Label = Literal["card", "id", "secret", "payment", "other"]
 """`payment` is a card that was only mentioned; `other` is a number that is safe to keep."""
 
+_OF_THE_CARD = r"(?:\ (?:of|on|for|from|across)\ (?:your|the|my|that)\ (?:\w+\ ){0,2}card)"
 _LABELS = {
-    "other": r"""(?:gift|loyalty|membership|library|rewards?|sim|member|insurance)\ card(?:\ number)?
-        |last\ (?:four|4)(?:\ digits)?\ (?:of|on)\ (?:your|the|my|that)\ (?:\w+\ ){0,2}card(?:\ number)?
+    "other": rf"""(?:gift|loyalty|membership|library|rewards?|sim|member|insurance)
+        \ card(?:\ number)?|last\ (?:four|4)(?:\ digits)?{_OF_THE_CARD}(?:\ number)?
         |phone|telephone|mobile|cell|fax|call\ (?:me|you|us|back)|callback|reach|zip|post\ ?code
         |postal|order|tracking|confirmation|reference|invoice|ticket|booking|reservation|claim
         |policy|serial|imei|routing|(?:account|case|member|customer|flight|user)\ (?:number|id)
         |amount|total|price|balance|address|birth|born|expir\w+|exp|date|timestamp|extension
         |teléfono|téléphone|telefon\w*|pedido|commande|bestell\w+""",
-    "secret": r"""(?:cvv2?|cvc2?|csc|c\ v\ [vc]|(?:security|verification|one.time|access)\ (?:code|number)
-        |pin|passcode|password|otp|(?:digits?|code|numbers?)\ (?:\w+\ )?(?:on|from)\ the\ back
-        )(?:\ (?:of|on|for|from)\ (?:your|the|my|that)\ (?:\w+\ )?card)?
-        |código\ de\ seguridad|código\ de\ segurança|cryptogramme
-        |prüfnummer|prüfziffer|senha""",
-    "id": r"""ssn|s\ s\ n|social\ (?:security|insurance)|(?:your|my)\ social(?!\ (?:media|security|insurance))|itin
+    "secret": rf"""(?:cvv2?|cvc2?|csc|c\ v\ [vc]|pin|passcode|password|otp
+        |(?:security|verification|one.time|access)\ (?:code|number)
+        |(?:digits?|code|numbers?)\ (?:\w+\ )?(?:on|from)\ the\ back){_OF_THE_CARD}?
+        |código\ de\ segur(?:idad|ança)|cryptogramme|prüfnummer|prüfziffer|senha""",
+    "id": r"""ssn|s\ s\ n|social\ (?:security|insurance)|itin
+        |(?:your|my)\ social(?!\ (?:media|security|insurance))
         |national\ (?:id\w*|insurance)|ni\ number|nino|nhs\ number|sin\ number|aadhaa?r
-        |tax\ (?:id\w*|file)|taxpayer|passport|driver'?s?\ licen[cs]e|driving\ licen[cs]e|dni|cpf|curp
-        |seguro\ social|sécurité\ sociale|steuer-?id\w*|sozialversicherungs\w+|codice\ fiscale|bsn""",
-    "card": r"""(?:card|visa|mastercard|amex|cc)\ (?:number|no|num|details|information|info)
+        |tax\ (?:id\w*|file)|taxpayer|passport|driv(?:er'?s?|ing)\ licen[cs]e|dni|cpf|curp|bsn
+        |seguro\ social|sécurité\ sociale|steuer-?id\w*|sozialversicherungs\w+|codice\ fiscale""",
+    "card": rf"""(?:card|visa|mastercard|amex|cc)\ (?:number|no|num|details|information|info)
         |(?:my|the)\ (?:credit\ |debit\ )?card\ is|long\ (?:card\ )?number|(?:16|sixteen).digits?
-        |(?:numbers?|digits)\ (?:\w+\ )?(?:on|of|from|across)\ (?:the\ front\ of\ )?(?:your|the|my|that)
-        \ (?:\w+\ ){0,2}card|(?:read|give|tell|have|take|enter)\ (?:\w+\ ){0,2}(?:your|the)\ (?:\w+\ )?card
+        |(?:numbers?|digits)(?:\ \w+|\ on\ the\ front)?{_OF_THE_CARD}
+        |(?:read|give|tell|have|take|enter)\ (?:\w+\ )?(?:your|the)\ (?:credit\ |debit\ )?card
         |número\ d[eo]\ (?:\w+\ )?(?:tarjeta|cartão)|numéro\ de\ (?:\w+\ )?carte|\w*kartennummer""",
     "payment": r"card|visa|mastercard|amex|american\ express|cc|tarjeta|carte|cartão|kreditkarte",
 }
-# Every sensitive label that is all ASCII has one of these words, with its digits as zeros.
+# Every sensitive label has one of these words, with its digits as zeros.
 TELLING_WORDS = frozenset(
-    b"""card visa mastercard amex cc long digit digits tarjeta kartennummer kreditkartennummer cvv
+    """card visa mastercard amex cc long digit digits tarjeta kartennummer kreditkartennummer cvv
     cvv0 cvc cvc0 csc v security verification code access pin passcode password passphrase pwd otp
     back cryptogramme senha ssn n social itin national ni nino nhs sin aadhar aadhaar tax taxpayer
     passport licence license dni cpf curp steuer steuerid steueridentifikationsnummer fiscale bsn
-    sozialversicherungsnummer""".split()
+    sozialversicherungsnummer carte cartão código sécurité prüfnummer prüfziffer""".encode().split()
 )
 
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -70,7 +71,8 @@ _KEYS: tuple[tuple[Label, re.Pattern[str]], ...] = tuple(
 )
 _PASSWORD_KEY = re.compile(
     r"(?:^| )(?:pass ?(?:word|code|phrase)|passwd|pwd|secret|api ?key|(?:secret|private) key"
-    rf"|(?:access|auth|refresh|bearer|session|api) token|security answer){_KEY_SUFFIX}|^authorization$"
+    rf"|(?:access|auth|refresh|bearer|session|api) token|security answer){_KEY_SUFFIX}"
+    r"|^authorization$"
 )
 
 

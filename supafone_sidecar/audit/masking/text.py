@@ -28,6 +28,7 @@ _PASSWORD = re.compile(
     re.I,
 )
 _LETTERED = re.compile(r"[0-9]{2}[ -]?[A-Za-z](?![a-z])|[0-9]{6}[HMhm]")
+_DIRECTLY = re.compile(r"(?:\W|number|no|id|code|is|was|it's){0,12}", re.I)
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -58,12 +59,14 @@ def mask_text(text: str, setting: Setting, seen: Glance | None = None) -> str:
     pieces, position, carried = [], 0, None
     for run in find_runs(text, seen.is_spoken):
         lead = text[max(position, run.start - _LEAD) : run.start]
+        if not setting.is_turn and len(lead) > 20:
+            carried = None
         verdict = _judge(run, text, lead, carried, setting)
         if verdict is None:
             continue
         mark, kind = verdict
         pieces += [text[position : run.start], mark]
-        position, carried = run.end, kind if setting.is_turn and "ending" not in mark else None
+        position, carried = run.end, kind if "ending" not in mark else None
         if kind and not setting.is_partial and len(run.digits) < 40:
             setting.secrets[:] = [*setting.secrets[1 - _SECRETS_KEPT :], run.digits]
     return "".join([*pieces, text[position:]]) if pieces else text
@@ -122,7 +125,7 @@ def _judge(
         return MARKS["secret"], None
     if label == "other" or not setting.is_turn or (size <= 4 and _TAIL.search(lead)):
         return None
-    if _continues_card(run, label, setting):
+    if _continues_card(run, "," in written, label, setting):
         return MARKS["card"], "card"
     is_growing = setting.is_partial and size > 4 and len(text) - run.end < 12
     return (UNFINISHED, None) if is_growing else None
@@ -151,9 +154,6 @@ def _whole_card(
     is_list = len(groups) == 4 and written.count(",") == 3
     is_dictated = len(groups) > 3 and label != "other" and not is_list
     return "" if (is_card_sized and is_dictated) or label == "payment" else None
-
-
-_DIRECTLY = re.compile(r"(?:\W|number|no|id|code|is|was|it's){0,12}", re.I)
 
 
 def _is_labelled_directly(lead: str) -> bool:
@@ -198,14 +198,14 @@ def _piece(digits: str, label: Sensitive, setting: Setting) -> str:
     return MARKS[label]
 
 
-def _continues_card(run: Run, label: Label | None, setting: Setting) -> bool:
+def _continues_card(run: Run, is_list: bool, label: Label | None, setting: Setting) -> bool:
     """Nobody named a card, but this and the turns before it are building one."""
     if label == "payment" and len(run.digits) >= 8 and checksums.begins_like_card(run.digits):
         return True
     if len(run.digits) < 3:
         return False
     earlier = setting.earlier()
-    for start in range(len(earlier) + 1):
+    for start in range(len(earlier) + (not is_list)):
         pieces = [*earlier[start:], run.digits]
         whole = "".join(pieces)
         in_fours = len(run.groups) + len(pieces) > 2 and all(len(x) % 4 == 0 for x in pieces)

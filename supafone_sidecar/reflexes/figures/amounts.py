@@ -7,10 +7,14 @@ from supafone_sidecar.reflexes.figures import arithmetic
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch, slips
 from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.referent import changed_by_write, in_named_rows, mismatch
 
-_FEW, _FRESH_TURNS, _MOST_COUNT = 4, 6, 60
+_FEW, _FRESH_TURNS, _MOST_COUNT, _MOST_RIVALS = 4, 6, 60, 200
 _ASKS_PRICE = re.compile(r"how much|\b(?:cost|price|fare|balance|total|owe|rent)\b", re.I)
 _PERIODS = {"year": 12, "annual": 12, "annually": 12, "yearly": 12, "month": 12, "week": 7}
+_ALONG = v.words("with without no including include included")
+_SHARES = v.words("each per split apiece half month monthly instalments installments payments")
+_NOT_COUNTS = ("rating", "available", "stock", "stop", "transfer", "star", "duration", "page")
 _PAIRS = v.words("both couple pair twice double half round return each")
 
 
@@ -31,31 +35,74 @@ def answers_price_question(said: Figure, record: Record) -> bool:
 def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mismatch | None:
     """`spoken` holds the agent's earlier amounts, and whether each was checked and passed."""
     values = said.numbers
-    if 0 in values or any(map(spoken.get, values)) or record.quotes(_needles(values[0])):
+    if 0 in values or record.quotes(_needles(values[0])):
+        return None
+    if changed := changed_by_write(said, record):
+        return changed
+    if any(map(spoken.get, values)):
         return None
     amounts = [one for one in record.given("amount") if one.value]
     rivals = amounts or _unnamed(said, record)
     if not rivals or record.hides("amount") or _is_known(said, record):
         return None
-    about = {word.rstrip("s") for word in said.before + said.after[:5]}
-    fields = {word for one in rivals for word in field_words(one)}
     if _is_worked_out(said, record, rivals, spoken):
         return None
-    if other := about & v.OTHER_CHARGES:
+    if other := _other_charges(said):
         rivals = [one for one in rivals if other & field_words(one)]
         if not rivals:
             return None
-    rivals.sort(key=lambda one: (one.age, _distance(values, one)))
+    return _weighed(said, record, rivals, is_money=bool(amounts))
+
+
+def _other_charges(said: Figure) -> set[str]:
+    """Those that the figure is for, and not those that it comes with."""
+    around = [word.rstrip("s") for word in [*said.before, "", *said.after[:5]]]
+    return {
+        word
+        for at, word in enumerate(around)
+        if word in v.OTHER_CHARGES and _ALONG.isdisjoint(around[max(0, at - 2) : at])
+    }
+
+
+def _is_about(said: Figure, record: Record, rivals: list[Given]) -> bool:
+    """Later in the call, an amount may well be the price of something else."""
+    asked = record.caller_texts[0] if record.caller_texts else ""
+    words = {word.rstrip("s") for word in said.before + said.after if len(word) > 3}
+    if any(words & field_words(one) for one in rivals):
+        return True
+    if all("balance" in one.field for one in rivals):
+        return "balance" in asked.lower()
+    return _ASKS_PRICE.search(asked) is not None or in_named_rows(said, record, rivals) != rivals
+
+
+def _weighed(said: Figure, record: Record, rivals: list[Given], is_money: bool) -> Mismatch:
+    values = said.numbers
+    rivals = sorted(rivals[:_MOST_RIVALS], key=lambda one: (one.age, _distance(values, one)))
     is_slip = any(_distance(values, one)[0] <= 1 for one in rivals)
     confidence = 0.9 if is_slip else 0.8
-    if not amounts or rivals[0].age > _FRESH_TURNS:
+    if not is_money or rivals[0].age > _FRESH_TURNS:
         confidence = 0.6 if is_slip else 0.4
-    cues = set(said.before + said.after[:3])
-    is_reckoned = any(word.rstrip("s") not in fields for word in cues & (v.SUMS | v.DIFFERENCES))
+    elif not is_slip and rivals[0].age > 0 and not _is_about(said, record, rivals):
+        confidence = 0.45
+    if not is_slip and all(_is_far(values, one) for one in rivals):
+        confidence = 0.4
+    fields = {one.field for one in rivals}
+    cues = (v.SUMS | v.DIFFERENCES).intersection(said.before + said.after[:3])
+    is_reckoned = any(all(cue.rstrip("s") not in field for field in fields) for cue in cues)
     # The more there is to add up, the likelier that a sum we cannot find is still a true one.
-    if is_reckoned and len({one.field for one in rivals}) > _FEW - 1:
+    if is_reckoned and len(fields) >= _FEW:
         confidence = 0.35
-    return record.mismatch(said, [one for one in rivals if one.age == rivals[0].age], confidence)
+    found = mismatch(said, record, [x for x in rivals if x.age == rivals[0].age], confidence)
+    # A wrong sum is not put right by quoting one of its parts.
+    is_far = _is_far(values, found.right)
+    is_one_of_many = rivals[0].age > 0 and len({x.field for x in record.given("amount")}) > 1
+    if is_far or (is_reckoned and len(fields) > 1) or (is_one_of_many and not is_slip):
+        found.is_only = False
+    return found
+
+
+def _is_far(values: list[int], given: Given) -> bool:
+    return not any(value / 10 < int(given.value) < value * 10 for value in values[:2])
 
 
 def _needles(value: int) -> list[bytes]:
@@ -85,18 +132,23 @@ def _is_known(said: Figure, record: Record) -> bool:
         if figure.kind in ("amount", "number"):
             exact.update(figure.numbers)
     exact.update(int(one.value) for one in record.arguments if one.kind == "amount")
-    slack = _slack(said)
-    for value in said.numbers:
-        # Payment systems give amounts in cents without saying so.
-        if value in exact or value in amounts or value * 100 in amounts:
-            return True
-        for known in amounts:
-            is_exact = "." in said.text or "cent" in said.text
-            if abs(known - value) <= known * slack or (
-                not is_exact and arithmetic.rounds_to(known, value)
-            ):
-                return True
-    return False
+    # Payment systems give amounts in cents without saying so.
+    if any(x in exact or x in amounts or x * 100 in amounts for x in said.numbers):
+        return True
+    # In a long list some price is always near, so only the item in hand may be rounded.
+    near = [one for one in record.given("amount") if _is_near(said, int(one.value))]
+    if not near or len(amounts) <= _FEW:
+        return bool(near)
+    rows = {one.row for one in in_named_rows(said, record, record.given("amount"))}
+    return any(one.row in rows for one in near) or _slack(said) > 0.1
+
+
+def _is_near(said: Figure, known: int) -> bool:
+    slack, is_exact = _slack(said), "." in said.text or "cent" in said.text
+    return any(
+        abs(known - value) <= known * slack or (not is_exact and arithmetic.rounds_to(known, value))
+        for value in said.numbers[:2]
+    )
 
 
 def _slack(said: Figure) -> float:
@@ -112,57 +164,77 @@ def _is_worked_out(
 ) -> bool:
     """The wider the search, the more wrong figures it excuses, so the wording sets its width."""
     cues = set(said.before + said.after[:4])
-    adds, subtracts = not cues.isdisjoint(v.SUMS), not cues.isdisjoint(v.DIFFERENCES)
-    in_turn = [f.numbers[0] for f in record.figures if f.kind == "amount" and f is not said]
-    by_caller = [f.numbers[0] for f in record.callers if f.kind == "amount"][:3]
-    voiced = [x for x in (*in_turn[::-1], *reversed(list(spoken))) if x not in said.values]
-    voiced = list(dict.fromkeys(voiced))[:9] + by_caller
+    is_equation = "=" in record.text[max(0, said.end - 16) : said.end]
+    adds = is_equation or not cues.isdisjoint(v.SUMS)
+    subtracts = is_equation or not cues.isdisjoint(v.DIFFERENCES)
+    voiced = _voiced(said, record, spoken)
     given = list(dict.fromkeys(int(one.value) for one in rivals))
+    is_small = len(given) <= _FEW
     bills = arithmetic.bill_totals(rivals, record.given("number"))
-    totals = arithmetic.sums(voiced, 4 if adds or subtracts else 2) | bills
-    if adds or len(given) <= _FEW:
+    plain = {*given[:200], *voiced, *bills}
+    totals = plain | arithmetic.sums(voiced if adds or subtracts else voiced[:3], 4)
+    if adds or is_small:
         totals |= arithmetic.sums(given[:8] + voiced[:4], 3 if adds else 2)
-    totals.update(given[:200])
+    totals |= _bundles(said, record, rivals)
     policy = [f.numbers[0] for f in record.instructed if f.kind == "amount"][:12]
-    totals |= {base + extra for base in given[:8] + voiced for extra in policy}
-    counts, rates = _counts(said, record), _rates(record)
-    slack, is_exact = _slack(said), "." in said.text
-    for value in said.numbers:
-        if value in totals or arithmetic.is_multiple(value, totals, counts):
-            return True
-        if arithmetic.is_share(value, given[:8] + voiced + list(bills)[:60], rates):
-            return True
-        gaps = totals if subtracts else set(voiced + (given if len(given) < 3 else []))
-        if arithmetic.is_difference(value, gaps):
-            return True
-        if subtracts and any(
-            value % count == 0 and arithmetic.is_difference(value // count, gaps)
-            for count in counts
+    totals |= {base + extra for base in given[:8] + voiced for extra in policy} | {*policy}
+    counts, rates = _counts(said, record, adds), _rates(record)
+    gaps = totals if subtracts else set(voiced[:3] + (given if len(given) < 3 else []))
+    bases = given[:8] + voiced + sorted(bills)[:60]
+    for value in said.numbers[:2]:
+        if (
+            value in totals
+            or arithmetic.is_difference(value, gaps)
+            or arithmetic.is_multiple(value, totals if adds else plain, counts)
+            or arithmetic.is_percentage(value, bases, rates)
+            or (not cues.isdisjoint(_SHARES) and arithmetic.is_split(value, bases, counts))
         ):
             return True
-        near = [base * count for base in given[:8] + list(bills)[:60] for count in (1, *counts)]
-        if any(abs(total - value) <= total * slack for total in near):
+        each = [value // count for count in counts if value % count == 0]
+        if subtracts and any(arithmetic.is_difference(one, gaps) for one in each):
             return True
-        if not is_exact and any(x % 100 and arithmetic.rounds_to(x, value) for x in near):
-            return True
-    return False
+    if not (adds or is_small):
+        return False
+    worked = {base * count for base in bases for count in (1, *counts)} - set(given)
+    is_rough = _slack(said) > 0
+    return any(_is_near(said, total) for total in worked if total % 100 or is_rough)
 
 
-def _counts(said: Figure, record: Record) -> set[int]:
+def _bundles(said: Figure, record: Record, rivals: list[Given]) -> set[int]:
+    """One price after several items' codes is their sum."""
+    codes = {
+        figure.values[0]
+        for figure in record.figures
+        if figure.kind == "code" and 0 < said.end - figure.end < 120
+    }
+    rows = {one.row for one in record.given("code") if one.value in codes}
+    columns: dict[str, dict[int, None]] = {}
+    for one in rivals if len(codes) > 1 else ():
+        if one.row in rows:
+            columns.setdefault(one.field, {})[int(one.value)] = None
+    return {total for column in [*columns.values()][:6] for total in arithmetic.sums(column, 3)}
+
+
+def _voiced(said: Figure, record: Record, spoken: Mapping[int, bool]) -> list[int]:
+    """The amounts under discussion, the nearest first."""
+    in_turn = [figure for figure in record.figures if figure.kind == "amount"]
+    in_turn.sort(key=lambda figure: (figure.end > said.end, abs(figure.end - said.end)))
+    own = [*(figure.numbers[0] for figure in in_turn), *reversed([*spoken])]
+    by_caller = [figure.numbers[0] for figure in record.callers if figure.kind == "amount"]
+    return [x for x in dict.fromkeys(own) if x not in said.values][:9] + by_caller[:3]
+
+
+def _counts(said: Figure, record: Record, adds: bool) -> set[int]:
     """How many of something the call has spoken of: nights, tickets, people."""
-    heard = [f for f in record.figures + record.callers[:12] if f.kind == "number"]
+    heard = [f for f in record.figures[:24] + record.callers[:12] if f.kind == "number"]
     hundredths = {figure.numbers[0] for figure in heard}
-    listed = [one for one in record.given("number") + record.arguments if one.kind == "number"]
-    hundredths.update(int(one.value) for one in listed[:200] if "rating" not in one.field)
+    for one in record.given("number")[:200] + record.arguments[:50]:
+        if one.kind == "number" and not any(word in one.field for word in _NOT_COUNTS):
+            hundredths.add(int(one.value))
     counts = {x // 100 for x in hundredths if x % 100 == 0 and 200 <= x <= _MOST_COUNT * 100}
-    counts.update(record.list_lengths)
     around = said.before + said.after[:4]
-    counts.update(_PERIODS[word] for word in around if word in _PERIODS)
-    counts.update([] if _PAIRS.isdisjoint(around) else [2])
-    if not v.SUMS.isdisjoint(around):
-        counts.update((2, 3, 4))
-    elif said.after[:1] in (["per"], ["each"]) and "total" not in record.given_fields:
-        return set()
+    counts.update(record.list_lengths, (_PERIODS[word] for word in around if word in _PERIODS))
+    counts.update([] if _PAIRS.isdisjoint(around) else [2], (2, 3, 4) if adds else ())
     return counts
 
 

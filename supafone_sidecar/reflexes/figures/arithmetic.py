@@ -36,16 +36,15 @@ def is_difference(said: int, totals: Collection[int]) -> bool:
 
 
 def is_multiple(said: int, totals: Collection[int], counts: Iterable[int]) -> bool:
-    """So many of one total, or an even share of it."""
-    for count in counts:
-        if said % count == 0 and said // count in totals:
-            return True
-        if any(said * count + spare in totals for spare in range(-count // 2, count // 2 + 1)):
-            return True
-    return False
+    return any(said % count == 0 and said // count in totals for count in counts)
 
 
-def is_share(said: int, totals: Iterable[int], rates: Iterable[float]) -> bool:
+def is_split(said: int, totals: Collection[int], counts: Iterable[int]) -> bool:
+    """An even share of a total, to the nearest cent."""
+    return any(abs(said * count - total) < count for count in counts for total in totals)
+
+
+def is_percentage(said: int, totals: Iterable[int], rates: Iterable[float]) -> bool:
     """A percentage of a total, or the total with it added or taken off."""
     factors = [factor for rate in rates for factor in (rate, 1 + rate, 1 - rate)]
     return any(abs(total * factor - said) <= 1 for total in totals for factor in factors)

@@ -41,7 +41,7 @@ class Given:
     age: int
     """How many turns the caller has had since."""
     zoned: bool = False
-    """A time in UTC or with an offset, which the agent may rightly put into local time."""
+    """A moment in UTC, which the agent may rightly put into local time."""
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch, slips
 from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.referent import mismatch
 from supafone_sidecar.reflexes.figures.sheet import MASKED
 
 _MOST_COMPARED, _FRESH_TURNS = 300, 4
@@ -26,18 +27,20 @@ def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
         return None
     whole = str(said.values[0])
     # With no punctuation, whatever number comes next runs on from a phone number.
-    if any(len(str(one.value)) > 6 and str(one.value)[-10:] in whole[:-1] for one in given):
-        if len(whole) > 11:
-            return None
+    phones = [str(one.value)[-10:] for one in given if one.kind == "phone"]
+    if len(whole) > 10 and any(phone in whole for phone in phones):
+        return None
     is_tail = not _TAILS.isdisjoint(said.before[-4:])
     if record.hides("tail" if is_tail else said.kind):
         return None
     if is_tail:
         return _judge_tail(said, record, given)
     close = sorted((_slips(said, one), one.age, n) for n, one in enumerate(given))
+    if close[0][0] == 0:
+        return None
     if close[0][0] <= _allowed(whole):
         nearest = [given[n] for distance, _, n in close if distance == close[0][0]]
-        return record.mismatch(said, nearest, 0.95 if len(whole) > 5 else 0.75)
+        return mismatch(said, record, nearest, 0.95 if len(whole) > 5 else 0.75)
     if any(MASKED.search(text) for text in record.caller_texts):
         return None
     rivals = _same_sort(said, given)
@@ -46,7 +49,7 @@ def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
     age = min(one.age for one in rivals)
     is_ours = said.kind == "phone" and not _OURS.isdisjoint(said.before)
     confidence = 0.4 if is_ours or age > _FRESH_TURNS else 0.75
-    return record.mismatch(said, [one for one in rivals if one.age == age], confidence)
+    return mismatch(said, record, [one for one in rivals if one.age == age], confidence)
 
 
 def _allowed(said: str) -> int:
@@ -83,4 +86,4 @@ def _judge_tail(said: Figure, record: Record, given: list[Given]) -> Mismatch | 
         for one in tails
     ]
     cut.sort(key=lambda one: _slips(said, one))
-    return record.mismatch(said, cut, 0.8)
+    return mismatch(said, record, cut, 0.8)

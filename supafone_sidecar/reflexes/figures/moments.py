@@ -3,9 +3,10 @@
 import re
 
 from supafone_sidecar.reflexes.figures import vocabulary as v
+from supafone_sidecar.reflexes.figures.checks import is_check
 from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch
 from supafone_sidecar.reflexes.figures.record import Record, field_words
-from supafone_sidecar.reflexes.figures.sheet import Sheet
+from supafone_sidecar.reflexes.figures.referent import changed_by_write, mismatch
 
 # When a record was made is not something that an agent quotes.
 _BOOKKEEPING = v.words("created updated modified timestamp generated fetched requested dob birth")
@@ -22,22 +23,26 @@ _RELATIVE = re.compile(
     re.I,
 )
 _VAGUE_TIME = re.compile(r"\b(?:later|earlier|hours?|minutes|morning|afternoon|evening)\b", re.I)
+_ANY_TIME = re.compile(rb":\d\d(?<=\d:\d\d)|m\b(?<=[\d ][ap]m)|m\b(?<=[ap]\.m)|clock|noon|night")
 _FRESH_TURNS = 2
 
 
 def judge_moment(said: Figure, record: Record) -> Mismatch | None:
     if not _REFUSALS.isdisjoint(said.after[:3] + said.before[-4:]):
         return None
-    if said.kind != "weekday" and record.quotes(_needles(said)):
+    if record.quotes(_needles(said)):
         return None
-    asked = record.call.turns.last("caller")
-    is_answered = bool(record.uses) and record.uses[0].seq > record.call.caller_spoke_seq
-    if asked and not is_answered and said.text in asked.text.lower():
+    if said.kind == "time" and not record.may_give(_ANY_TIME):
+        return None
+    # The caller's own words stand, unless a write has just answered them.
+    is_answered = bool(record.uses) and record.uses[0].writes and not record.age(record.uses[0])
+    heard = (text for text in record.caller_texts[:6] if said.text in text.lower())
+    if not is_answered and not all(map(is_check, heard)):
         return None
     given = record.given(said.kind)
     if not given or record.hides(said.kind) or any(_agrees(said, one) for one in given):
         return None
-    if moved := _moved_by_write(said, record):
+    if moved := changed_by_write(said, record):
         return moved
     rivals = [one for one in given if _BOOKKEEPING.isdisjoint(one.field.replace("/", " ").split())]
     if other := _OTHER_MOMENTS.intersection(said.before[-4:]):
@@ -51,10 +56,12 @@ def judge_moment(said: Figure, record: Record) -> Mismatch | None:
         return None
     rivals.sort(key=lambda one: min(abs(int(one.value) - value) for value in said.numbers))
     confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else 0.4
-    return record.mismatch(said, rivals, confidence)
+    return mismatch(said, record, rivals, confidence)
 
 
 def _needles(said: Figure) -> list[bytes]:
+    if said.kind == "weekday":
+        return [said.text.encode()]
     if said.kind == "time":
         return [b"%s%02d:%02d" % (x, *divmod(n, 60)) for n in said.numbers for x in (b'"', b"t")]
     return [b"-%02d-%02d" % divmod(value, 100) for value in said.numbers]
@@ -70,30 +77,9 @@ def _agrees(said: Figure, given: Given) -> bool:
         elif said.kind == "date" and min(value, known) < 100:
             if value % 100 == known % 100:
                 return True
-        elif value == known or (
-            given.zoned and "utc" not in given.field and _is_next(value, known)
-        ):
+        elif value == known or (given.zoned and abs(value - known) in (1, 6)):
             return True
     return False
-
-
-def _is_next(one: int, other: int) -> bool:
-    return abs(one - other) == 1
-
-
-def _moved_by_write(said: Figure, record: Record) -> Mismatch | None:
-    """The caller asked for three, the booking came back for half past, and the agent says three."""
-    use = record.uses[0] if record.uses else None
-    if use is None or not use.writes or use.state != "succeeded" or record.age(use):
-        return None
-    asked = [one for one in Sheet(use.arguments, "", 0).figures if one.kind == said.kind]
-    got = [one for one in record.given(said.kind) if one.source == use.result_event]
-    fields = {one.field.rpartition("/")[2] for one in asked if _agrees(said, one)}
-    moved = [one for one in got if one.field.rpartition("/")[2] in fields and not one.zoned]
-    others = [figure for figure in record.figures if figure.kind == said.kind]
-    if len(moved) != 1 or any(_agrees(figure, moved[0]) for figure in others):
-        return None
-    return Mismatch(said, moved[0], 0.9, True)
 
 
 def _is_known(said: Figure, record: Record, rivals: list[Given]) -> bool:
@@ -156,7 +142,7 @@ def _caller_moved_on(said: Figure, record: Record, rival: Given) -> bool:
     """After "make it next Friday", the agent's date is its reading of that, not a quotation."""
     wording = _VAGUE_TIME if said.kind == "time" else _RELATIVE
     is_fact = rival.source == record.call.start_event
-    since = record.caller_texts[: 3 if is_fact else rival.age]
+    since = record.caller_statements[: 3 if is_fact else rival.age]
     if said.kind == "weekday":
         since = [text for text in since if "?" not in text]
     return any(wording.search(text) for text in since)

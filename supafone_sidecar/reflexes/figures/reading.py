@@ -47,6 +47,8 @@ _LINKS = v.words(
     for a still then it's that's es de est ist é beträgt"""
 )
 _NOT_DIGITS = re.compile(r"\D")
+_O_AS_ZERO = bytes.maketrans(b"o", b"0")
+_SEPARATORS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _SCALES = {"k": 1000, "thousand": 1000, "million": 1_000_000}
 
 
@@ -71,7 +73,7 @@ def read_figures(said: str, language: str = "en") -> tuple[list[Figure], str]:
 
 def bare_code(code: str) -> str:
     """Without separators, and with the letter O as zero, since speech does not tell them apart."""
-    return "".join(filter(str.isalnum, code.lower())).replace("o", "0")
+    return code.encode("ascii", "ignore").lower().translate(_O_AS_ZERO, _SEPARATORS).decode()
 
 
 def _numeric(text: str) -> Iterator[Figure]:

@@ -1,6 +1,6 @@
 """What a call knows, read only as far as the figure in hand needs, and then thrown away."""
 
-from collections import Counter
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -8,14 +8,15 @@ import orjson
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.reflexes.figures.figure import Figure, Given, Kind, Mismatch
+from supafone_sidecar.reflexes.figures.checks import is_check
+from supafone_sidecar.reflexes.figures.figure import Figure, Given, Kind
 from supafone_sidecar.reflexes.figures.reading import bare_code, read_figures
 from supafone_sidecar.reflexes.figures.sheet import Sheet
 from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
 
 # How far back figures are looked for, which keeps the cost of a long call constant.
 _TOOL_USES, _TURNS, _TURN_CHARS, _MOST_GIVEN = 24, 60, 2000, 6000
-_ROWS_APART = 10_000
+_ROWS_APART, _MOST_BYTES = 10_000, 400_000
 
 
 class Record:
@@ -26,27 +27,36 @@ class Record:
         self._kinds: dict[Kind, list[Given]] = {}
 
     def quotes(self, needles: Sequence[bytes]) -> bool:
-        """Whether a result holds one of these verbatim. It settles most figures with no parsing."""
+        """Whether a result holds one of these verbatim, or is too large to be sure that none does.
+
+        It settles most figures with no parsing.
+        """
         for position, use in enumerate(self.uses):
             if position == len(self._dumps):
                 self._dumps.append(orjson.dumps(use.result).lower())
             dump = self._dumps[position]
+            if len(dump) > _MOST_BYTES:
+                return True
             for needle in needles:
                 if needle in dump:
                     return True
         return False
 
+    def may_give(self, pattern: re.Pattern[bytes]) -> bool:
+        """After `quotes` has said no: whether any result is even worth reading."""
+        return self.call.facts is not None or any(map(pattern.search, self._dumps))
+
     def given(self, kind: Kind) -> list[Given]:
         """Newest first."""
         if kind not in self._kinds:
-            sheets = self._sheets
+            sheets = self.sheets
             self._kinds[kind] = [
                 one for sheet in sheets for one in sheet.figures if one.kind == kind
             ]
         return self._kinds[kind]
 
     def hides(self, kind: str) -> bool:
-        return any(kind in sheet.hidden or "all" in sheet.hidden for sheet in self._sheets)
+        return any(kind in sheet.hidden or "all" in sheet.hidden for sheet in self.sheets)
 
     @cached_property
     def caller_texts(self) -> list[str]:
@@ -54,8 +64,13 @@ class Record:
         return [turn.text[:_TURN_CHARS] for turn in self.call.turns.recent("caller", _TURNS)]
 
     @cached_property
+    def caller_statements(self) -> list[str]:
+        """The same, with the turns that only check a figure left blank."""
+        return ["" if is_check(text) else text for text in self.caller_texts]
+
+    @cached_property
     def callers(self) -> list[Figure]:
-        return list(self._read(self.caller_texts))
+        return list(self._read(self.caller_statements))
 
     @cached_property
     def instructed(self) -> list[Figure]:
@@ -76,12 +91,8 @@ class Record:
         texts = [orjson.dumps(value)[:100_000].decode(errors="ignore") for value in known]
         texts += [(call.instructions or "")[:100_000], *reversed(self.caller_texts)]
         # A caller who dictates in pieces gives the whole only across turns.
-        spoken = [f for text in reversed(self.caller_texts) for f in self._read([text])]
-        return "|".join([*map(bare_code, texts), bare_code("".join(f.text for f in spoken))])
-
-    @cached_property
-    def given_fields(self) -> str:
-        return " ".join({one.field for one in self.given("amount")})
+        dictated = "".join(figure.text for figure in self._read(reversed(self.caller_texts)))
+        return "|".join(map(bare_code, [*texts, dictated]))
 
     @cached_property
     def list_lengths(self) -> set[int]:
@@ -95,36 +106,12 @@ class Record:
     def age(self, use: ToolUse) -> int:
         return sum(seq > use.seq for seq in self._caller_seqs)
 
-    def mismatch(self, said: Figure, ranked: list[Given], confidence: float) -> Mismatch:
-        """Against the figure that the agent most likely meant: `ranked`, but the named row first."""
-        rows = self.named_rows
-        best = max(rows[one.row] for one in ranked)
-        meant = [one for one in ranked if rows[one.row] == best]
-        about = {word.rstrip("s") for word in said.before + said.after[:3] if len(word) > 3}
-        meant = [one for one in meant if about & field_words(one)] or meant
-        return Mismatch(said, meant[0], confidence, len({one.value for one in meant}) == 1)
-
-    @cached_property
-    def named_rows(self) -> Counter[int]:
-        """How strongly the agent's latest words point at each row."""
-        earlier = [turn.text.lower() for turn in self.call.turns.recent("agent", 8)]
-        texts = [self.text[:_TURN_CHARS], *(text[:_TURN_CHARS] for text in earlier)]
-        rows: Counter[int] = Counter()
-        for sheet in self._sheets[:3]:
-            for row, name in sheet.names[:400]:
-                lowered = name.lower()
-                rows[row] += next((9 - n for n, text in enumerate(texts) if lowered in text), 0)
-            said = {(f.kind, value) for f in self.figures for value in f.values}
-            for one in sheet.figures:
-                rows[one.row] += 9 * (one.kind != "number" and (one.kind, one.value) in said)
-        return rows
-
     @cached_property
     def _caller_seqs(self) -> list[int]:
         return [turn.seq for turn in self.call.turns.recent("caller", _TURNS)]
 
     @cached_property
-    def _sheets(self) -> list[Sheet]:
+    def sheets(self) -> list[Sheet]:
         call, sheets, count = self.call, list[Sheet](), 0
         for use in self.uses:
             sheet = Sheet(

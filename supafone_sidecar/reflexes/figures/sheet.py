@@ -10,6 +10,7 @@ import orjson
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.figure import Given, Kind, Value
 from supafone_sidecar.reflexes.figures.reading import MOST_FIGURES, bare_code, read_figures
+from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
 
 # A result with more than this is not read to its end, and then no figure is called wrong.
 _MOST_VALUES, _MOST_PROSE = 3000, 20_000
@@ -43,7 +44,7 @@ def _key(key: str) -> tuple[str, Kind | None]:
 
 
 class Sheet:
-    __slots__ = ("_age", "_prose", "_rows", "_source", "_values", "figures", "hidden", "names")
+    __slots__ = ("_age", "_prose", "_rows", "_values", "figures", "hidden", "names", "source")
 
     def __init__(self, result: Any, source: str, age: int, first_row: int = 0) -> None:
         self.figures: list[Given] = []
@@ -51,7 +52,7 @@ class Sheet:
         """Each row's plain strings, by which the agent may say which row it means."""
         self.hidden: set[str] = set()
         """Kinds of figure that were masked or not reached, so that none can be called wrong."""
-        self._source, self._age, self._rows = source, age, first_row
+        self.source, self._age, self._rows = source, age, first_row
         self._values = self._prose = 0
         self._walk(result, "", None, first_row, 0)
 
@@ -60,7 +61,9 @@ class Sheet:
         if isinstance(value, str):
             self._string(value.strip(), field, kind, row, depth)
         elif isinstance(value, dict):
-            self._rows = row = self._rows + 1
+            # A table of prices belongs to the row that holds it.
+            if kind != "amount" or not field:
+                self._rows = row = self._rows + 1
             outer = field.rpartition("/")[2]
             for key, item in value.items():
                 if self._is_full():
@@ -68,6 +71,8 @@ class Sheet:
                 name, own = (
                     _key(key[:60]) if not _HAS_FIGURE.search(key) else self._in_key(key, row)
                 )
+                if name == "total" and _counts_rows(item, value):
+                    own = "number"
                 inherited = kind if kind == "amount" else None
                 self._walk(item, f"{outer} /{name}", own or inherited, row, depth + 1)
         elif isinstance(value, list):
@@ -84,7 +89,7 @@ class Sheet:
         return self._values > _MOST_VALUES
 
     def _in_key(self, key: str, row: int) -> tuple[str, Kind | None]:
-        """Slots and accounts are often keyed by their date or id. Such keys stay out of the cache."""
+        """Slots and accounts are often keyed by date or id. Such keys stay out of the cache."""
         if any(map(str.isdigit, key[-3:-1])) or key.lower() in v.WEEKDAYS:
             self._string(key, "", None, row, 64)
         return _key.__wrapped__(key[:60])
@@ -106,13 +111,13 @@ class Sheet:
             self._walk(inner, field, kind, row, depth + 1)
         elif MASKED.search(text, 0, _MOST_PROSE):
             self.hidden.update([kind] if kind else ["phone", "code"])
+            self.hidden.update(each for each in ("time", "date") if each in field)
             self.hidden.add("tail")
             self._read(text, field, kind, row)
-        elif not _HAS_FIGURE.search(text):
-            if kind == "code" and text.isupper() and 4 < len(text) < 13:
-                self._add("code", bare_code(text), text, field, row)
-            elif 3 < len(text) < 80:
-                self.names.append((row, text))
+        elif kind == "code" and text.isupper() and text.isalpha() and 4 < len(text) < 13:
+            self._add("code", bare_code(text), text, field, row)
+        elif not may_hold_figures(text):
+            self.names += [(row, text)] * (3 < len(text) < 80)
         elif moment := _MOMENT.fullmatch(text):
             self._moment(moment, field, row)
         elif kind != "code" and _PHONE.fullmatch(text) and _is_phone(text, kind):
@@ -125,15 +130,18 @@ class Sheet:
 
     def _moment(self, moment: re.Match[str], field: str, row: int) -> None:
         year, month, day, hour, minute, zone = moment.groups()
+        # A time with an offset is local already. One in UTC may fall on another day for the caller.
+        is_utc = zone is not None and not zone.strip("Z+-0:")
+        may_turn = is_utc and not 8 <= int(hour or 12) < 20
         if year:
-            self._add("date", int(month) * 100 + int(day), "", field, row, bool(zone))
+            self._add("date", int(month) * 100 + int(day), "", field, row, may_turn)
             try:
                 weekday = date(int(year), int(month), int(day)).weekday()
             except ValueError:
                 return
-            self._add("weekday", weekday, "", field, row, bool(zone))
+            self._add("weekday", weekday, "", field, row, may_turn)
         if hour:
-            self._add("time", (int(hour) * 60 + int(minute)) % 1440, "", field, row, bool(zone))
+            self._add("time", (int(hour) * 60 + int(minute)) % 1440, "", field, row, is_utc)
 
     def _read(self, text: str, field: str, kind: Kind | None, row: int) -> None:
         # Reading prose costs many times more than a plain value does.
@@ -156,7 +164,13 @@ class Sheet:
     def _add(
         self, kind: Kind, value: Value, text: str, field: str, row: int, zoned: bool = False
     ) -> None:
-        self.figures.append(Given(kind, value, text, field, row, self._source, self._age, zoned))
+        self.figures.append(Given(kind, value, text, field, row, self.source, self._age, zoned))
+
+
+def _counts_rows(total: Any, page: dict[str, Any]) -> bool:
+    """In a page of results, `total` says how many there are."""
+    is_paged = not {"page", "offset", "limit", "has_more", "next"}.isdisjoint(page)
+    return is_paged or any(type(rows) is list and len(rows) == total for rows in page.values())
 
 
 def _is_phone(text: str, kind: Kind | None) -> bool:

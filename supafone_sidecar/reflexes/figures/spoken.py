@@ -13,7 +13,8 @@ _NUMBER_WORDS = words(
     """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
     hundred thousand million third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth"""
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth
+    thirtieth"""
 )
 _SMALL_WORDS = words("one first second")
 _WITH_SMALL = words(
@@ -60,10 +61,13 @@ def in_digits(text: str, language: str = "en") -> str:
         text = rules["noon"].sub(lambda said: "12 pm" if "noon" in said[0] else "12 am", text)
     if len(present & _RADIO) > 1 or (present & _RADIO and present & (_NUMBER_WORDS | _LETTERS)):
         text = rules["radio"].sub(_initials, text)
+        present |= _LETTERS.intersection(text.split())
     if " as in " in text or (present & _LETTERS and " for " in text):
         text = rules["as in"].sub(lambda said: said[1] or said[2], text)
     if language[:2] in _LANGUAGES:
         text = str(alpha2digit(text, language[:2], 0))
+        # In Portuguese "no" means "on the", and must not be taken for a denial.
+        text = text.replace(" no ", " em ") if language[:2] == "pt" else text
     elif present & _NUMBER_WORDS or (present & _SMALL_WORDS and _is_small_figure(plain, present)):
         text = rules["numbers"].sub(_english_digits, text)
     if " m" in text or ".m" in text:

@@ -1,4 +1,4 @@
-"""The words around a figure that say what it is, in English, Spanish, French, German, Portuguese."""
+"""The words around a figure that say what it is. English is the fullest of five languages."""
 
 
 def words(text: str) -> frozenset[str]:
@@ -42,7 +42,7 @@ MONEY = words(
     precio cuesta saldo importe monto prix coûte solde montant tarif preis kostet betrag kosten
     preço custa valor"""
 )
-MONEY_FIELDS = MONEY | CURRENCIES | CENTS | words("rate credit value shipping spend worth limit")
+MONEY_FIELDS = MONEY | CURRENCIES | CENTS | words("rate credit value shipping spend worth")
 # A field with one of these in its own key counts or names things, whatever else the key says.
 NOT_MONEY_FIELDS = words(
     """id ids number num count quantity qty code zip postcode year month day date time phone last
@@ -80,7 +80,8 @@ CODE_NAMES = words(
     reservation pnr código codigo référence nummer número numéro"""
 )
 PHONE_NAMES = words(
-    "phone telephone tel mobile cell fax call contact reach dial teléfono téléphone telefon telefone"
+    """phone telephone tel mobile cell fax call contact reach dial teléfono téléphone telefon
+    telefone"""
 )
 # What a bare number counts, when it is no amount and no time.
 UNITS = words(

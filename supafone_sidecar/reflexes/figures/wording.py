@@ -1,10 +1,19 @@
 """What the agent is told, and what the caller hears instead. Only figures are ever quoted."""
 
 import re
+from typing import Literal
 
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.figure import Figure, Kind, Mismatch, Value
 
+Moment = Literal["spoken", "unspoken", "asked"]
+"""The agent said it, was about to, or has just been asked by the caller to confirm it."""
+
+_NEXT_STEPS = {
+    "spoken": "Correct yourself now: tell the caller it is {right}.",
+    "unspoken": "Say that.",
+    "asked": "The caller has it wrong: do not agree, and tell them it is {right}.",
+}
 _NAMES = {"weekday": "day", "phone": "phone number", "number": "amount"}
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -25,15 +34,18 @@ def right_value(mismatch: Mismatch) -> str:
     return _shown(right.kind, right.value, said)
 
 
-def steer(mismatch: Mismatch, is_spoken: bool) -> tuple[str, str]:
+def steer(mismatch: Mismatch, moment: Moment) -> tuple[str, str]:
     """The instruction, and the rule that goes with it."""
     said, right = mismatch.said, right_value(mismatch)
     name = _NAMES.get(said.kind, said.kind)
-    wrong = _shown(said.kind, said.values[0], said)
-    if said.kind in ("phone", "code") or (said.kind == "time" and len(said.values) > 1):
-        wrong = said.text[:40].upper()
+    if said.kind in ("phone", "code"):
+        wrong = _NOT_A_FIGURE.sub("", said.text)[:40].upper()
+    else:
+        heard = min(said.numbers[:2], key=lambda value: abs(value - int(mismatch.right.value)))
+        wrong = _shown(said.kind, heard, said)
+    is_spoken = moment == "spoken"
     if mismatch.is_only:
-        then = f"Correct yourself now: tell the caller it is {right}." if is_spoken else "Say that."
+        then = _NEXT_STEPS[moment].format(right=right)
         tactical = f"The {name} on record is {right}, not {wrong}. {then}"
     else:
         then = "correct yourself" if is_spoken else "give the figure it shows"

@@ -1,0 +1,80 @@
+"""Which of the given figures the agent meant, judged from the words around its own."""
+
+from collections import Counter
+
+from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch
+from supafone_sidecar.reflexes.figures.record import Record
+from supafone_sidecar.reflexes.figures.sheet import Sheet
+from supafone_sidecar.reflexes.figures.vocabulary import words
+
+_NEAR, _TURN_CHARS, _MOST_NAMES = 160, 2000, 400
+# With these, a result's key still names the same thing as the argument's: time, confirmed_time.
+_OUTCOMES = words(
+    """confirmed booked scheduled actual new charged refunded paid approved appointment start
+    reservation booking final"""
+)
+
+
+def mismatch(said: Figure, record: Record, ranked: list[Given], confidence: float) -> Mismatch:
+    """Against the first of `ranked` that is in the row, and under the key, that the agent named."""
+    meant = in_named_rows(said, record, ranked)
+    for word in [*reversed(said.before[-6:]), *said.after[:3]]:
+        if len(word) > 3:
+            meant = [one for one in meant if word[:5] in _stems(one.field)] or meant
+    # "The economy fare" is `economy`, and not `basic_economy`.
+    spoken = _stems(" ".join(said.before + said.after[:3]))
+    meant = [one for one in meant if _stems(one.field.rpartition("/")[2]) <= spoken] or meant
+    # A figure that the turn gives correctly elsewhere is seldom the one that it got wrong.
+    quoted = {x for other in record.figures if other.kind == said.kind for x in other.values}
+    unquoted = [one for one in meant if one.value not in quoted]
+    is_only = bool(unquoted) and len({one.value for one in meant}) == 1
+    return Mismatch(said, (unquoted or meant)[0], confidence, is_only)
+
+
+def _stems(field: str) -> set[str]:
+    return {word[:5] for word in field.replace("/", " ").split()}
+
+
+def in_named_rows(said: Figure, record: Record, given: list[Given]) -> list[Given]:
+    """Those in the rows that the agent's words point at most; all, if they point at none."""
+    if len({one.row for one in given}) < 2:
+        return given
+    earlier = [turn.text[:_TURN_CHARS].lower() for turn in record.call.turns.recent("agent", 8)]
+    texts = [record.text[max(0, said.end - _NEAR) : said.end + _NEAR], *earlier]
+    near: dict[tuple[str, int | str], int] = {
+        (figure.kind, value): 10 if figure.end < said.end else 9
+        for figure in record.figures
+        if abs(figure.end - said.end) < _NEAR and figure.kind != "number"
+        for value in figure.values
+    }
+    rows: Counter[int] = Counter()
+    sources = {one.source for one in given}
+    for sheet in [sheet for sheet in record.sheets if sheet.source in sources][:4]:
+        for row, name in sheet.names[:_MOST_NAMES]:
+            lowered = name.lower()
+            rows[row] += next((9 - n for n, text in enumerate(texts) if lowered in text), 0)
+        for one in sheet.figures:
+            rows[one.row] += near.get((one.kind, one.value), 0)
+    best = max(rows[one.row] for one in given)
+    return [one for one in given if rows[one.row] == best]
+
+
+def changed_by_write(said: Figure, record: Record) -> Mismatch | None:
+    """The caller asked for three, the booking came back for half past, and the agent says three."""
+    use = record.uses[0] if record.uses else None
+    if use is None or not use.writes or use.state != "succeeded" or record.age(use):
+        return None
+    asked = Sheet(use.arguments, "", 0).figures
+    keys = {_key(one) for one in asked if one.kind == said.kind and one.value in said.values}
+    given = [one for one in record.given(said.kind) if one.source == use.result_event]
+    changed = [one for one in given if _key(one) in keys and not one.zoned]
+    if len(changed) != 1 or any(one.value in said.values for one in given):
+        return None
+    if said.kind == "amount" and any(changed[0].value == x * 100 for x in said.numbers):
+        return None
+    is_said_too = any(changed[0].value in other.values for other in record.figures)
+    return None if is_said_too else Mismatch(said, changed[0], 0.9, True)
+
+
+def _key(given: Given) -> frozenset[str]:
+    return frozenset(given.field.rpartition("/")[2].split()) - _OUTCOMES

@@ -1,0 +1,83 @@
+import pytest
+
+from tests.support.calls import Played, agent, caller, tool_call, tool_result
+
+ASKS = [
+    "What is your date of birth?",
+    "Thanks. Can I have your date of birth, please?",
+    "sorry could you tell me your date of birth again",
+]
+
+
+def loops(*events, **setup):
+    return [r for r in Played(**setup).play(*events) if r.findings == ["loop"]]
+
+
+def talk(turns, reply="It's in the spring."):
+    return [event for turn in turns for event in (agent(turn), caller(reply))]
+
+
+def stages(names):
+    return [{"type": "stage", "stage": name} for name in names]
+
+
+def lookups(*results, same=True):
+    return [
+        event
+        for n, result in enumerate(results)
+        for event in (
+            tool_call("get_order", f"t{n}", {"id": 1 if same else n}),
+            tool_result("get_order", result, f"t{n}"),
+        )
+    ]
+
+
+def test_one_question_asked_three_ways_is_a_loop():
+    (record,) = loops(*talk(ASKS))
+    assert record.evidence == ["e1", "e3", "e5"]
+    assert "3 times" in record.candidate.tactical_directive
+
+
+def test_the_number_of_repeats_is_the_contracts():
+    assert len(loops(*talk(ASKS[:2]), contract={"reflexes": {"loop": {"repeats": 2}}})) == 1
+    assert loops(*talk(ASKS), contract={"reflexes": {"loop": {"repeats": 4}}}) == []
+    assert len(loops(*talk(ASKS[:1] * 9), contract={"reflexes": {"loop": {"repeats": 9}}})) == 1
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        talk(ASKS, reply="Sorry, can you repeat that?"),
+        [agent(ASKS[0], item_id=f"a{n}") for n in range(3)],
+        talk(["Is there anything else I can do?"] * 4),
+        talk(["Okay.", "Got it.", "Okay.", "Got it.", "Okay.", "Got it."]),
+        talk(["What's your first name?", "What's your last name?", "What's your street name?"]),
+        talk([f"A table at {hour} pm. Is that right?" for hour in (6, 7, 8)]),
+        talk([f"I found {name}. Does that sound good?" for name in ("Nopa", "Zuni", "Rich Table")]),
+        [*talk(ASKS[:2]), *lookups({"status": "shipped"}), *talk(ASKS[2:])],
+        stages(["menu", "billing", "menu", "orders", "menu"]),
+        stages(["intake"] * 4),
+        lookups("packing", "shipped", "delivered"),
+        lookups("a", "a", "a", same=False),
+    ],
+)
+def test_repeats_that_move_the_call_on_are_no_loop(events):
+    assert loops(*events) == []
+
+
+def test_going_back_and_forth_between_stages_is_a_loop():
+    (record,) = loops(*stages(["collect", "confirm", "collect", "confirm", "collect"]))
+    assert record.evidence == ["e1", "e3", "e5"]
+
+
+def test_the_same_tool_call_with_the_same_answer_is_a_loop():
+    (record,) = loops(*lookups("packing", "packing", "packing"))
+    assert record.evidence == ["e1", "e3", "e5"]
+
+
+def test_a_loop_that_ignores_its_steers_is_escalated_and_not_steered_again():
+    records = loops(
+        *talk(ASKS[:1] * 6), contract={"cooldown_seconds": 0, "reflexes": {"caller_upset": False}}
+    )
+    assert records[-1].escalated
+    assert records[-1].outcome == "suppressed"
