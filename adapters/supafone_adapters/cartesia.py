@@ -4,9 +4,10 @@ import importlib
 from collections.abc import Mapping
 from typing import Any
 
-from supafone_adapters.in_process import check_options, descends_from
+from supafone_adapters.in_process import check_options
 from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
 
 _SPEAKERS = {"user": "caller", "agent": "agent"}
@@ -90,7 +91,7 @@ class Cartesia(Adapter):
         return LineEvents()
 
     def accepts(self, session: object) -> bool:
-        return descends_from(session, "line", "LlmAgent")
+        return is_a(session, "line", "LlmAgent")
 
     def connect(self, session: Any, call: AttachedCall, **options: Any) -> Link:
         check_options(self.name, options, "hold")

@@ -10,11 +10,18 @@ from line.events import AgentSendText, CustomHistoryEntry
 from line.llm_agent.tools.decorators import loopback_tool
 from line.llm_agent.tools.utils import FunctionTool, ToolType
 
-from supafone_adapters.in_process import Hooks, quietly, refusal, steers_in_place
-from supafone_sidecar.live.adapter import Link, Steer
+from supafone_adapters.in_process import (
+    REPLY_BEGUN,
+    Declaration,
+    Hooks,
+    quietly,
+    refusal,
+    steers_in_place,
+)
+from supafone_sidecar.live.adapter import Link, Outcome, Steer
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.sentences import Sentences
 from supafone_sidecar.live.speech_hold import SpeechHold
-from supafone_sidecar.schema.record import DeliveryStatus
 
 
 class AgentLink(Link):
@@ -22,12 +29,15 @@ class AgentLink(Link):
         self._agent, self._call, self._hold = agent, call, hold
         self._steer: Steer | None = None
         self._watched: set[str] = set()
-        self._hooks = Hooks()
+        self._is_asking = False
+        self._hooks, self._declaration = Hooks(), Declaration(call)
         self._hooks.wrap(agent, "process", self._process)
 
-    async def deliver(self, steer: Steer) -> DeliveryStatus:
+    async def deliver(self, steer: Steer) -> Outcome:
+        if self._is_asking:
+            self._call.feed(REPLY_BEGUN)
         self._steer = steer
-        return "sent"
+        return Outcome("sent", "queued for the next request")
 
     async def withdraw(self) -> None:
         self._steer = None
@@ -41,47 +51,60 @@ class AgentLink(Link):
         own = given.get("context") or []
         own = [CustomHistoryEntry(content=own)] if isinstance(own, str) else list(own)
         tools = self._with_watched(given.get("tools") or [])
-        if event.type == "call_started":
-            self._declare(tools)
-        self._call.feed_native(event.model_dump())
+        self._hear(event, tools, given.get("config"))
         # The agent reads this list again for each request, the reply to a tool included.
         context = await self._steered(own)
-        hold = SpeechHold(self._call) if self._hold and event.type != "call_started" else None
         outputs = original(env, event, **{**given, "context": context, "tools": tools})
-        last_text = None
+        # The introduction is the operator's own text.
+        is_held = self._hold and event.type != "call_started"
+        self._is_asking, sentences, said = True, Sentences(), ""
         try:
-            async for output in outputs:
-                if hold and output.type == "agent_send_text":
-                    last_text = output
-                    for text in hold.push(output.text):
-                        yield output.model_copy(update={"text": text})
-                    continue
-                if hold and last_text and not output.type.startswith("log_"):
-                    for rest in _rest(hold, last_text):
-                        yield rest
-                if output.type.startswith("agent_tool") and output.tool_name not in self._watched:
+            async for output in self._held(outputs) if is_held else outputs:
+                if output.type == "agent_send_text":
+                    # Line tells of the agent's words only with the caller's next turn.
+                    finished = "".join(sentences.push(output.text))
+                    said += finished
+                    if finished or self._is_asking:
+                        self._call.feed({**REPLY_BEGUN, "text": said.strip() or "…"})
+                    self._is_asking = False
+                elif output.type.startswith("agent_tool") and output.tool_name not in self._watched:
                     self._call.feed_native(output.model_dump())
                 yield output
                 if output.type == "agent_tool_returned":
                     context[:] = await self._steered(own)
-                    hold = hold and SpeechHold(self._call)
-            for rest in _rest(hold, last_text) if hold and last_text else ():
-                yield rest
+                    self._is_asking = not said
+            if rest := sentences.flush():
+                self._call.feed({**REPLY_BEGUN, "text": (said + rest).strip()})
         finally:
+            self._is_asking = False
             await outputs.aclose()
+
+    async def _held(self, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        hold, last_text = SpeechHold(self._call), AgentSendText(text="")
+        async for output in outputs:
+            if output.type == "agent_send_text":
+                last_text, spoken = output, hold.push(output.text)
+            else:
+                spoken = [] if output.type.startswith("log_") else hold.flush()
+            for text in spoken:
+                yield last_text.model_copy(update={"text": text})
+            if output is not last_text:
+                yield output
+            if output.type == "agent_tool_returned":
+                hold = SpeechHold(self._call)
+        for text in hold.flush():
+            yield last_text.model_copy(update={"text": text})
 
     async def _steered(self, own: list[Any]) -> list[Any]:
         await steers_in_place(self._call)
-        return own + [
-            CustomHistoryEntry(**it) for it in (self._steer.frames if self._steer else ())
-        ]
+        frames = self._steer.frames if self._steer else ()
+        return own + [CustomHistoryEntry(**frame) for frame in frames]
 
     @quietly
-    def _declare(self, tools: list[Any]) -> None:
-        named = [it for it in tools if isinstance(it, FunctionTool)]
-        declared = [{"name": it.name, "description": it.description} for it in named]
-        prompt = self._agent._config.system_prompt
-        self._call.feed({"type": "call_start", "tools": declared, "instructions": prompt})
+    def _hear(self, event: Any, tools: list[Any], config: Any) -> None:
+        prompts = [getattr(it, "system_prompt", None) for it in (self._agent._config, config)]
+        self._declaration.update((it for it in tools if isinstance(it, FunctionTool)), prompts)
+        self._call.feed_native(event.model_dump())
 
     def _with_watched(self, given: list[Any]) -> list[Any]:
         """Tools given to `process` take the place of the agent's own of the same name."""
@@ -97,6 +120,7 @@ class AgentLink(Link):
         self._watched.add(tool.name)
 
         async def run(ctx: Any, **arguments: Any) -> AsyncIterator[Any]:
+            self._is_asking = False
             if cause := await refusal(self._call, tool.name, arguments):
                 yield {"ok": False, "error": cause}
                 return
@@ -137,7 +161,3 @@ async def _values(returned: Any) -> AsyncIterator[Any]:
             yield value
     else:
         yield returned
-
-
-def _rest(hold: SpeechHold, like: AgentSendText) -> list[AgentSendText]:
-    return [like.model_copy(update={"text": text}) for text in hold.flush()]

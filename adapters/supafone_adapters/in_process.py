@@ -3,13 +3,14 @@
 import asyncio
 import functools
 import importlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any, ParamSpec
 
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.settings import unknown
 
 _P = ParamSpec("_P")
@@ -19,14 +20,6 @@ _WAIT_SECONDS = 1.0
 
 REPLY_BEGUN = {"type": "transcript", "speaker": "agent", "text": "…", "final": False}
 """Dates a turn whose words come later, so it is not judged by a steer that it never saw."""
-
-
-def descends_from(thing: object, package: str, *names: str) -> bool:
-    """`isinstance`, without importing the package."""
-    return any(
-        kind.__name__ in names and (kind.__module__ + ".").startswith(package + ".")
-        for kind in type(thing).__mro__
-    )
 
 
 def import_link(module: str, vendor: str, extra: str) -> ModuleType:
@@ -84,6 +77,28 @@ def quietly(hook: Callable[_P, None]) -> Callable[_P, None]:
             log_fault(hook.__qualname__, error)
 
     return guarded
+
+
+class Declaration:
+    """The agent's tools and prompt. A figure that the prompt gives is not one that it made up."""
+
+    def __init__(self, call: AttachedCall) -> None:
+        self._call = call
+        self._last: dict[str, Any] | None = None
+
+    def update(self, tools: Iterable[Any], prompts: Iterable[object]) -> None:
+        """Each tool has a `name`. Prompts that are not text are left out."""
+        texts = dict.fromkeys(text for text in prompts if isinstance(text, str))
+        declared = {
+            "tools": [
+                {"name": tool.name, "description": getattr(tool, "description", None)}
+                for tool in tools
+            ],
+            "instructions": "\n".join(texts)[: 10 * MAX_TEXT_CHARS],
+        }
+        if declared != self._last:
+            self._last = declared
+            self._call.feed({"type": "call_start", **declared})
 
 
 class Hooks:

@@ -1,12 +1,13 @@
 """LiveKit Agents: an `AgentSession`, in its own process."""
 
-import ast
 from collections.abc import Mapping
 from typing import Any
 
-from supafone_adapters.in_process import check_options, descends_from, import_link
+from supafone_adapters.in_process import check_options, import_link
+from supafone_sidecar.core.tool_outcome import opened
 from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
 
 STEER_ID_PREFIX = "sidecar_"
@@ -17,7 +18,6 @@ _IGNORED = frozenset(
     "debug_message".split()
 )
 _ENDINGS = {"done": None, "error": "failed", "cancelled": "cancelled"}
-_MAX_LITERAL_CHARS = 100_000
 
 
 class SessionEvents(Reader):
@@ -124,15 +124,8 @@ def _said(speaker: str, text: str, final: bool = True) -> Frame:
 
 
 def _value(text: str | None) -> Any:
-    """LiveKit reports `str(result)`, so a dict arrives in Python's notation."""
-    if not text or len(text) > _MAX_LITERAL_CHARS:
-        return text
-    if text.startswith(("{", "[")) or text in ("True", "False"):
-        try:
-            return ast.literal_eval(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return text
-    return text
+    """LiveKit reports `str(result)`, so results arrive in Python's notation."""
+    return text == "True" if text in ("True", "False") else opened(text)
 
 
 class LiveKit(Adapter):
@@ -154,7 +147,7 @@ class LiveKit(Adapter):
         return SessionEvents()
 
     def accepts(self, session: object) -> bool:
-        return descends_from(session, "livekit.agents", "AgentSession")
+        return is_a(session, "livekit.agents", "AgentSession")
 
     def connect(self, session: Any, call: AttachedCall, **options: Any) -> Link:
         check_options(self.name, options, "hold")

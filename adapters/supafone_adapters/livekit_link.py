@@ -10,12 +10,14 @@ from typing import Any, get_args
 from livekit.agents import Agent, AgentSession, llm
 from livekit.agents.voice.events import EventTypes
 
-from supafone_adapters.in_process import Hooks, descends_from, quietly, steers_in_place
+from supafone_adapters.in_process import Declaration, Hooks, quietly, steers_in_place
 from supafone_adapters.livekit import STEER_ID_PREFIX
 from supafone_adapters.livekit_speech import Speech, chunks_of, held
 from supafone_adapters.livekit_tools import Tools
 from supafone_sidecar.live.adapter import Link, Steer
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.record import DeliveryStatus
 
@@ -33,7 +35,7 @@ class SessionLink(Link):
         if hold and isinstance(session.llm, llm.RealtimeModel):
             raise ConfigError("hold: a speech-to-speech model has no text to hold; use interrupt")
         self._session, self._call, self._hold = session, call, hold
-        self._hooks = Hooks()
+        self._hooks, self._declaration = Hooks(), Declaration(call)
         self._speech = Speech(session, call)
         self._tools = Tools(session, call, self._hooks, self._speech)
         self._steer: Steer | None = None
@@ -47,6 +49,7 @@ class SessionLink(Link):
 
     async def deliver(self, steer: Steer) -> DeliveryStatus:
         self._steer = steer
+        self._speech.date_reply()
         return await self._write()
 
     async def withdraw(self) -> None:
@@ -76,6 +79,9 @@ class SessionLink(Link):
         match event.type:
             case "speech_created":
                 self._tools.hook()
+                if not event.user_initiated:
+                    self._declare(self._session.current_agent.chat_ctx)
+                    self._speech.expect_reply()
                 return
             case "user_input_transcribed":
                 self._is_hearing = self._is_hearing or bool(event.transcript.strip())
@@ -93,23 +99,44 @@ class SessionLink(Link):
 
     def _adopt(self, agent: Agent) -> None:
         """Agents are hooked as they come on, so a handoff needs nothing from the application."""
+        self._hooks.wrap(agent, "on_enter", self._on_enter)
         self._hooks.wrap(agent, "llm_node", self._llm_node)
         self._hooks.wrap(agent, "transcription_node", self._speech.transcription_node)
         self._tools.hook()
         if self._hold and isinstance(agent.llm, llm.RealtimeModel):
             logger.warning("hold: agent %r is speech-to-speech, so it is not held", agent.id)
-        tools = self._tools.declared(agent)
-        self._call.feed(
-            {"type": "call_start", "tools": tools, "instructions": str(agent.instructions)}
-        )
+        self._declare(agent.chat_ctx)
+
+    @quietly
+    def _declare(self, chat_ctx: llm.ChatContext) -> None:
+        agent = self._session.current_agent
+        notes = [
+            message.text_content
+            for message in chat_ctx.messages()
+            if message.role in ("system", "developer")
+            and not message.id.startswith(STEER_ID_PREFIX)
+        ]
+        self._declaration.update(self._tools.of(agent), [str(agent.instructions), *notes])
+
+    async def _on_enter(self, original: Callable[[], Any]) -> None:
+        """A speech-to-speech agent starts from a context of its own, so the steer goes in again."""
+        if self._steer:
+            try:
+                async with asyncio.timeout(self._call.brain.host.limits.delivery_seconds):
+                    await self._write()
+            except Exception as error:
+                log_fault("carrying a steer over a handoff", error)
+        await original()
 
     async def _llm_node(
         self, original: Callable[..., Any], chat_ctx: llm.ChatContext, *args: Any, **kwargs: Any
     ) -> AsyncIterable[Any]:
         """The reply to a tool is built from a copy made before the tool ran, so steer it here."""
+        self._declare(chat_ctx)
         self._hear_typed(chat_ctx)
         await steers_in_place(self._call)
         self._place(chat_ctx)
+        self._speech.expect_reply()
         reply = original(chat_ctx, *args, **kwargs)
         chunks: AsyncIterator[Any] = chunks_of(await reply if asyncio.iscoroutine(reply) else reply)
         return self._speech.watch(held(chunks, self._call) if self._hold else chunks)
@@ -146,7 +173,7 @@ class SessionLink(Link):
             return await self._rewrite(realtime, realtime.update_chat_ctx)
 
     async def _rewrite(
-        self, owner: Agent | llm.RealtimeSession, update: Callable[[llm.ChatContext], Any]
+        self, owner: Agent | llm.RealtimeSession[Any], update: Callable[[llm.ChatContext], Any]
     ) -> DeliveryStatus:
         # No await between the copy and the update, or a turn added meanwhile would be lost.
         chat_ctx = owner.chat_ctx.copy()
@@ -156,9 +183,9 @@ class SessionLink(Link):
         return "acknowledged" if is_there else "failed"
 
 
-def _takes_system_messages(realtime: llm.RealtimeSession) -> bool:
+def _takes_system_messages(realtime: llm.RealtimeSession[Any]) -> bool:
     """Other plug-ins drop a system message, or hand it to the model as something said."""
     packages = ("livekit.agents.llm._realtime.openai", "livekit.plugins.openai")
     return realtime.capabilities.mutable_chat_context and any(
-        descends_from(realtime, package, "RealtimeSession") for package in packages
+        is_a(realtime, package, "RealtimeSession") for package in packages
     )

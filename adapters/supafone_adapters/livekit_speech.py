@@ -19,26 +19,34 @@ class Speech:
         self._session, self._call = session, call
         self._said = ""
         self._handle: object = None
-        self._has_words = False
+        self._is_due = self._has_words = False
         self.was_cut_by_us = False
 
     @property
     def is_under_way(self) -> bool:
         return bool(self._said) and self._session.current_speech is self._handle
 
+    def expect_reply(self) -> None:
+        self._is_due, self._has_words = True, False
+
     def date_reply(self) -> None:
-        """A tool is starting: "let me check" belongs before its result, however late it plays."""
-        if self._has_words and not self._said:
+        """A reply that was asked for before a steer came cannot have heeded it."""
+        if self._is_due and not self._said:
             self._call.feed(REPLY_BEGUN)
+
+    def note_tool(self) -> None:
+        """A tool is starting: "let me check" belongs before its result, however late it plays."""
+        if self._has_words:
+            self.date_reply()
+        self._is_due = False
 
     def finish(self, message: llm.ChatMessage) -> None:
         item = message.model_dump()
         item["interrupted"] = message.interrupted and not self.was_cut_by_us
-        self._said, self._has_words, self.was_cut_by_us = "", False, False
+        self._said, self._is_due, self.was_cut_by_us = "", False, False
         self._call.feed_native({"type": "conversation_item_added", "item": item})
 
     async def watch(self, chunks: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        self._has_words = False
         try:
             async for chunk in chunks:
                 self._has_words = self._has_words or bool(_text_of(chunk).strip())
@@ -61,6 +69,7 @@ class Speech:
         self._handle = handle
         try:
             async for delta in text:
+                self._has_words = True
                 self._add("".join(sentences.push(delta)))
                 yield delta
             self._add(sentences.flush())
@@ -93,8 +102,7 @@ async def held(chunks: AsyncIterator[Any], call: AttachedCall) -> AsyncIterator[
             if hold.is_open or not (text or isinstance(chunk, FlushSentinel)):
                 yield chunk
                 continue
-            if is_first and not text:
-                is_first = False
+            is_first = is_first and bool(text)  # The agent's own flush does as well as ours.
             for sentence in hold.push(text) if text else hold.flush():
                 yield sentence
                 if is_first and sentence.strip():
@@ -106,6 +114,11 @@ async def held(chunks: AsyncIterator[Any], call: AttachedCall) -> AsyncIterator[
                 yield chunk.model_copy(update={"delta": delta})
             elif isinstance(chunk, FlushSentinel):
                 yield chunk
+    except Exception:
+        for sentence in hold.flush():
+            yield sentence
+        raise
+    else:
         for sentence in hold.flush():
             yield sentence
     finally:

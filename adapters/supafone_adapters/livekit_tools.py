@@ -19,9 +19,9 @@ class Tools:
         self._session, self._call, self._hooks, self._speech = session, call, hooks, speech
         self._dealt_with: set[str] = set()
 
-    def declared(self, agent: Agent) -> list[dict[str, Any]]:
+    def of(self, agent: Agent) -> list[Any]:
         return [
-            {"name": tool.info.name, "description": getattr(tool.info, "description", None)}
+            tool.info
             for tool in _walk([*self._session.tools, *agent.tools])
             if isinstance(tool, llm.FunctionTool | llm.RawFunctionTool)
         ]
@@ -49,7 +49,7 @@ class Tools:
         if run_ctx.session is not self._session:
             return await original(run_ctx=run_ctx, **given)
         called = run_ctx.function_call
-        self._speech.date_reply()
+        self._speech.note_tool()
         if cause := await refusal(self._call, called.name, given.get("raw_arguments")):
             self._dealt_with.add(called.call_id)
             raise ToolError(cause)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from supafone_adapters.in_process import REPLY_BEGUN, check_options, descends_from, import_link
+from supafone_adapters.in_process import REPLY_BEGUN, check_options, import_link
 from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.sentences import Sentences
+from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
 
 # All that the SDK says, to the model and to us, when a tool raises.
@@ -21,7 +22,9 @@ class SessionEvents(Reader):
     """Reads session events as dicts of their fields. A tool or an agent may be just its name."""
 
     def __init__(self) -> None:
-        self._replies: dict[str, tuple[Sentences, list[str]]] = {}
+        self._sentences = Sentences()
+        self._said: str | None = None
+        self._speaking_item: str | None = None
         self._running: dict[str, str] = {}
         self._tool_calls = 0
         self._callers_items: set[str] = set()
@@ -52,36 +55,37 @@ class SessionEvents(Reader):
             case "transcript_delta" | "output_text_delta":
                 return self._speak(event["item_id"], event["delta"])
             case "turn_ended":
-                return self._end_replies()
+                return self._end_reply()
             case "item_updated":
                 return self._item(event["item"])
-            case "audio_interrupted" if self._replies:
+            case "audio_interrupted" if self._said is not None:
                 return self._cut(event["item_id"])
             case "raw_server_event" if event["data"].get("type") == "conversation.item.truncated":
                 # Generated faster than it is played, a reply can be cut after its turn has ended.
                 return self._cut(event["data"]["item_id"])
             case "end_of_stream":
-                return [*self._end_replies(), {"type": "call_end"}]
+                return [*self._end_reply(), {"type": "call_end"}]
         return []
 
     def _speak(self, item_id: str, delta: str) -> list[Frame]:
-        is_new = item_id not in self._replies
-        sentences, said = self._replies.setdefault(item_id, (Sentences(), []))
-        if finished := sentences.push(delta):
-            said += finished
-            return [_said("agent", "".join(said), item_id, final=False)]
-        return [{**REPLY_BEGUN, "item_id": item_id}] if is_new else []
+        if item_id == self._cut_item:
+            return []
+        if item_id != self._speaking_item:
+            self._speaking_item, delta = item_id, " " + delta
+        is_new, finished = self._said is None, "".join(self._sentences.push(delta))
+        self._said = (self._said or "") + finished
+        if finished:
+            return [_said("agent", self._said, final=False)]
+        return [dict(REPLY_BEGUN)] if is_new else []
 
-    def _end_replies(self) -> list[Frame]:
-        replies, self._replies = self._replies, {}
-        return [
-            _said("agent", "".join(said) + sentences.flush(), item_id)
-            for item_id, (sentences, said) in replies.items()
-        ]
+    def _end_reply(self) -> list[Frame]:
+        said, self._said = (self._said or "") + self._sentences.flush(), None
+        return [_said("agent", said)] if said.strip() else []
 
     def _cut(self, item_id: str) -> list[Frame]:
         is_news, self._cut_item = item_id != self._cut_item, item_id
-        return [{"type": "interruption"}] if is_news else []
+        cut = self._end_reply() if item_id == self._speaking_item else []
+        return [*cut, {"type": "interruption"}] if is_news else []
 
     def _item(self, item: Mapping[str, Any]) -> list[Frame]:
         if item["type"] == "function_call" and item.get("output") is not None:
@@ -114,7 +118,7 @@ def _name(named: Any) -> str:
     return named if isinstance(named, str) else str(named["name"])
 
 
-def _said(speaker: str, text: str, item_id: str, final: bool = True) -> Frame:
+def _said(speaker: str, text: str, item_id: str | None = None, final: bool = True) -> Frame:
     said = {"speaker": speaker, "text": text.strip(), "item_id": item_id, "final": final}
     return {"type": "transcript", **said}
 
@@ -141,7 +145,7 @@ class OpenAIAgents(Adapter):
         return SessionEvents()
 
     def accepts(self, session: object) -> bool:
-        return descends_from(session, "agents.realtime", "RealtimeSession")
+        return is_a(session, "agents.realtime", "RealtimeSession")
 
     def connect(self, session: Any, call: AttachedCall, **options: Any) -> Link:
         if options.pop("hold", False):

@@ -8,20 +8,29 @@ import orjson
 from agents.realtime import RealtimeModelListener, RealtimeSession
 from agents.realtime.model_inputs import RealtimeModelSendRawMessage
 
-from supafone_adapters.in_process import Hooks, quietly, refusal, steers_in_place
+from supafone_adapters.in_process import (
+    REPLY_BEGUN,
+    Declaration,
+    Hooks,
+    quietly,
+    refusal,
+    steers_in_place,
+)
 from supafone_sidecar.live.adapter import Link, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.schema.record import DeliveryStatus
+
+_ANSWERS = ("transcript_delta", "output_text_delta", "function_call", "turn_ended")
 
 
 class SessionLink(Link, RealtimeModelListener):
     def __init__(self, session: RealtimeSession, call: AttachedCall) -> None:
         self._session, self._call = session, call
-        self._hooks = Hooks()
+        self._hooks, self._declaration = Hooks(), Declaration(call)
         self._agent: object = None
         self._item_id: str | None = None
         self._unacknowledged: dict[str, str] = {}
-        self._cut_by_us = self._ended = False
+        self._is_asking = self._cut_by_us = self._ended = False
         try:
             # Private, but the session's tools and event queue are the application's to keep.
             self._hooks.wrap(session, "_put_event", self._put_event)
@@ -35,6 +44,8 @@ class SessionLink(Link, RealtimeModelListener):
 
     async def deliver(self, steer: Steer) -> DeliveryStatus:
         """The ack comes later: the task that would read it may be the one waiting for this."""
+        if self._is_asking:
+            self._call.feed(REPLY_BEGUN)
         await self.withdraw()
         message = steer.frames[0]
         item_id = message["other_data"]["item"]["id"]
@@ -79,7 +90,9 @@ class SessionLink(Link, RealtimeModelListener):
             self._note_ack(event.data)
             is_cut = event.data.get("type") == "conversation.item.truncated"
         elif event.type == "turn_started":
-            self._cut_by_us = False
+            self._is_asking, self._cut_by_us = True, False
+        elif event.type in _ANSWERS:
+            self._is_asking = False
         self._ended = self._ended or event.type == "end_of_stream"
         if not (is_cut and self._cut_by_us):
             self._call.feed_native({"type": "raw_model_event", "data": data})
@@ -103,12 +116,7 @@ class SessionLink(Link, RealtimeModelListener):
         agent = self._session._current_agent
         if agent is not self._agent:
             self._agent = agent
-            tools = [
-                {"name": tool.name, "description": getattr(tool, "description", None)}
-                for tool in agent.tools
-            ]
-            instructions = agent.instructions if isinstance(agent.instructions, str) else None
-            self._call.feed({"type": "call_start", "tools": tools, "instructions": instructions})
+            self._declaration.update(agent.tools, [agent.instructions])
             self._call.feed({"type": "stage", "stage": agent.name})
 
     def _put_event(self, original: Callable[[Any], Any], event: Any) -> Any:

@@ -6,12 +6,12 @@ from typing import Any
 from supafone_adapters.in_process import (
     REPLY_BEGUN,
     check_options,
-    descends_from,
     ends_sentence,
     import_link,
 )
 from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
 
 _REPLY_ENDS = ("LLMFullResponseEndFrame", "LLMAssistantPushAggregationFrame")
@@ -130,14 +130,15 @@ class Pipecat(Adapter):
     )
 
     def compile(self, steer: Steer) -> list[Frame]:
-        message = {"role": "system", "content": steer.text}
+        # Pipecat turns this role into one that each provider accepts in mid-conversation.
+        message = {"role": "developer", "content": steer.text}
         return [{"type": "LLMMessagesAppendFrame", "messages": [message], "run_llm": False}]
 
     def reader(self) -> Reader:
         return Frames()
 
     def accepts(self, session: object) -> bool:
-        return descends_from(session, "pipecat", "PipelineWorker", "FlowManager")
+        return is_a(session, "pipecat", "PipelineWorker", "FlowManager")
 
     def connect(self, session: Any, call: AttachedCall, **options: Any) -> Link:
         check_options(self.name, options, "hold")
@@ -146,7 +147,7 @@ class Pipecat(Adapter):
             raise ConfigError(
                 f"pipecat: give the PipelineWorker or FlowManager, not {type(session).__name__}"
             )
-        flow = session if descends_from(session, "pipecat", "FlowManager") else None
+        flow = session if is_a(session, "pipecat", "FlowManager") else None
         worker = flow.worker if flow else session
         link: Link = module.WorkerLink(worker, flow, call, options.get("hold", False))
         return link

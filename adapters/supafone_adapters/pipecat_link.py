@@ -20,10 +20,18 @@ from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.services.llm_service import FunctionCallRunnerItem, LLMService
 from pipecat.services.tts_service import TTSService
 
-from supafone_adapters.in_process import Hooks, descends_from, quietly, refusal, steers_in_place
+from supafone_adapters.in_process import (
+    REPLY_BEGUN,
+    Declaration,
+    Hooks,
+    quietly,
+    refusal,
+    steers_in_place,
+)
 from supafone_adapters.pipecat_hold import TtsHold
-from supafone_sidecar.live.adapter import Link, Steer
+from supafone_sidecar.live.adapter import Link, Outcome, Steer
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.record import DeliveryStatus
 
@@ -36,6 +44,7 @@ _TOOL_FRAMES = (
     frames.FunctionCallResultFrame,
     frames.FunctionCallCancelFrame,
 )
+_ANSWERS = (frames.LLMTextFrame, frames.FunctionCallsStartedFrame, frames.LLMFullResponseEndFrame)
 _TURN_ENDS = (
     frames.LLMFullResponseEndFrame,
     frames.LLMAssistantPushAggregationFrame,
@@ -51,10 +60,10 @@ class WorkerLink(Link):
         self._steer: Steer | None = None
         self._placed: tuple[LLMContext, Any] | None = None
         self._stage: str | None = None
-        self._declared: dict[str, Any] | None = None
+        self._declaration = Declaration(call)
         self._refused: set[str] = set()
         self._unacknowledged: dict[str, str] = {}
-        self._is_speaking = self._cut_by_us = False
+        self._is_asking = self._is_speaking = self._cut_by_us = False
         self._llms = self._all(LLMService, "LLM service")
         try:
             self._hook(hold)
@@ -62,14 +71,16 @@ class WorkerLink(Link):
             self._hooks.close()
             raise
 
-    async def deliver(self, steer: Steer) -> DeliveryStatus:
+    async def deliver(self, steer: Steer) -> DeliveryStatus | Outcome:
         switcher = next(_find(self._worker.pipeline, LLMSwitcher), None)
         llm = switcher.active_llm if switcher else self._llms[0]
+        if self._is_asking:
+            self._call.feed(REPLY_BEGUN)
         if not _speaks_itself(llm):
             self._steer = steer
-            return "sent"
-        if not descends_from(llm, "pipecat", "OpenAIRealtimeLLMService"):
-            return "unsupported"
+            return Outcome("sent", "queued for the next request")
+        if not is_a(llm, "pipecat", "OpenAIRealtimeLLMService"):
+            return Outcome("unsupported", f"{type(llm).__name__} has no silent channel")
         return await self._append_item(llm, steer)
 
     async def withdraw(self) -> None:
@@ -102,9 +113,10 @@ class WorkerLink(Link):
             self._on(llm, "on_before_push_frame", self._from_llm)
             # Private, but handlers come and go with each context, and all of them pass here.
             self._hooks.wrap(llm, "_run_function_call", functools.partial(self._run_tool, llm))
-            if descends_from(llm, "pipecat", "OpenAIRealtimeLLMService"):
+            if is_a(llm, "pipecat", "OpenAIRealtimeLLMService"):
                 self._on(llm, "on_conversation_item_created", self._item_created)
-        for tts in self._all(TTSService, "TTS service, so no text to hold") if hold else ():
+        voice: Any = TTSService  # Abstract, which `type[...]` does not admit.
+        for tts in self._all(voice, "TTS service, so no text to hold") if hold else ():
             self._hooks.wrap(tts, "process_frame", TtsHold(self._call).process_frame)
 
     def _on(self, processor: FrameProcessor, event: str, handler: Callable[..., Any]) -> None:
@@ -128,8 +140,11 @@ class WorkerLink(Link):
             await steers_in_place(self._call)
             if not _speaks_itself(llm):
                 self._put_in(frame.context)
+                self._is_asking = True
 
     def _from_llm(self, _: FrameProcessor, frame: frames.Frame) -> None:
+        if isinstance(frame, _ANSWERS):
+            self._is_asking = False
         if isinstance(frame, frames.LLMFullResponseEndFrame):
             self._take_out()
         elif isinstance(frame, frames.LLMTextFrame) or (
@@ -175,25 +190,16 @@ class WorkerLink(Link):
                 content = message.get("content")
                 # Pipecat files a background tool's progress under these roles too, as JSON.
                 prompts += [content] * (not str(content).startswith("{"))
-        declared = {
-            "tools": [
-                {"name": tool.name, "description": tool.description}
-                for tool in getattr(context.tools, "standard_tools", ())
-            ],
-            "instructions": "\n".join(text for text in prompts if isinstance(text, str)),
-        }
-        if declared != self._declared:
-            self._declared = declared
-            self._call.feed({"type": "call_start", **declared})
+        self._declaration.update(getattr(context.tools, "standard_tools", ()), prompts)
 
     @quietly
     def _put_in(self, context: LLMContext) -> None:
         """For this request alone, so that no summary keeps the steer and no reset loses it."""
         self._take_out()
         if self._steer:
-            message = dict(self._steer.frames[0]["messages"][0])
+            message: Any = dict(self._steer.frames[0]["messages"][0])
             self._placed = context, message
-            context.add_message(self._placed[1])
+            context.add_message(message)
             self._acknowledge(self._steer.record_id)
 
     def _take_out(self) -> None:
@@ -251,5 +257,5 @@ def _find(processor: FrameProcessor, kind: type[_P]) -> Iterator[_P]:
 
 
 def _speaks_itself(llm: LLMService[Any]) -> bool:
-    is_live = descends_from(llm, "pipecat", "OpenAILiveLLMService")
+    is_live = is_a(llm, "pipecat", "OpenAILiveLLMService")
     return is_live or llm.service_metadata_frame().is_realtime_service

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
-from .script import Reply, Script
+from .script import Reply, Script, until
 
 _FROM_CLIENT: TypeAdapter[Any] = TypeAdapter(RealtimeClientEvent)
 _FROM_SERVER: TypeAdapter[Any] = TypeAdapter(RealtimeServerEvent)
@@ -28,6 +28,7 @@ class RealtimeServer:
         self.received: list[dict[str, Any]] = []
         self.faults: list[str] = []
         self.refuses_system_items = False
+        self._truncated, self._is_speaking = 0, False
         self._socket: ServerConnection
         self._response: asyncio.Task[None] | None = None
 
@@ -43,11 +44,12 @@ class RealtimeServer:
 
     async def say(self, text: str) -> None:
         """The caller speaks, and the service replies by itself, as it does under server VAD."""
-        item_id = _new_id()
+        await asyncio.sleep(0.02)  # A reply is 10 ms of audio, and clients time its playback.
+        item_id, truncated, is_replying = _new_id(), self._truncated, self._is_speaking
         await self._send("input_audio_buffer.speech_started", item_id=item_id, audio_start_ms=0)
-        if self._response:
-            # A client cancels the reply that is talked over, long before the caller has finished.
-            await asyncio.wait([self._response], timeout=10)
+        if (talked_over := self._response) and is_replying:
+            # A client cancels and truncates the reply long before the caller has finished.
+            await until(lambda: talked_over.done() and self._truncated > truncated)
         await self._send("input_audio_buffer.speech_stopped", item_id=item_id, audio_end_ms=900)
         audio = {"type": "input_audio", "transcript": None}
         await self._add({"id": item_id, "type": "message", "role": "user", "content": [audio]})
@@ -95,6 +97,10 @@ class RealtimeServer:
                 await self._send("conversation.item.deleted", item_id=known["id"])
             case "conversation.item.delete":
                 self.faults.append(f"no item {frame['item_id']} to delete")
+            case "conversation.item.truncate":
+                self._truncated += 1
+                where = {key: frame[key] for key in ("item_id", "content_index", "audio_end_ms")}
+                await self._send("conversation.item.truncated", **where)
             case "response.create":
                 self._start(frame.get("response") or {})
             case "response.cancel":
@@ -111,7 +117,7 @@ class RealtimeServer:
             await asyncio.gather(self._response, return_exceptions=True)
 
     async def _respond(self, reply: Reply, response: dict[str, Any]) -> None:
-        status = "cancelled"
+        status, self._is_speaking = "cancelled", reply.stalls
         await self._send("response.created", response={**response, "status": "in_progress"})
         try:
             if reply.text:
@@ -120,6 +126,7 @@ class RealtimeServer:
                 await self._call_tool(name, json.dumps(arguments), response["id"])
             status = "completed"
         finally:
+            self._is_speaking = False
             usage = {"total_tokens": 0, "input_tokens": 0, "output_tokens": 0}
             await self._send(
                 "response.done", response={**response, "status": status, "usage": usage}

@@ -19,8 +19,12 @@ class Reply:
     tools: Sequence[tuple[str, dict[str, Any]]] = ()
     stalls: bool = False
     """After its text the reply goes on for ever, so that there is something to interrupt."""
+    waits_for: asyncio.Event | None = None
+    """The model thinks until this is set."""
 
     async def tokens(self) -> AsyncIterator[str]:
+        if self.waits_for:
+            await self.waits_for.wait()
         for token in re.findall(r"\s*\S{1,4}", self.text):
             yield token
             await asyncio.sleep(0)
@@ -59,7 +63,13 @@ def failed_booking() -> Script:
     return Script(Reply(tools=[("book_appointment", {"day": "Tuesday"})]), after_the_tool)
 
 
-async def until(is_so: Callable[[], object], seconds: float = 4.0) -> None:
+async def until(is_so: Callable[[], object], seconds: float = 60.0) -> None:
     async with asyncio.timeout(seconds):
         while not is_so():
             await asyncio.sleep(0.005)
+
+
+def show(script: Script) -> None:
+    for steer in steers_in(script.requests[-1]):
+        print("steer:", steer)
+    print("agent:", script.heard)

@@ -28,7 +28,12 @@ class SpeechHold:
             return []
         if self.is_open:
             return [text]
-        spoken = [self._screened(sentence) for sentence in self._sentences.push(text)]
+        try:
+            sentences = self._sentences.push(text)
+        except Exception as error:
+            self._open(error)
+            return [*self.flush(), text]
+        spoken = [self._screened(sentence) for sentence in sentences]
         if self.is_open:
             spoken.append(self._sentences.flush())
         return [part for part in spoken if part]
@@ -50,11 +55,14 @@ class SpeechHold:
                 return sentence
             self._call.feed({"type": "speech_held", "text": said, "replacement": finding.safe_line})
         except Exception as error:
-            log_fault("the speech hold", error)
-            self.is_open = True
+            self._open(error)
             return sentence
         self.held = said
         return sentence[: len(sentence) - len(sentence.lstrip())] + finding.safe_line
+
+    def _open(self, error: Exception) -> None:
+        log_fault("the speech hold", error)
+        self.is_open = True
 
 
 def hold_text(call: AttachedCall, text: str) -> str:

@@ -7,9 +7,10 @@ from typing import Any
 Rebuild = Callable[[Any], Any]
 
 
-def is_a(thing: object, package: str, name: str) -> bool:
+def is_a(thing: object, package: str, *names: str) -> bool:
+    """`isinstance`, without importing the package."""
     return any(
-        kind.__name__ == name and kind.__module__.startswith(package + ".")
+        kind.__name__ in names and (kind.__module__ + ".").startswith(package + ".")
         for kind in type(thing).__mro__
     )
 

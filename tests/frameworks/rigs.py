@@ -44,6 +44,10 @@ class Rig:
         await until(lambda: len(self.said("agent")) >= wanted)
         await self.call.settle()
 
+    async def until_asked(self):
+        """The model has a request, and the framework knows that it has."""
+        await until(lambda: self.script.requests)
+
     def of(self, kind):
         return [event for event in self.events if event.type == kind]
 
@@ -116,6 +120,9 @@ class LiveKitRealtimeRig(LiveKitRig):
         await until(lambda: self.server.received)
         await self.server.say(text)
 
+    async def until_asked(self):
+        await until(lambda: self.session.current_speech)
+
 
 class PipecatRig(Rig):
     """Driven by Flows, whose functions return their result and the next node."""
@@ -144,7 +151,7 @@ class PipecatRig(Rig):
         return FlowManager(llm=self.llm, context_aggregator=self.pair, worker=worker)
 
     def node(self, name, prompt, functions):
-        messages = [{"role": "system", "content": prompt}]
+        messages = [{"role": "developer", "content": prompt}]
         return {"name": name, "task_messages": messages, "functions": functions}
 
     async def make_worker(self, tools=(), messages=()):
@@ -198,7 +205,7 @@ class PlainPipecatRig(PipecatRig):
 
     async def build(self, tools):
         needs("pipecat")
-        return await self.make_worker(tools, [{"role": "system", "content": PROMPT}])
+        return await self.make_worker(tools, [{"role": "developer", "content": PROMPT}])
 
 
 class PipecatRealtimeRig(PlainPipecatRig):
@@ -253,6 +260,11 @@ class AgentsRig(Rig):
 
     async def say(self, text):
         await self.server.say(text)
+
+    async def until_asked(self):
+        async for event in self.session:
+            if event.type == "agent_start":
+                break
 
     async def hang_up(self):
         await self.session.close()

@@ -39,7 +39,8 @@ async def test_the_reply_to_a_failed_tool_is_asked_for_with_the_steer(rig, kind,
     first, second = call.script.requests
     [record] = await call.steers()
     assert steers_in(first) == []
-    assert [role for role, text in second if text in steers_in(second)] == ["system"]
+    steer_role = "developer" if kind is PipecatRig else "system"
+    assert [role for role, text in second if text in steers_in(second)] == [steer_role]
     assert record.directive.guardrails[0] in steers_in(second)[0]
     assert ("user", ASK) in second
     assert [role for role, _ in second].count("tool") == 1
@@ -107,6 +108,21 @@ async def test_one_steer_is_live_and_it_is_replaced_then_withdrawn(rig, kind):
 
 
 @every
+async def test_a_steer_that_misses_the_reply_in_flight_is_kept_for_the_next(rig, kind):
+    thought = asyncio.Event()
+    call = await rig(kind, Reply("Hello.", waits_for=thought), Reply("Certainly.")).start()
+    await call.say("Hello there.")
+    await call.until_asked()
+    await call.call.observe(whisper("Mention the side door."))
+    await call.call.settle()
+    thought.set()
+    await until(lambda: call.said("agent"))
+    await call.turn("How do I find you?")
+
+    assert [len(steers_in(request)) for request in call.script.requests] == [0, 1]
+
+
+@every
 async def test_a_handoff_is_a_stage_and_the_next_agent_is_steered(rig, kind):
     transfer = Reply(tools=[("transfer_to_billing", {})])
     call = await rig(kind, transfer, Reply("Billing here."), BOOK, SORRY).start(booking(TAKEN))
@@ -116,6 +132,16 @@ async def test_a_handoff_is_a_stage_and_the_next_agent_is_steered(rig, kind):
     assert [event.stage for event in call.of("stage")] == ["front_desk", "billing"]
     assert [len(steers_in(request)) for request in call.script.requests] == [0, 0, 0, 1]
     assert "You do billing." in call.call.live.core.state.instructions
+
+
+@every
+async def test_a_prohibition_outlasts_a_handoff(rig, kind):
+    transfer = Reply(tools=[("transfer_to_billing", {})])
+    call = await rig(kind, BOOK, SORRY, transfer, Reply("Billing here.")).start(booking(TAKEN))
+    await call.turn(ASK)
+    await call.turn("Never mind, I have a question about my bill.")
+
+    assert [len(steers_in(request)) for request in call.script.requests] == [0, 1, 1, 1]
 
 
 @every

@@ -54,7 +54,7 @@ async def test_a_plain_worker_is_steered_and_its_context_keeps_no_steer(rig, fai
     assert [len(steers_in(request)) for request in call.script.requests] == [0, 1]
     assert [use.state for use in call.call.live.core.state.ledger.uses] == [state]
     roles = [message["role"] for message in call.context.messages]
-    assert roles == ["system", "user", "assistant", "tool", "assistant"]
+    assert roles == ["developer", "user", "assistant", "tool", "assistant"]
 
 
 async def test_a_node_that_resets_the_context_keeps_the_steer(rig):
