@@ -12,7 +12,6 @@ from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.live.adapter import Capabilities, Frame, Outcome, Steer
 from supafone_sidecar.live.tool_wrapper import with_note
 from supafone_sidecar.schema.errors import EventError
-from supafone_sidecar.schema.record import DeliveryStatus
 
 if TYPE_CHECKING:
     from supafone_sidecar.live.attached import AttachedCall
@@ -74,10 +73,11 @@ class _GeminiReader(WireReader):
             events += self.close("caller")
         self.is_mid_turn |= bool(interim or heard)
         spoken = text(content, "outputTranscription.text", "")
-        if spoken or at(content, "modelTurn") is not None:
-            events += self._reply_begins()
         if spoken:
             events += self.grow("agent", spoken)
+        # After the agent's first words, so that they are not taken for an answer to a steer.
+        if spoken or at(content, "modelTurn") is not None:
+            events += self._reply_begins()
         if at(content, "outputTranscription.finished"):
             events += self.close("agent")
         if at(content, "interrupted"):
@@ -135,7 +135,7 @@ class _GeminiLink(SocketLink):
     def is_safe(self) -> bool:
         return not self.reader.is_mid_turn and not self.reader.open_tools
 
-    async def deliver(self, steer: Steer) -> DeliveryStatus | Outcome:
+    async def deliver(self, steer: Steer) -> Outcome:
         self._drop("a newer steer took its place")
         cuts_in, self._cuts_in = self._cuts_in, False
         if self.is_safe or cuts_in or self.is_over:

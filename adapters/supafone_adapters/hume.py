@@ -14,9 +14,10 @@ from supafone_adapters.wire.fields import Native, at, maybe_name, maybe_number, 
 from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.reader import WireReader, dated, ended, said, started
 from supafone_sidecar.core.render import HEADER
-from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Posted, Steer
+from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
 from supafone_sidecar.live.tool_wrapper import with_note
 from supafone_sidecar.schema.errors import EventError
+from supafone_sidecar.schema.record import DeliveryStatus
 
 if TYPE_CHECKING:
     from supafone_sidecar.live.attached import AttachedCall
@@ -118,15 +119,28 @@ class _HumeLink(SocketLink):
         self._in_place: Steer | None = None
 
     def frames(self, steer: Steer) -> list[Frame]:
+        self._settle("expired", "a newer steer took its place before it was used")
         self._in_place = steer
         if self._theirs is None:
             return steer.frames
         return [_settings({"text": f"{self._theirs['text']}\n\n{steer}", "type": "temporary"})]
 
+    async def deliver(self, steer: Steer) -> Outcome:
+        outcome = await super().deliver(steer)
+        if self._in_place is not steer:
+            return outcome
+        if outcome.status == "sent":
+            return Outcome("pending", "the agent gets it with the caller's next message")
+        self._in_place = None
+        return outcome
+
     async def withdraw(self) -> None:
-        steer, self._in_place = self._in_place, None
-        if steer is not None and not self.is_over:
-            await self.channel.send(_settings(self._theirs))
+        if self._settle("expired", "its moment had passed before the caller spoke again"):
+            await self._restore()
+
+    def closed(self, cleanly: bool) -> None:
+        self._settle("expired", "the call had ended")
+        super().closed(cleanly)
 
     def notice(self, native: Mapping[str, Any]) -> None:
         kind = native.get("type")
@@ -135,20 +149,23 @@ class _HumeLink(SocketLink):
             if isinstance(theirs, str) and HEADER in theirs:
                 return
             self._theirs = dict(native["context"]) if isinstance(theirs, str) else None
-            if self._in_place is not None:
-                why = "the application's own context took its place before it was used"
-                self.report(self._in_place.record_id, "failed", why)
-                self._in_place = None
+            self._settle("failed", "the application's own context took its place")
         elif kind == "user_message" and not native.get("interim"):
             # Whatever was temporary has just been used up.
-            used, self._in_place = self._in_place, None
+            was_used = self._settle("sent", "with the caller's next message")
             if self._theirs and self._theirs.get("type") != "persistent":
                 self._theirs = None
-            if used is not None and self._theirs:
+            if was_used and self._theirs:
                 self.call.spawn(self._restore)
 
     def put_note(self, native: Frame, tool_call_id: str, note: str) -> None:
         native["content"] = with_note(native.get("content") or native.get("error") or "", note)
+
+    def _settle(self, status: DeliveryStatus, detail: str) -> bool:
+        steer, self._in_place = self._in_place, None
+        if steer is not None:
+            self.report(steer.record_id, status, detail)
+        return steer is not None
 
     async def _restore(self) -> None:
         if self._in_place is None and not self.is_over:

@@ -13,8 +13,9 @@ from supafone_adapters.wire.fields import Native, at, maybe_name, name, objects,
 from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.notes import OURS, frame_id, is_ours
 from supafone_adapters.wire.reader import WireReader, dated, said, started
-from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Posted, Steer
+from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
 from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.schema.record import DeliveryStatus
 
 if TYPE_CHECKING:
     from supafone_sidecar.live.attached import AttachedCall
@@ -100,7 +101,7 @@ class RealtimeReader(WireReader):
 
     def in_place(self, item: str | None, events: list[Frame]) -> list[Frame]:
         """A transcript that comes after the reply to it is dated from when its speech began."""
-        began = self._began.get(item or "")
+        began = self._began.pop(item or "", None) if events else None
         is_late = began is not None and self.clock is not None and began < self.clock()
         return dated(events, began if is_late else None)
 
@@ -172,6 +173,27 @@ class RealtimeLink(SocketLink):
         super().__init__(call, reader)
         self._in_place: str | None = None
         self._unanswered: dict[str, str] = {}
+        self._deferred: dict[str, Outcome] = {}
+
+    async def deliver(self, steer: Steer) -> Outcome:
+        """A reply that has begun, but has no words yet, must not use up a steer it never saw."""
+        is_too_late = self.reader.is_responding and not self.reader.is_speaking("agent")
+        outcome = await super().deliver(steer)
+        is_out = outcome.status in ("sent", "acknowledged")
+        if not (is_too_late and is_out and self.reader.is_responding):
+            return outcome
+        self._deferred[steer.record_id] = outcome
+        return Outcome("pending", "sent behind a reply that was under way")
+
+    def report(self, record_id: str, status: DeliveryStatus, detail: str | None = None) -> None:
+        if record_id in self._deferred:
+            self._deferred[record_id] = Outcome(status, detail)
+        else:
+            super().report(record_id, status, detail)
+
+    def closed(self, cleanly: bool) -> None:
+        self._report_deferred()
+        super().closed(cleanly)
 
     def frames(self, steer: Steer) -> list[Frame]:
         # The new one goes in first, so that no reply starts with neither.
@@ -192,7 +214,9 @@ class RealtimeLink(SocketLink):
             await self.channel.send(clear)
 
     def notice(self, native: Mapping[str, Any]) -> None:
-        if native.get("type") in _ITEM_ADDED:
+        if native.get("type") == "response.done":
+            self._report_deferred()
+        elif native.get("type") in _ITEM_ADDED:
             if record_id := self._unanswered.pop(maybe_name(native, "item.id") or "", None):
                 self.report(record_id, "acknowledged")
         elif self.hides(native):
@@ -208,6 +232,11 @@ class RealtimeLink(SocketLink):
 
     def put_note(self, native: Frame, tool_call_id: str, note: str) -> None:
         native["item"]["output"] = with_note(native["item"].get("output") or "", note)
+
+    def _report_deferred(self) -> None:
+        deferred, self._deferred = self._deferred, {}
+        for record_id, outcome in deferred.items():
+            self.report(record_id, *outcome)
 
     def _removal(self) -> list[Frame]:
         item, self._in_place = self._in_place, None

@@ -14,7 +14,6 @@ from supafone_adapters.wire.fields import Native, array, at, maybe_name, maybe_n
 from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.reader import dated, ended, started
 from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
-from supafone_sidecar.schema.record import DeliveryStatus
 
 _API = "https://api.retellai.com"
 _SPEAKERS = {"user": "caller", "agent": "agent"}
@@ -145,7 +144,7 @@ class _MonitorLink(SocketLink):
         sideband = self.sideband
         return _LiveCallApi(sideband.account, sideband.call_id) if sideband else None
 
-    async def deliver(self, steer: Steer) -> DeliveryStatus | Outcome:
+    async def deliver(self, steer: Steer) -> Outcome:
         if self._api is None:
             return Outcome("unsupported", "this socket has no silent frame; steer in your prompt")
         self._api.has_ended = self.is_over

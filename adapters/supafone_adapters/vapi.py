@@ -17,7 +17,7 @@ from supafone_adapters.wire.fields import (
     objects,
     text,
 )
-from supafone_adapters.wire.overlap import Backlog
+from supafone_adapters.wire.overlap import Backlog, plain_words
 from supafone_adapters.wire.reader import dated, ended, said, started
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.core.transcript import Turn
@@ -35,6 +35,7 @@ from supafone_sidecar.schema.errors import EventError
 
 CONTROL_HOSTS = ("*.vapi.ai",)
 _SPEAKERS = {"user": "caller", "customer": "caller", "assistant": "agent", "bot": "agent"}
+_LISTS = ("messages", "artifact.messages", "messagesOpenAIFormatted", "conversation")
 _SEGMENT = "segment:"
 
 
@@ -61,6 +62,15 @@ class _Speaker:
         self.segments, self.listed = Backlog(), Backlog()
         self.open_item: str | None = None
         self.final_at = 0.0
+        self._so_far = " "
+
+    def note(self, words: str) -> None:
+        self._so_far += " ".join(plain_words(words)) + " "
+
+    def has_said(self, words: str) -> bool:
+        """Short phrases are said again and again, so they prove nothing."""
+        plain = plain_words(words)
+        return len(plain) > 3 and f" {' '.join(plain)} " in self._so_far
 
 
 class _VapiReader(CumulativeReader):
@@ -89,6 +99,7 @@ class _VapiReader(CumulativeReader):
                 speaker.segments.add(turn.text)
             if turn.final:
                 self._last = turn.speaker, turn.text
+                speaker.note(turn.text)
 
     def kind(self, native: Native) -> str:
         # The type can carry its own filter: transcript[transcriptType="final"].
@@ -99,7 +110,14 @@ class _VapiReader(CumulativeReader):
         stamp = maybe_name(message, "timestamp") or maybe_number(message, "timestamp")
         match kind:
             case "transcript":
-                events = self._segment(message)
+                who, words = (
+                    _SPEAKERS.get(text(message, "role")),
+                    text(message, "transcript").strip(),
+                )
+                if who is None:
+                    raise EventError("role should be user or assistant")
+                # The list first: it may hold the tool result that backs these words.
+                events = self._list(message) + self._segment(message, who, words)
             case "conversation-update" | "end-of-call-report" | "status-update":
                 events = self._list(message)
             case "tool-calls":
@@ -119,10 +137,7 @@ class _VapiReader(CumulativeReader):
             events += self.once("end", ended(maybe_name(message, "endedReason")))
         return self.once("start", _start(message)) + events
 
-    def _segment(self, message: Native) -> list[Frame]:
-        who, words = _SPEAKERS.get(text(message, "role")), text(message, "transcript").strip()
-        if who is None:
-            raise EventError("role should be user or assistant")
+    def _segment(self, message: Native, who: str, words: str) -> list[Frame]:
         speaker, stamp = self._speakers[who], maybe_number(message, "timestamp")
         is_final = at(message, "transcriptType") != "partial"
         event = said(who, words, is_final)
@@ -141,38 +156,43 @@ class _VapiReader(CumulativeReader):
         if speaker.listed.take_part(words):
             return []
         speaker.segments.add(words)
+        speaker.note(words)
         return [event]
 
     def _list(self, message: Native) -> list[Frame]:
-        listed = array(message, "messages") or array(message, "artifact.messages")
+        listed = next(filter(None, (array(message, path) for path in _LISTS)), [])
         # A call heard live is timed by arrival, and the two clocks must not be mixed.
         is_timed = self._last is None and _is_last(message)
-        spoken = 0
+        is_recut, spoken = _is_last(message) and not is_timed, 0
 
         def take(_: str, item: Native) -> list[Frame]:
             nonlocal spoken
             # Counted among speech alone, since our steers and tool messages get slotted in.
-            spoken += text(item, "role") in _SPEAKERS
-            events = self._listed(str(spoken), item, item is listed[-1])
+            who, events = _SPEAKERS.get(text(item, "role")), []
+            words = text(item, "message" if "message" in item else "content", "") if who else ""
+            tools = self._listed_other(item)
+            if who and words.strip():
+                spoken += 1
+                # The last report may cut the same speech into other messages.
+                if not (is_recut and self._speakers[who].has_said(words)):
+                    events = self._listed_speech(str(spoken), who, words, item is listed[-1])
+            events += tools
             return dated(events, maybe_number(item, "secondsFromStart") if is_timed else None)
 
         return self.each_item(((str(n), item) for n, item in enumerate(listed)), take)
 
-    def _listed(self, key: str, item: Native, is_newest: bool) -> list[Frame]:
+    def _listed_other(self, item: Native) -> list[Frame]:
         role = item["role"]
-        if role in _SPEAKERS:
-            words = text(item, "message" if "message" in item else "content", "")
-            return self._listed_speech(key, _SPEAKERS[role], words, is_newest)
-        if role == "tool_calls":
+        if role in ("tool_calls", "assistant"):
             calls = [_call_of(call) for call in objects(item, "toolCalls")]
             return self.tools_once([event for call in calls for event in self.called(*call)])
-        if role == "tool_call_result":
+        if role in ("tool_call_result", "tool"):
             error, tool = item.get("error"), maybe_name(item, "name")
-            result = error or item.get("result")
+            result = error or item.get("result", item.get("content"))
             return self.tools_once(
                 self.returned(name(item, "toolCallId"), result, tool, bool(error))
             )
-        prompt = item.get("message")
+        prompt = item.get("message", item.get("content"))
         if role == "system" and isinstance(prompt, str) and not prompt.startswith(HEADER):
             return self.once("prompt", started(prompt))
         return []
@@ -188,6 +208,7 @@ class _VapiReader(CumulativeReader):
         if not news.strip():
             return []
         speaker.listed.add(news)
+        speaker.note(news)
         if news == added and (not known or key in self._turn_of):
             item = events[0]["item_id"]
             if not known and is_newest and speaker.open_item:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from jsonschema import Draft202012Validator
 
-from tests.wire.sockets import ARGUMENTS, CLAIM, FAILURE, REQUEST, TEXT, exactly
+from tests.wire.strict import ARGUMENTS, CLAIM, FAILURE, REQUEST, TEXT, exactly
 
 WHEN = "2026-12-01T10:00:00Z"
 EPOCH_MS = 1_796_119_200_000

@@ -11,7 +11,8 @@ from supafone_adapters.conformance.loopback import VendorSocket, until, vendor_s
 from supafone_sidecar import Brain, supercharge
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.live.adapter import find_adapter
-from tests.wire.sockets import CLAIM, FAILURE, REQUEST, RUNTIMES, Runtime
+from tests.wire.sockets import RUNTIMES
+from tests.wire.strict import CLAIM, FAILURE, REQUEST, Runtime
 
 
 def notes(frames):

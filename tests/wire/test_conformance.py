@@ -25,7 +25,8 @@ from supafone_sidecar.live.adapter import (
 from supafone_sidecar.schema.directive import Directive
 from tests.support.calls import agent, failed_booking
 from tests.wire import hosted
-from tests.wire.sockets import CLAIM, FAILURE, REQUEST, RUNTIMES
+from tests.wire.sockets import RUNTIMES
+from tests.wire.strict import CLAIM, FAILURE, REQUEST
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = {name: kind().call() for name, kind in RUNTIMES.items()} | {

@@ -12,7 +12,8 @@ from supafone_adapters.wire import link
 from supafone_sidecar import supercharge
 from supafone_sidecar.core.render import HEADER
 from tests.wire.rig import delivery, notes, rigged, steers
-from tests.wire.sockets import CLAIM, FAILURE, REQUEST, Live, Realtime, event
+from tests.wire.sockets import Live, Realtime
+from tests.wire.strict import CLAIM, FAILURE, REQUEST, event
 
 TURN_COMPLETE = {"serverContent": {"turnComplete": True}}
 
@@ -230,3 +231,22 @@ async def test_a_live_turn_with_no_end_is_closed_by_a_pause():
         await rig.hear(rig.runtime.caller("Are you open"))
         await until(lambda: rig.brain.call.live and rig.state.turns.last("caller"))
         assert rig.state.turns.last("caller").text == "Are you open"
+
+
+@pytest.mark.parametrize("name", ["openai_realtime", "gemini_live", "hume"])
+async def test_a_steer_that_the_reply_under_way_could_not_see_waits_for_the_next_one(name):
+    async with rigged(name) as rig:
+        asked, reply = (
+            rig.runtime.caller("Get me a real person."),
+            rig.runtime.agent("We open at nine."),
+        )
+        if name == "openai_realtime":
+            asked.insert(1, reply.pop(0))  # The reply begins before the transcript is ready.
+        for frame in [*asked, *reply, *rig.runtime.caller("Hello?")]:
+            await rig.hear([frame])
+            await rig.quiet()
+        (record,) = await steers(rig.brain)
+        assert record.delivery in ("sent", "acknowledged") and record.effect in (None, "unknown")
+        assert rig.vendor.received == record.steer, "it was withdrawn unread"
+        await rig.hear(rig.runtime.agent("Of course, let me transfer you to a colleague."))
+        assert (await steers(rig.brain))[0].effect == "followed"

@@ -24,7 +24,8 @@ from tests.support.serving import TOKEN, VIEWER_TOKEN, served
 from tests.wire import hosted
 from tests.wire.hosted import RETELL_ITEMS, VAPI_MESSAGES, retell, signed, vapi_update
 from tests.wire.rig import notes, steers
-from tests.wire.sockets import ARGUMENTS, CLAIM, FAILURE, REQUEST, Realtime
+from tests.wire.sockets import Realtime
+from tests.wire.strict import ARGUMENTS, CLAIM, FAILURE, REQUEST
 
 NOW, SECRET, CONTROL = 1_800_000_000, "whsec_c2VjcmV0", "/c1/very-private/control"
 both = pytest.mark.parametrize("runtime", ["vapi", "retell"])

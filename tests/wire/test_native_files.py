@@ -10,7 +10,8 @@ from supafone_sidecar.replay.native import NativeFile, detect
 from supafone_sidecar.schema.errors import EventError
 from tests.support.calls import failed_booking, numbered
 from tests.wire import hosted
-from tests.wire.sockets import CLAIM, REQUEST, RUNTIMES, event
+from tests.wire.sockets import RUNTIMES
+from tests.wire.strict import CLAIM, REQUEST, event
 
 CAPTURES = {name: kind().call() for name, kind in RUNTIMES.items()} | {
     "vapi": [hosted.vapi_update(hosted.VAPI_MESSAGES[:n]) for n in range(2, 6)],

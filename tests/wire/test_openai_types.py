@@ -10,7 +10,8 @@ from pydantic import TypeAdapter
 
 from tests.wire.hosted import signed
 from tests.wire.rig import every_frame_sent
-from tests.wire.sockets import CLAIM, REQUEST, RUNTIMES
+from tests.wire.sockets import RUNTIMES
+from tests.wire.strict import CLAIM, REQUEST
 
 TYPES = {
     "openai_realtime": (realtime.RealtimeClientEvent, realtime.RealtimeServerEvent),

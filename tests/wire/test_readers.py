@@ -15,7 +15,8 @@ from supafone_sidecar.schema.errors import EventError
 from tests.support.calls import Played
 from tests.wire import hosted
 from tests.wire.hosted import retell, retell_said, vapi_said, vapi_segment, vapi_update
-from tests.wire.sockets import Nova, Realtime, event
+from tests.wire.sockets import Nova, Realtime
+from tests.wire.strict import event
 
 
 def read(name, *natives):
@@ -286,3 +287,31 @@ def test_steers_about_tone_leave_room_for_steers_about_truth():
 )
 def test_which_control_urls_are_allowed(url, allowed):
     assert is_allowed(url, ["*.vendor.invalid", "127.0.0.1:9"]) is allowed
+
+
+def test_vapis_last_report_adds_nothing_when_it_merges_messages_that_were_told_apart():
+    parts = [
+        ("bot", "Hello there."),
+        ("bot", "How can I help?"),
+        ("user", "A table for two, please."),
+    ]
+    merged = [vapi_said("bot", "Hello there. How can I help?"), vapi_said(*parts[2])]
+    webhooks = [vapi_update([vapi_said(*part) for part in parts]), hosted.vapi_report(merged)]
+    assert [text for _, text in turns_after("vapi", webhooks)] == [text for _, text in parts]
+
+
+def test_vapis_openai_formatted_list_is_read_when_it_is_the_only_one():
+    listed = [
+        {"role": "user", "content": "Book it."},
+        {"role": "assistant", "content": None, "tool_calls": [hosted.VAPI_TOOL_CALL]},
+        {"role": "tool", "tool_call_id": "t1", "content": "Slot taken."},
+    ]
+    events = read("vapi", hosted.vapi("conversation-update", messagesOpenAIFormatted=listed))
+    assert [each["type"] for each in events[1:]] == ["transcript", "tool_call", "tool_result"]
+    assert events[-1]["result"] == "Slot taken."
+
+
+def test_a_vapi_segment_comes_after_the_tool_result_in_its_own_artifact():
+    segment = vapi_segment("assistant", "It is done.", 5)
+    segment["message"]["artifact"] = {"messages": hosted.VAPI_MESSAGES[:4]}
+    assert [each["type"] for each in read("vapi", segment)][-2:] == ["tool_result", "transcript"]

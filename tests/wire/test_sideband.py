@@ -15,7 +15,8 @@ from supafone_sidecar.live.host import Limits
 from supafone_sidecar.schema.errors import ConfigError
 from tests.wire.hosted import RETELL_ITEMS, retell_rule
 from tests.wire.rig import delivery, notes, steers
-from tests.wire.sockets import CLAIM, FAILURE, REQUEST, RUNTIMES, Realtime, event
+from tests.wire.sockets import RUNTIMES, Realtime
+from tests.wire.strict import CLAIM, FAILURE, REQUEST, event
 
 KEY = "vendor-key-123"
 WHISPER = {"type": "whisper", "text": "Offer a callback."}

@@ -18,7 +18,8 @@ from supafone_sidecar.live.adapter import Steer, find_adapter
 from supafone_sidecar.live.host import Limits
 from supafone_sidecar.schema.errors import ConfigError
 from tests.wire.rig import delivery, notes, rigged, steers
-from tests.wire.sockets import CLAIM, FAILURE, REQUEST, RUNTIMES
+from tests.wire.sockets import RUNTIMES
+from tests.wire.strict import CLAIM, FAILURE, REQUEST
 
 every_runtime = pytest.mark.parametrize("name", RUNTIMES)
 APPENDING = [name for name in RUNTIMES if not find_adapter(name).capabilities.replace]
@@ -39,8 +40,12 @@ async def test_a_steer_arrives_as_exactly_the_silent_frames_and_is_acked_only_by
         assert steer.startswith(HEADER + " Offer a callback.")
         expected = rig.runtime.steer(steer.text, frame_id(steer))
         assert rig.vendor.received[len(rig.runtime.opening) :] == expected == record.steer
-        assert record.delivery == ("acknowledged" if adapter.capabilities.acknowledge else "sent")
         assert rig.state.turns.all == [], "the echo of the steer was taken for speech"
+        if name == "hume":
+            assert record.delivery == "pending"
+            await rig.hear(rig.runtime.caller("Go on."))
+            (record,) = await steers(rig.brain)
+        assert record.delivery == ("acknowledged" if adapter.capabilities.acknowledge else "sent")
 
 
 @every_runtime

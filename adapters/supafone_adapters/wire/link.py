@@ -72,7 +72,7 @@ class SocketLink(Link):
         """Whether a frame only answers one of ours, and could upset the application."""
         return False
 
-    async def deliver(self, steer: Steer) -> DeliveryStatus | Outcome:
+    async def deliver(self, steer: Steer) -> Outcome:
         if self.is_over:
             return Outcome("expired", "the call had ended")
         if refusal := self.budget.spend(steer):
@@ -211,9 +211,7 @@ class SocketLink(Link):
                 outcome = await self.deliver(steer)
         except TimeoutError:
             outcome = Outcome("expired", "not delivered in time; it may still arrive")
-        self.report(
-            steer.record_id, *(outcome if isinstance(outcome, Outcome) else (outcome, None))
-        )
+        self.report(steer.record_id, *outcome)
 
     def _parse(self, message: Any) -> Frame | None:
         is_text = isinstance(message, str)

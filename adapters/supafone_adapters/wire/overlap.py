@@ -16,6 +16,10 @@ def _words(text: str) -> list[re.Match[str]]:
     return [word for word in found if not word[0].isdigit()] or found
 
 
+def plain_words(text: str) -> list[str]:
+    return [word[0].lower() for word in _words(text)]
+
+
 def _alike(one: list[str], other: list[str]) -> bool:
     return one == other or SequenceMatcher(None, one, other, autojunk=False).ratio() >= _ALIKE
 
@@ -27,12 +31,12 @@ class Backlog:
         self._pieces: deque[list[str]] = deque(maxlen=_KEPT)
 
     def add(self, text: str) -> None:
-        if words := [word[0].lower() for word in _words(text)]:
+        if words := plain_words(text):
             self._pieces.append(words)
 
     def take_part(self, text: str) -> bool:
         """Whether `text` is a stretch of one of the latest pieces. If so it is used up."""
-        words = [word[0].lower() for word in _words(text)]
+        words = plain_words(text)
         for piece in list(self._pieces)[-4:] if words else ():
             for start in (n for n, word in enumerate(piece) if n == 0 or word == words[0]):
                 if _alike(words, piece[start : start + len(words)]):

@@ -24,7 +24,8 @@ from supafone_adapters.wire import link
 from supafone_sidecar import supercharge
 from tests.wire import hosted
 from tests.wire.rig import every_frame_sent, notes
-from tests.wire.sockets import CLAIM, FAILURE, REQUEST, RUNTIMES
+from tests.wire.sockets import RUNTIMES
+from tests.wire.strict import CLAIM, FAILURE, REQUEST
 
 CLIENT_TYPES = {
     "gemini_live": genai.types.LiveClientMessage,

@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 from ultravox_client import UltravoxSession
 
-from tests.wire.sockets import ARGUMENTS, CLAIM, FAILURE, REQUEST, Ultravox
+from tests.wire.sockets import Ultravox
+from tests.wire.strict import ARGUMENTS, CLAIM, FAILURE, REQUEST
 
 
 async def test_the_client_understands_the_samples_as_we_do():
@@ -16,7 +17,7 @@ async def test_the_client_understands_the_samples_as_we_do():
         "book_appointment", lambda given: FAILURE * (given == ARGUMENTS)
     )
     for frame in [*runtime.caller(REQUEST), *runtime.tool_call(), *runtime.agent(CLAIM)]:
-        session._on_data_received(SimpleNamespace(data=json.dumps(frame).encode()))
+        await session._on_data_received(SimpleNamespace(data=json.dumps(frame).encode()))
     heard = [(turn.speaker, turn.text, turn.final) for turn in session.transcripts]
     assert heard == [("user", REQUEST, True), ("agent", CLAIM, True)]
     assert [await asyncio.wait_for(sent.get(), 30)] == runtime.tool_result(FAILURE)
