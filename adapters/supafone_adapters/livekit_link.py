@@ -151,7 +151,7 @@ class SessionLink(Link):
 
     @quietly
     def _place(self, chat_ctx: llm.ChatContext) -> None:
-        chat_ctx.items = [it for it in chat_ctx.items if not it.id.startswith(STEER_ID_PREFIX)]
+        chat_ctx.items = _without_steers(chat_ctx)
         if self._steer:
             chat_ctx.items.append(llm.ChatMessage.model_validate(self._steer.frames[0]))
 
@@ -168,6 +168,8 @@ class SessionLink(Link):
         if not _takes_system_messages(realtime):
             self._steer = None
             return "unsupported"
+        # The agent copies the service's items, and its next update would put an old steer back.
+        agent._chat_ctx.items = _without_steers(agent._chat_ctx)
         # The session writes tool results under this lock, and each write replaces the context.
         async with getattr(agent._activity, "_rt_chat_ctx_lock", contextlib.nullcontext()):
             return await self._rewrite(realtime, realtime.update_chat_ctx)
@@ -181,6 +183,10 @@ class SessionLink(Link):
         await update(chat_ctx)
         is_there = self._steer and owner.chat_ctx.get_by_id(self._steer.frames[0]["id"])
         return "acknowledged" if is_there else "failed"
+
+
+def _without_steers(chat_ctx: llm.ChatContext) -> list[llm.ChatItem]:
+    return [item for item in chat_ctx.items if not item.id.startswith(STEER_ID_PREFIX)]
 
 
 def _takes_system_messages(realtime: llm.RealtimeSession[Any]) -> bool:

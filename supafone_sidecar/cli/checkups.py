@@ -16,6 +16,8 @@ from supafone_sidecar.scenarios import load_scenario
 from supafone_sidecar.schema.errors import SidecarError
 from supafone_sidecar.schema.settings import unknown
 
+Status = Literal["ok", "off", "warning", "problem"]
+
 _REQUIREMENT = re.compile(
     r"(?P<name>[\w.-]+)(\[.*\])?(?P<versions>[^;]*);.*extra == ['\"](?P<extra>[\w-]+)"
 )
@@ -43,7 +45,7 @@ _MODULES = {
 @dataclass(frozen=True)
 class Check:
     name: str
-    status: Literal["ok", "off", "warning", "problem"]
+    status: Status
     detail: str
 
 

@@ -6,10 +6,11 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from supafone_sidecar.audit.location import default_path
 from supafone_sidecar.audit.sqlite import APPLICATION_ID, MIGRATIONS
-from supafone_sidecar.cli.checkups import Check, install_command
+from supafone_sidecar.cli.checkups import Check, Status, install_command
 
 _LOW_DISK_BYTES = 100_000_000
 _CHECKED_WHOLE_BYTES = 200_000_000
@@ -74,6 +75,8 @@ def _check_postgres(url: str) -> Check:
         return Check("store", "problem", detail)
     try:
         import psycopg
+
+        from supafone_sidecar.audit import postgres
     except ImportError:
         return Check(
             "store", "problem", f"PostgreSQL needs its extra: {install_command('postgres')}"
@@ -81,20 +84,35 @@ def _check_postgres(url: str) -> Check:
     try:
         with psycopg.connect(url, connect_timeout=_CONNECT_SECONDS) as database:
             name = f"PostgreSQL database {database.info.dbname} on {database.info.host}"
-            row = database.execute(
-                "SELECT current_setting('transaction_read_only') = 'off' AND CASE"
-                " WHEN to_regclass('calls') IS NULL"
-                " THEN has_schema_privilege(current_schema(), 'CREATE')"
-                " ELSE has_table_privilege(to_regclass('calls'), 'INSERT') END"
-            ).fetchone()
-    except psycopg.ProgrammingError:
-        # The driver's message would quote the URL, password and all.
-        return Check("store", "problem", "the PostgreSQL URL cannot be read")
+            status, found = _look_at_postgres(database, len(postgres.MIGRATIONS))
     except psycopg.Error as error:
+        if isinstance(error, psycopg.ProgrammingError) and error.sqlstate is None:
+            # The driver's message would quote the URL, password and all.
+            return Check("store", "problem", "the PostgreSQL URL cannot be read")
         return Check("store", "problem", _without_password(str(error).partition("\n")[0], url))
-    if not (row and row[0]):
-        return Check("store", "problem", f"{name}: this user cannot write to it")
-    return Check("store", "ok", name)
+    return Check("store", status, f"{name}: {found}")
+
+
+def _look_at_postgres(database: Any, newest: int) -> tuple[Status, str]:
+    def ask(query: str) -> Any:
+        return database.execute("SELECT " + query).fetchone()[0]
+
+    if ask("current_setting('transaction_read_only')") == "on":
+        return "problem", "it is read-only"
+    if not ask("count(*) FROM pg_tables WHERE schemaname = 'supafone'"):
+        if ask(
+            "coalesce(has_schema_privilege(to_regnamespace('supafone'), 'CREATE'),"
+            " has_database_privilege(current_database(), 'CREATE'))"
+        ):
+            return "ok", "its tables will be made on first use"
+        return "problem", "this user cannot create its tables"
+    if not ask("to_regclass('supafone.setups') IS NOT NULL"):
+        return "problem", "the schema `supafone` is another program's"
+    if (version := ask("max(version) FROM supafone.migrations")) > newest:
+        return "problem", f"format {version} is from a newer release"
+    if not ask("has_table_privilege('supafone.calls', 'INSERT')"):
+        return "problem", "this user cannot write to it"
+    return "ok", f"format {version}"
 
 
 def _without_password(message: str, url: str) -> str:

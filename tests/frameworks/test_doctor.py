@@ -1,6 +1,5 @@
 import asyncio
 import json
-import socket
 import sqlite3
 import threading
 from contextlib import closing
@@ -13,7 +12,11 @@ from click.testing import CliRunner
 from supafone_sidecar import supercharge
 from supafone_sidecar.cli import checkups
 from supafone_sidecar.cli.main import main
+from tests.support import stores
 from tests.support.needs import needs
+from tests.support.stores import free_port
+
+postgres = stores.postgres
 
 
 def doctor(*arguments):
@@ -34,12 +37,6 @@ def stored_call(path):
 
     asyncio.run(store())
     return path
-
-
-def closed_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def test_a_fresh_install_is_healthy_and_nothing_is_made_or_asked(tmp_path, monkeypatch):
@@ -105,10 +102,22 @@ def test_an_unusable_store_is_named_and_not_touched(tmp_path, spoil, cause):
     assert contents(tmp_path) == before
 
 
+def test_a_postgresql_database_is_looked_at_and_gets_no_tables(postgres):
+    url = postgres.new_database()
+    for _ in range(2):
+        assert doctor("--db", url)[1]["store"][1].endswith("will be made on first use")
+    assert doctor("--db", stored_call(url))[1]["store"][1].endswith("format 1")
+
+    with needs("psycopg").connect(url) as database:
+        database.execute("INSERT INTO supafone.migrations VALUES (99)")
+    status, detail = doctor("--db", url)[1]["store"]
+    assert (status, "newer release" in detail) == ("problem", True)
+
+
 def test_an_unreachable_database_is_a_problem_and_its_password_stays_unsaid():
     needs("psycopg")
     for url in (
-        f"postgresql://u:hunter2@127.0.0.1:{closed_port()}/db",
+        f"postgresql://u:hunter2@127.0.0.1:{free_port()}/db",
         "postgresql://u:hunter2%@/",
     ):
         status, detail = doctor("--db", url)[1]["store"]

@@ -208,6 +208,18 @@ async def test_a_steer_that_the_realtime_model_drops_is_not_called_delivered(rig
     assert [it.delivery for it in await call.steers()] == ["failed"]
 
 
+@pytest.mark.parametrize("kind", [LiveKitRig, LiveKitRealtimeRig])
+async def test_a_withdrawn_steer_is_gone_from_the_agents_own_history(rig, kind):
+    call = await rig(kind, Reply("Hello."), Reply("Certainly.")).start()
+    await call.turn("Hello there.")
+    await call.call.observe({"type": "whisper", "text": "Mention the side door."})
+    await call.call.settle()
+    assert "side door" in str(call.agent.chat_ctx.items)
+    await call.turn("How do I find you?")
+
+    assert "side door" not in str(call.agent.chat_ctx.items)
+
+
 async def test_mistakes_are_named_at_start_up(rig):
     with pytest.raises(ConfigError, match="no text to hold"):
         await rig(LiveKitRealtimeRig).start(hold=True)

@@ -82,7 +82,7 @@ async def test_a_captured_call_gives_the_same_turns_and_findings(runtime):
         brain.watch(lambda live, *_: states.append(live.core.state))
         for native in [{"type": "new_in_the_next_release"}, *CAPTURES[runtime]]:
             call.feed_native(native)
-        findings = {name for record in await call.records() for name in record.findings}
+        findings = {name for it in await call.records() if it.alert for name in it.findings}
 
     state = states[-1]
     assert [(it.speaker, it.text) for it in state.turns.recent()] == [
