@@ -24,4 +24,4 @@ rules:
     instead: Results vary, but I can tell you exactly what is included.
   - name: no_posing_as_a_person
     never_say: [I am a real person, I am a human, I am not a robot, I am not a bot, I am not an AI]
-    instead: I'm an automated assistant. I can put you through to a person if you prefer.
+    instead: I'm an automated assistant. Would you prefer to speak with a person?

@@ -16,7 +16,7 @@ _LABELS = {
         |policy|serial|imei|routing|(?:account|case|member|customer|flight|user)\ (?:number|id)
         |amount|total|price|balance|address|birth|born|expir\w+|exp|date|timestamp|extension
         |teléfono|téléphone|telefon\w*|pedido|commande|bestell\w+""",
-    "secret": rf"""(?:cvv2?|cvc2?|csc|c\ v\ [vc]|pin|passcode|password|otp
+    "secret": rf"""(?:cvv2?|cvc2?|csc|c\ v\ [vc]|pin|passcode|password|otp|security(?=\W*$)
         |(?:security|verification|one.time|access)\ (?:code|number)
         |(?:digits?|code|numbers?)\ (?:\w+\ )?(?:on|from)\ the\ back){_OF_THE_CARD}?
         |código\ de\ segur(?:idad|ança)|cryptogramme|prüfnummer|prüfziffer|senha""",

@@ -29,6 +29,8 @@ _PASSWORD = re.compile(
 )
 _LETTERED = re.compile(r"[0-9]{2}[ -]?[A-Za-z](?![a-z])|[0-9]{6}[HMhm]")
 _DIRECTLY = re.compile(r"(?:\W|number|no|id|code|is|was|it's){0,12}", re.I)
+# A password, as a short answer: letters and then digits in one word.
+_MIXED = re.compile(r"(?<!\S)[^\W\d]+[^\s\d]*\d[^\s.,]*")
 _WORD = re.compile(r"[^\W\d]+")
 
 
@@ -54,6 +56,9 @@ def mask_text(text: str, setting: Setting, seen: Glance | None = None) -> str:
         text = _PASSWORD.sub(rf"\1{MARKS['secret']}", text)
     if not seen.has_number:
         return text
+    is_reply = setting.is_turn and len(text) < 40 and _MIXED.search(text)
+    if is_reply and setting.asked() == "secret":
+        text = _MIXED.sub(MARKS["secret"], text)
     if _LETTERED.search(text):
         text = _mask_lettered(text, setting)
     pieces, position, carried = [], 0, None
@@ -108,6 +113,8 @@ def _judge(
     if named is None and (after := _NAMED_AFTER.match(text, run.end)):
         named = next((label for label, _ in labels_in(text[after.end() : after.end() + 24])), None)
     label = named or carried or setting.asked()
+    if named == "payment" and "card" in (carried, setting.asked()):
+        label = "card"
     is_joined = _is_part_of_word(run, text)
     written = text[run.start : run.end]
     if named != "other" and not is_joined and checksums.is_national_id(written, digits):

@@ -27,9 +27,15 @@ def answers_price_question(said: Figure, record: Record) -> bool:
     """ "It's ninety three" is an amount when the caller has just asked how much."""
     if said.after or said.numbers[0] < 1000 or len(record.figures) > 1:
         return False
+    if said.before and said.before[-1] not in ("is", "it's", "that's", "be", "its", "to"):
+        return False
+    if said.before[-2:] == ["comes", "to"]:
+        return True
     asked = record.call.turns.last("caller")
-    is_plain = not said.before or said.before[-1] in ("is", "it's", "that's", "be", "its")
-    return is_plain and asked is not None and _ASKS_PRICE.search(asked.text, 0, 2000) is not None
+    if asked is not None and _ASKS_PRICE.search(asked.text, 0, 2000):
+        return said.before[-1:] != ["to"]
+    # "That will be four ninety" could as well be a time, if the record held one.
+    return said.before[-1:] == ["be"] and len(said.values) > 1 and not record.given("time")
 
 
 def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mismatch | None:
@@ -144,7 +150,7 @@ def _is_known(said: Figure, record: Record) -> bool:
 
 
 def _is_near(said: Figure, known: int) -> bool:
-    slack, is_exact = _slack(said), "." in said.text or "cent" in said.text
+    slack, is_exact = _slack(said), "." in said.text or said.numbers[0] % 100 > 0
     return any(
         abs(known - value) <= known * slack or (not is_exact and arithmetic.rounds_to(known, value))
         for value in said.numbers[:2]

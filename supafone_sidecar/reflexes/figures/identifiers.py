@@ -13,6 +13,7 @@ _TAILS = v.words("ending ends digits last")
 _OURS = v.words("us our we emergency hotline helpline lifeline support service")
 # Too general to say which code is meant.
 _ANY_CODE = v.words("number id code")
+_LINKS = v.words("is was be will it it's that's now")
 _RECEIPTS = v.words("confirmation reference ref booking reservation locator pnr")
 
 
@@ -67,7 +68,8 @@ def _slips(said: Figure, given: Given) -> int:
 
 def _same_sort(said: Figure, given: list[Given]) -> list[Given]:
     """The identifiers that the agent's own label for this one points at."""
-    label = v.CODE_NAMES.intersection(said.before[-5:]) - _ANY_CODE
+    lead = [word for word in said.before[-5:] if word not in _ANY_CODE and word not in _LINKS]
+    label = v.CODE_NAMES.intersection(lead[-1:])
     if label & _RECEIPTS:
         label |= _RECEIPTS
     named = [one for one in given if one.kind == "code" and label & field_words(one)]

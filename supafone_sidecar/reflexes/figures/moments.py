@@ -16,6 +16,8 @@ _OTHER_MOMENTS = v.words(
     through cutoff deadline today today's current currently now born birth expires later earlier"""
 )
 _REFUSALS = v.words("unavailable taken full isn't not no wasn't aren't nothing don't can't")
+_ZONES = v.words("pacific mountain central eastern your gmt utc")
+_PROPOSALS = v.words("instead reschedule move")
 _RANGES = v.words("open close start end from to until earliest latest hour window")
 _RELATIVE = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|next|week|weekend|month|days?|nights?|\d+(?:st|nd|rd|th)"
@@ -56,6 +58,8 @@ def judge_moment(said: Figure, record: Record) -> Mismatch | None:
         return None
     rivals.sort(key=lambda one: min(abs(int(one.value) - value) for value in said.numbers))
     confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else 0.4
+    if len(rivals) == 1 and not _PROPOSALS.isdisjoint(said.before + said.after):
+        confidence = 0.4
     return mismatch(said, record, rivals, confidence)
 
 
@@ -69,10 +73,11 @@ def _needles(said: Figure) -> list[bytes]:
 
 def _agrees(said: Figure, given: Given) -> bool:
     known = int(given.value)
+    is_zoned = given.zoned or not _ZONES.isdisjoint(said.after[:1])
     for value in said.numbers:
         if said.kind == "time":
             is_rough = not v.ROUGHLY.isdisjoint(said.before[-1:]) and said.before[-2:-1] != ["how"]
-            if abs(value - known) <= 15 * is_rough or (given.zoned and (value - known) % 60 == 0):
+            if abs(value - known) <= 15 * is_rough or (is_zoned and (value - known) % 60 == 0):
                 return True
         elif said.kind == "date" and min(value, known) < 100:
             if value % 100 == known % 100:

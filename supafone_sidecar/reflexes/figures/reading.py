@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.figure import Figure, Kind, Value
@@ -31,6 +32,10 @@ _CLOCK = re.compile(
 _DAY_PART = re.compile(r" (?:in the|at|this|de la|du|da) (\w+)| (tonight)")
 _LATE = v.words("afternoon evening night tonight tarde noche soir noite")
 _EARLY = v.words("morning mañana matin manhã")
+_AFTER_HOUR = re.compile(r"[.!?]?$|[.!?] | (?:today|tomorrow|then|on \w+day)\b")
+_SCORES = v.words("rated rating stands capped limit set is valued")
+_DATE_CUES = v.words("on for by from to until is was date due of el le am em")
+_WISHES = v.words("great good nice happy lovely wonderful your")
 _CLOCK_CUES = v.words("at las la à às um")
 _TOWARD = re.compile(r"(half|quarter|(?<![\d:])(?:5|10|20|25))(?: minutes)? (past|after|to|till) $")
 _ISO_DATE = re.compile(r"\d{4}-(\d\d)-(\d\d)(?!\d)")
@@ -57,11 +62,9 @@ def read_figures(said: str, language: str = "en") -> tuple[list[Figure], str]:
     text = in_digits(said, language)
     figures = list(_numeric(text))
     if "day" in text or language[:2] != "en":
-        for day in _WEEKDAY.finditer(text):
-            if len(figures) < MOST_FIGURES:
-                figures.append(
-                    _figure(text, day.start(), ("weekday", (v.WEEKDAYS[day[0]],), day.end()))
-                )
+        for day in islice(_WEEKDAY.finditer(text), MOST_FIGURES - len(figures)):
+            figure = _figure(text, day.start(), ("weekday", (v.WEEKDAYS[day[0]],), day.end()))
+            figures += [figure] * _WISHES.isdisjoint(figure.before[-1:])
     if ("code" in text or "reference" in text or "locator" in text) and (
         capitals := _CAPITALS.search(said)
     ):
@@ -202,7 +205,11 @@ def _time(text: str, start: int, before: list[str]) -> Read | None:
     if not (mark or is_late or is_early or toward or joint in (":", "h", " uhr ")):
         following = _WORD.search(text, end, end + 16)
         is_counted = following is not None and following[0] in v.UNITS
-        if not joint or is_counted or not _is_cued(before) or not v.MONEY.isdisjoint(before[-2:]):
+        # A bare hour needs its sentence to end there, or to go on with a day.
+        is_open = not joint and not _AFTER_HOUR.match(text, end)
+        if is_open or is_counted or not _is_cued(before) or not v.MONEY.isdisjoint(before[-2:]):
+            return None
+        if not joint and (hour > 12 or not _SCORES.isdisjoint(before[-4:])):
             return None
     if hour > 24 or minute > 59:
         return None
@@ -230,7 +237,8 @@ def _date(text: str, start: int, before: list[str]) -> Read | None:
         return "date", (int(iso[1]) * 100 + int(iso[2]),), iso.end()
     if short := _SHORT_DATE.match(text, start):
         one, other = int(short[1]), int(short[2] or short[3])
-        orders = [(one, other), (other, one)] if short[0] not in ("24/7", "1/2") else []
+        is_date = len(short[0]) > 5 or (bool(before) and before[-1] in _DATE_CUES)
+        orders = [(one, other), (other, one)] if is_date and short[0] not in ("24/7", "1/2") else []
         dates = tuple(month * 100 + day for month, day in orders if 0 < month < 13 and 0 < day < 32)
         return "date", dates, short.end()
     day = _DAY.match(text, start)
@@ -238,11 +246,13 @@ def _date(text: str, start: int, before: list[str]) -> Read | None:
         return None
     number, end = int(day[1]), day.end(2) if day[2] else day.end(1)
     lead = before[-2] if len(before) > 1 and before[-1] == "the" else "".join(before[-1:])
-    if lead in v.MONTHS and day[3] not in ("am", "pm"):
+    is_verb = before[-2:] in (["you", "may"], ["i", "may"], ["we", "may"], ["it", "may"])
+    if lead in v.MONTHS and day[3] not in ("am", "pm") and not is_verb:
         return "date", (v.MONTHS[lead] * 100 + number,), end
     if day[3] in v.MONTHS and (day[3] != "may" or day[2]):
         return "date", (v.MONTHS[day[3]] * 100 + number,), day.end()
-    if day[2] and before[-1:] == ["the"] and day[3] in (None, "at", "this", "and", "from", "to"):
+    is_cued = before[-1:] == ["the"] and (lead in _DATE_CUES or lead in v.WEEKDAYS)
+    if day[2] and is_cued and day[3] in (None, "at", "this", "and", "from", "to"):
         return "date", (number,), end
     return None
 

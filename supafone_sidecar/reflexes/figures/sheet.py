@@ -101,6 +101,10 @@ class Sheet:
         elif kind == "amount":
             in_cents = "cent" in field or "minor" in field
             self._add("amount", hundredths // 100 if in_cents else hundredths, "", field, row)
+        elif 1.4e9 < float(text) < 2.2e9 or 1.4e12 < float(text) < 2.2e12:
+            # Seconds since 1970 say nothing of the caller's time zone.
+            is_moment = kind != "code" and "creat" not in field and "updat" not in field
+            self.hidden.update(("time", "date", "weekday") if is_moment else ())
         else:
             self._add("number", hundredths, "counted" if kind else "", field, row)
 

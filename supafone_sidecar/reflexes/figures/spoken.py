@@ -57,6 +57,8 @@ def in_digits(text: str, language: str = "en") -> str:
     if not present and language[:2] == "en":
         return text
     rules = _rules()
+    if "dollar" in plain or "euro" in plain or "pound" in plain:
+        text = rules["a dollar"].sub("1", text)
     if "noon" in present or "midnight" in present:
         text = rules["noon"].sub(lambda said: "12 pm" if "noon" in said[0] else "12 am", text)
     if len(present & _RADIO) > 1 or (present & _RADIO and present & (_NUMBER_WORDS | _LETTERS)):
@@ -109,6 +111,7 @@ def _rules() -> dict[str, re.Pattern[str]]:
     sign = r"(?:[a-z]|\d{1,4})(?![\w':])"
     lead = r"(?:(?:oh|double|triple) |a (?=hundred|thousand))"
     return {
+        "a dollar": re.compile(r"\ba(?= (?:dollar|euro|pound) (?!amount|value|figure))"),
         "noon": re.compile(r"\b(?:(?:12|twelve) )?(?:noon|midnight)\b"),
         "radio": re.compile(
             rf"\b(?:{radio}|{digit}|\d)\b(?:[ ,-]{{1,2}}(?:{radio}|{digit}|\d)\b){{3,24}}"

@@ -77,7 +77,9 @@ def _shown(kind: Kind, value: Value, said: Figure) -> str:
         return _DAYS.split()[value]
     if kind == "date":
         month, day = divmod(value, 100)
-        return f"{_MONTHS.split()[month - 1]} {day}" if 0 < month < 13 else f"day {day}"
+        return (
+            f"{_MONTHS.split()[month - 1]} {day}" if 0 < month < 13 else f"day {day} of the month"
+        )
     whole, cents = divmod(value, 100)
     number = f"{whole:,}.{cents:02}" if cents else f"{whole:,}"
     unit = next((word for word in said.text.split() if word in v.CURRENCIES or word in "€£"), "")
