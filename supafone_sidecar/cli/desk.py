@@ -1,6 +1,7 @@
 """`desk`: check a team file, talk to its desk, serve it over A2A, or keep its notes."""
 
 import asyncio
+import contextlib
 import importlib
 import logging
 import os
@@ -190,16 +191,19 @@ async def _turn(desk: Desk, line: str, conversation: str, verbose: bool) -> None
 async def _read_line() -> str:
     """In a daemon thread: the loop must go on meanwhile, and Ctrl-C must not wait for a line."""
     loop = asyncio.get_running_loop()
-    line: asyncio.Future[str] = loop.create_future()
+    lines: asyncio.Queue[str] = asyncio.Queue()
 
     def read() -> None:
-        text = sys.stdin.buffer.readline().decode(errors="replace").removeprefix("\ufeff")
-        loop.call_soon_threadsafe(line.set_result, text)
+        # Unbuffered: Python aborts at exit if a daemon thread holds the buffer's lock.
+        source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+        text = source.readline().decode(errors="replace").removeprefix("\ufeff")
+        with contextlib.suppress(RuntimeError):
+            loop.call_soon_threadsafe(lines.put_nowait, text)
 
     if sys.stdin.isatty():
         click.echo("> ", nl=False)
     threading.Thread(target=read, daemon=True).start()
-    return await line
+    return await lines.get()
 
 
 def _echo(text: str, err: bool = False) -> None:

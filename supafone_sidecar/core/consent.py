@@ -44,7 +44,8 @@ _DOUBT = frozenset(
 )
 # "Is that right" and "are you sure" are questions even where the transcript has no question mark.
 _ASKS = re.compile(
-    r"[?？؟]|(?<!that )(?<!it )(?<!this )\b(?:is (?:that|it|this|everything)|are you|do you|did you)\b"
+    r"[?？؟]|(?<!that )(?<!it )(?<!this )"
+    r"\b(?:is (?:that|it|this|everything)|are you|do you|did you)\b"
 )
 # "Yes. What's the address?" asks for a fact. "Yes. What about the big one?" asks for a change.
 _ASIDE = re.compile(
@@ -59,6 +60,11 @@ _RULED_OUT = re.compile(
 )
 _CHECK_BACK = re.compile(r"\b(?:if (?:i'm |i am )?not|isn't (?:it|that))\b", re.I)
 _CLAUSE = re.compile(r"(?<![ap]\.m)[.!?;](?:\s|$)|,? \bbut\b", re.I)
+_QUESTION_END = re.compile(r"(?<=[?？؟])\s*")
+_CHECKS_LINE = re.compile(r"\b(?:hear me|(?:still|you) (?:there|with me)|hello\?)", re.I)
+_CHECKS_DETAILS = re.compile(
+    r"\b(?:right|correct|ok|okay|alright|go ahead|proceed|confirm|sounds?|work|agree|sure)\b", re.I
+)
 _TURNS_READ = 24
 
 
@@ -110,9 +116,20 @@ def takes_back(reply: str, question: str, language: str = "en") -> bool:
     return bool(said & (_DOUBT | {"cancel"})) or any(map(is_figure, said - asked))
 
 
+def last_asked(put: str) -> str:
+    """What a reply answers: in "Shall I book it? Are you insured?", not the booking."""
+    questions = _QUESTION_END.split(put)
+    rest = questions.pop()
+    if _CHECKS_LINE.search(questions[-1] if questions else rest):
+        return ""
+    while len(questions) > 1 and _CHECKS_DETAILS.search(questions[-1]):
+        rest = f"{questions.pop()} {rest}"
+    return " ".join([*questions[-1:], rest])
+
+
 def offered(put: str) -> str:
     """The agent's words without what they rule out: "Tuesday is taken. Is Friday all right?"."""
-    clauses = _CLAUSE.split(put.replace("’", "'"))
+    clauses = _CLAUSE.split(last_asked(put).replace("’", "'"))
     return " ; ".join(part for part in clauses if not _RULED_OUT.search(_CHECK_BACK.sub("", part)))
 
 

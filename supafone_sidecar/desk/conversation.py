@@ -1,9 +1,11 @@
 """One conversation's state, and its line to the audit record. No other conversation sees it."""
 
 import asyncio
+import contextlib
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +23,18 @@ if TYPE_CHECKING:
 Listener = Callable[[Activity], None]
 KEPT = 20
 _RECENT = 8
+
+current_job: ContextVar["Job | None"] = ContextVar("current_job", default=None)
+
+
+@contextlib.contextmanager
+def outside_job() -> Iterator[None]:
+    """Tasks inherit context, but what a steer or a callback sets off is no specialist's work."""
+    token = current_job.set(None)
+    try:
+        yield
+    finally:
+        current_job.reset(token)
 
 
 @dataclass(slots=True)
@@ -98,6 +112,7 @@ class Conversation:
         shared = self.call_state.ledger.uses if self.call_state else []
         return [own.pop(use.tool_call_id, use) for use in shared] + list(own.values())
 
+    @outside_job()
     def tell(
         self, kind: str, specialist: str | None = None, text: str = "", data: Any = None
     ) -> None:
@@ -118,6 +133,7 @@ class Conversation:
     def refuse(self, subject: str, cause: str) -> RefusedError:
         return self.record(RefusedError(subject[:80] or "(unnamed)", cause))
 
+    @outside_job()
     def record(self, refusal: RefusedError) -> RefusedError:
         if not refusal.is_recorded:
             refusal.is_recorded = True

@@ -18,8 +18,7 @@ from supafone_sidecar.desk import own_words, saving, team_rules
 from supafone_sidecar.desk.answers import Answer, Notice, RefusedError
 from supafone_sidecar.desk.cards import close_remotes, read_cards
 from supafone_sidecar.desk.consult import Consult, Wake, consult_tool
-from supafone_sidecar.desk.conversation import Conversation, Listener
-from supafone_sidecar.desk.job import current_job
+from supafone_sidecar.desk.conversation import Conversation, Listener, current_job
 from supafone_sidecar.desk.notes import Notes
 from supafone_sidecar.desk.request import Specialist
 from supafone_sidecar.desk.roster import Roster, Tools

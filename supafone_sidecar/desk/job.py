@@ -7,14 +7,13 @@ supervisor that goes away, since cutting off a write helps nobody.
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextvars import ContextVar
 from typing import Any
 
 import orjson
 
 from supafone_sidecar.core.consent import is_yes
 from supafone_sidecar.desk.answers import DeclinedError, Notice, RefusedError, Report
-from supafone_sidecar.desk.conversation import Conversation
+from supafone_sidecar.desk.conversation import Conversation, current_job
 from supafone_sidecar.desk.plan import Handoff, Plan
 from supafone_sidecar.desk.request import Question, Request
 from supafone_sidecar.desk.roster import Roster
@@ -23,7 +22,6 @@ from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import SidecarError
 from supafone_sidecar.schema.plain_json import plain_json, well_formed
 
-current_job: ContextVar["Job | None"] = ContextVar("current_job", default=None)
 Work = Callable[[Request, "Job"], Awaitable[Any]]
 
 

@@ -20,24 +20,29 @@ _EXCHANGES = 3
 
 def reply_to(question: str, details: Sequence[Any], call: CallState, since: int) -> str | None:
     """The caller's final words after the agent put the question, and since event `since`."""
-    replies: list[str] = []
+    corrections: list[str] = []
+    language = call.belief.language
     for exchange in islice(consent.exchanges(call.turns.all, since), _EXCHANGES):
         if not exchange.final:
             return None
-        replies.insert(0, exchange.reply)
-        if _is_put(question, details, exchange.put, call.belief.language):
-            return " ".join(replies)
+        if _is_put(question, details, exchange.put, language):
+            return " ".join([exchange.reply, *corrections])
+        # Later words answer something else. They can take a yes back, but never supply one.
+        if consent.takes_back(exchange.reply, question, language):
+            corrections.insert(0, exchange.reply)
     return None
 
 
 def _is_put(question: str, details: Sequence[Any], put: str, language: str) -> bool:
+    if not put:
+        return False
     asked, said = (Speech(consent.offered(text), language) for text in (question, put))
-    wanted = stems(" ".join(Speech(question, language).words))
-    heard = stems(" ".join(Speech(put, language).words))
+    if consent.last_asked(question):
+        question, put = consent.last_asked(question), consent.last_asked(put)
+    wanted, heard = (stems(" ".join(Speech(text, language).words)) for text in (question, put))
     terms = [*figures(consent.offered(question)), *filter(asked.names, details)]
     return (
-        bool(put)
-        and len(wanted & heard) >= _WORD_SHARE * len(wanted)
+        len(wanted & heard) >= _WORD_SHARE * len(wanted)
         and all(map(said.names, terms))
         and (consent.offers_a_choice(asked) or not consent.offers_a_choice(said))
     )

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from supafone_sidecar.core.consent import takes_back
 from supafone_sidecar.core.tool_fence import leaves, refusal_before_asking, repeated
 from supafone_sidecar.desk.answers import DeclinedError, ToolRun
+from supafone_sidecar.desk.conversation import outside_job
 from supafone_sidecar.desk.masking import masked
 from supafone_sidecar.desk.request import run_function
 from supafone_sidecar.live.background import log_fault
@@ -148,6 +149,7 @@ class ToolUser:
 
     async def _report(self, event: ToolCall | ToolResult) -> None:
         try:
-            await self._conversation.call.brain.report_tool(event.model_dump(), ride=False)
+            with outside_job():
+                await self._conversation.call.brain.report_tool(event.model_dump(), ride=False)
         except Exception as error:
             log_fault(f"recording the {event.name} tool", error)

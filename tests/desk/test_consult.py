@@ -94,6 +94,8 @@ async def test_what_a_specialists_tool_did_enters_the_ledger(outcome, is_booked)
         [agent("Shall I book Monday?"), caller("Yes")],
         [agent("Shall I book Friday or Monday?"), caller("Yes")],
         [agent(QUESTION), caller("No")],
+        [agent(QUESTION), agent("Do you have insurance?"), caller("Yes")],
+        [agent(QUESTION), caller("Um"), agent("Do you have insurance?"), caller("Yes")],
         [agent(QUESTION), caller("Yes"), agent("One moment."), caller("Wait, no.")],
     ],
 )
@@ -189,6 +191,17 @@ async def test_an_answer_survives_a_barge_in_that_cancels_the_tool():
         go.set()
         await until(lambda: it.steers)
     assert "Paid." in it.steers[0]
+
+
+async def test_a_consult_that_a_steer_sets_off_is_not_taken_for_a_nested_desk():
+    desk, replies = booking_desk(Diary({"error": "taken"})), []
+    async with on_call(desk) as it:
+        it.call.brain.on_directive(lambda _: replies.append(asyncio.create_task(it.consult(""))))
+        await it.call.observe(agent(await asked(it)))
+        await it.call.observe(caller("Yes"))
+        await it.consult("")
+        await until(lambda: replies)
+        assert (await replies[0])["status"] == "nothing"
 
 
 async def test_hanging_up_drops_an_open_question():

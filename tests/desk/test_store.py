@@ -120,6 +120,15 @@ async def test_format_1_is_still_read(path):
         assert (await desk.ask("My invoice")).text == "Request 3: My invoice"
 
 
+async def test_every_refusal_is_audited_when_a_conversations_id_is_used_again(tmp_path):
+    for run in (0, 1):
+        async with desk_of({"billing": str}, grants=[], audit=tmp_path / "calls.db") as desk:
+            for turn in (1, 2):
+                await desk.ask("My invoice")
+                await desk.end()
+                assert len(await desk.records()) == 2 * run + turn
+
+
 def test_a_store_of_another_kind_or_format_is_left_alone(path):
     keeping(path)
     sql(path, "PRAGMA user_version = 2")

@@ -105,6 +105,7 @@ def test_same_names_the_arguments_that_make_a_repeat():
     "events",
     [
         [ASK, caller("Yes please.")],
+        [ASK, agent("Does that work for you?"), caller("Yes")],
         [ASK, caller("Yes"), agent("One moment.")],
         [agent("Tuesday at 3."), agent("Is that right?"), caller("That's right, thanks.")],
         [ASK, caller("Yes"), agent("And your name?"), caller("Ana Ruiz")],
@@ -125,6 +126,9 @@ def test_a_final_yes_to_the_details_confirms(events):
         [caller("Yes"), ASK],
         [ASK, caller("Yes", final=False)],
         [ASK, agent("Yes.")],
+        [ASK, agent("Hello? Are you still there?"), caller("Yes")],
+        [ASK, agent("And do you have insurance?"), caller("Yes")],
+        [agent("I have Tuesday at three. Can you hear me okay?"), caller("Yes")],
         [agent("Can you hear me?"), caller("Yes")],
         [agent("Shall I book Friday at three?"), caller("Yes")],
         [agent("Shall I book Tuesday at three a.m.?"), caller("Yes")],
@@ -255,3 +259,17 @@ async def test_a_wrapped_tool_does_not_run_until_confirmed_and_refusals_are_on_r
         assert "already succeeded" in wrapped(**SLOT)["error"]
         assert booked == ["Tuesday"]
         assert [record.reason for record in await call.records()].count("refused") == 2
+
+
+async def test_a_repeat_is_refused_though_the_ledger_holds_its_arguments_masked():
+    charged = []
+
+    def charge(card):
+        charged.append(card)
+        return {"status": "succeeded"}
+
+    async with supercharge(audit=None, tools=[{"name": "charge", "fence": {}}]) as brain:
+        wrapped = brain.attach(call_id="c1").tool(charge)
+        wrapped("4242 4242 4242 4242")
+        assert "already succeeded" in wrapped("4242 4242 4242 4242")["error"]
+    assert len(charged) == 1
