@@ -30,6 +30,8 @@ from supafone_sidecar.demo.client import CALLS
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.server.console.call_page import CallPages
 
+Work = Callable[[], object]
+
 SECONDS_APART = 30
 LIVE_CALLS = 100
 CALLS_A_BATCH = 250
@@ -79,23 +81,25 @@ def build(path: Path, samples: list[list[Entry]], events: int, now: float) -> tu
     return count, spent / stored * 1e6
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    times = []
+def milliseconds(works: Sequence[Work]) -> list[float]:
+    """In turns, so that a change in the machine's load falls on both stores alike."""
+    times: list[list[float]] = [[] for _ in works]
     for _ in range(15):
-        before = time.process_time()
-        work()
-        times.append(time.process_time() - before)
-    return statistics.median(times) * 1000
+        for work, taken in zip(works, times, strict=True):
+            before = time.process_time()
+            work()
+            taken.append(time.process_time() - before)
+    return [statistics.median(taken) * 1000 for taken in times]
 
 
-def reads(path: Path, calls: int, now: float) -> dict[str, float]:
-    store, oldest = SqliteStore(path, create=False), f"call-{calls - 1}"
+def reads(store: SqliteStore, calls: int, now: float) -> dict[str, Work]:
+    oldest = f"call-{calls - 1}"
     deep = now - (calls - 100) * SECONDS_APART
 
-    def page(after: str | None = None, **wanted: object) -> Callable[[], object]:
+    def page(after: str | None = None, **wanted: object) -> Work:
         return lambda: (board(store, TENANT, Filter(**wanted), after), live_counts(store, TENANT))
 
-    work = {
+    return {
         "board, first page": page(),
         "board, among the oldest": page(f"2-{log_key_at(deep)}"),
         "board, a common finding": page(finding="tool_failed"),
@@ -111,9 +115,6 @@ def reads(path: Path, calls: int, now: float) -> dict[str, float]:
         "overview, last 6 hours": lambda: overview(store, TENANT, now, 720, 30),
         "overview, 30 days (all of it)": lambda: overview(store, TENANT, now, 86_400, 30),
     }
-    measured = {f"{name}, ms": milliseconds(each) for name, each in work.items()}
-    store.close()
-    return measured
 
 
 def export(path: Path, *flags: str) -> tuple[int, float]:
@@ -127,14 +128,8 @@ def export(path: Path, *flags: str) -> tuple[int, float]:
     return lines, int(status.partition("VmHWM:")[2].split()[0]) / 1000
 
 
-def measure(path: Path, samples: list[list[Entry]], events: int, now: float) -> dict[str, float]:
-    calls, append = build(path, samples, events, now)
-    measured = {"append, µs an event": append, **reads(path, calls, now)}
-    for what, form in (("events", "jsonl"), ("records", "csv")):
-        lines, peak = export(path, "--what", what, "--format", form)
-        measured[f"export {what} as {form}, lines"] = lines
-        measured[f"export {what} as {form}, peak MB"] = peak
-    return measured
+def show(name: str, small: float, large: float) -> None:
+    print(f"{name:44}{small:12,.2f}{large:14,.2f}{large / small:8.2f}", flush=True)
 
 
 def main() -> None:
@@ -144,11 +139,17 @@ def main() -> None:
     options = parser.parse_args()
     samples, now = asyncio.run(decide()), time.time()
     with tempfile.TemporaryDirectory() as folder:
-        small = measure(Path(folder, "small.db"), samples, options.small, now)
-        large = measure(Path(folder, "large.db"), samples, options.events, now)
-    print(f"{'':44}{'small':>12}{'large':>14}{'ratio':>8}")
-    for name, value in small.items():
-        print(f"{name:44}{value:12,.2f}{large[name]:14,.2f}{large[name] / value:8.2f}")
+        sizes = {Path(folder, "small.db"): options.small, Path(folder, "large.db"): options.events}
+        built = {path: build(path, samples, events, now) for path, events in sizes.items()}
+        print(f"{'':44}{'small':>12}{'large':>14}{'ratio':>8}")
+        show("append, µs an event", *(cost for _, cost in built.values()))
+        small, large = (reads(SqliteStore(path), calls, now) for path, (calls, _) in built.items())
+        for name in small:
+            show(f"{name}, ms", *milliseconds([small[name], large[name]]))
+        for what, form in (("events", "jsonl"), ("records", "csv")):
+            exports = [export(path, "--what", what, "--format", form) for path in built]
+            show(f"export {what} as {form}, lines", *(lines for lines, _ in exports))
+            show(f"export {what} as {form}, peak MB", *(peak for _, peak in exports))
 
 
 if __name__ == "__main__":
