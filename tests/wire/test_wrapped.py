@@ -1,6 +1,7 @@
 """What holds for every runtime whose connection the application hands us."""
 
 import asyncio
+import contextlib
 import json
 import threading
 
@@ -244,6 +245,28 @@ async def test_a_program_with_no_event_loop_is_steered_too():
         "client_tool_result",
         "contextual_update",
     ]
+
+
+async def test_a_stuck_loop_never_holds_a_blocking_programs_result(monkeypatch):
+    monkeypatch.setattr(link, "HOLD_SECONDS", 0.01)
+    runtime = RUNTIMES["elevenlabs"]()
+    async with vendor_socket(runtime.rule) as vendor:
+        opened = contextlib.ExitStack()
+        socket = await asyncio.to_thread(
+            lambda: opened.enter_context(connect_blocking(vendor.url, proxy=None))
+        )
+        async with supercharge(socket, runtime="elevenlabs", call_id="call-1", audit=None) as brain:
+            await vendor.say(*runtime.tool_call())
+            await asyncio.to_thread(socket.recv)
+            result = json.dumps(runtime.tool_result(FAILURE)[0])
+            sender = threading.Thread(target=socket.send, args=[result])
+            sender.start()
+            sender.join(30)  # The loop stands still meanwhile.
+            assert not sender.is_alive()
+            await delivery(brain, "sent")
+            await until(lambda: len(vendor.received) == 2)
+        await asyncio.to_thread(opened.close)
+    assert vendor.received[0] == json.loads(result) and notes(vendor.received[1:])
 
 
 @pytest.mark.parametrize(

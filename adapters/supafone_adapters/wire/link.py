@@ -51,6 +51,7 @@ class SocketLink(Link):
         self.budget = Budget(call.adapter.capabilities.budget_chars)
         self.rides = call.adapter.capabilities.rides_in_tool_result
         self.ends_call = True
+        self.hold_seconds = HOLD_SECONDS
         self.sideband: Sideband | None = None
         self._in_flight: dict[str, Outcome] = {}
         self._pause: asyncio.TimerHandle | None = None
@@ -166,7 +167,7 @@ class SocketLink(Link):
 
     async def _let_steers_out(self) -> None:
         if delivered := self.call.spawn(self.call.delivered):
-            await asyncio.wait([delivered], timeout=HOLD_SECONDS)
+            await asyncio.wait([delivered], timeout=self.hold_seconds)
 
     def closed(self, cleanly: bool) -> None:
         """After a break the call is only idle, since the application may well reconnect."""
@@ -199,7 +200,7 @@ class SocketLink(Link):
 
         try:
             if deciding := self.call.spawn(decide):
-                await asyncio.wait([deciding], timeout=HOLD_SECONDS)
+                await asyncio.wait([deciding], timeout=self.hold_seconds)
         finally:
             is_awaited = False
         return decided[0] if decided else None

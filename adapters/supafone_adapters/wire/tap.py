@@ -9,13 +9,14 @@ import contextlib
 import inspect
 import threading
 from collections.abc import Callable, Coroutine
+from concurrent.futures import CancelledError, Future
 from functools import cache
 from typing import Any, TypeVar
 
 import orjson
 from websockets.exceptions import ConnectionClosed, ConnectionClosedOK
 
-from supafone_adapters.wire.link import HOLD_SECONDS, ChannelDown, SocketLink
+from supafone_adapters.wire.link import ChannelDown, SocketLink
 from supafone_sidecar.live.adapter import Frame, Steer
 from supafone_sidecar.live.background import log_fault, running_loop
 from supafone_sidecar.schema.errors import ConfigError
@@ -177,14 +178,15 @@ class _BlockingSocket(_Socket):
         if self._is_restored or not (can_wait and self.link.is_result(message)):
             self._tell(self.link.see, message)
             return self._send(message, *args, **options)
-        message, riding = self._wait_for(self._judged(message)) or (message, [])
+        message, riding = self._judged_in_time(message)
         went = False
         try:
             sent = self._send(message, *args, **options)
             went = True
             return sent
         finally:
-            self._wait_for(self._confirm(riding, went))
+            with contextlib.suppress(Exception):
+                self._on_loop(self._confirm(riding, went)).result(2 * self.link.hold_seconds)
 
     def recv(self, *args: Any, **options: Any) -> Any:
         while True:
@@ -205,11 +207,25 @@ class _BlockingSocket(_Socket):
         with contextlib.suppress(RuntimeError):  # The loop has closed.
             self._loop.call_soon_threadsafe(super()._tell, listener, what)
 
-    def _wait_for(self, work: Coroutine[Any, Any, _T]) -> _T | None:
+    def _on_loop(self, work: Coroutine[Any, Any, _T]) -> Future[_T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    def _judged_in_time(self, message: Any) -> tuple[Any, list[Steer]]:
+        """If the loop is stuck or gone the result goes as it is, and a late steer goes after it."""
+
+        def follow(judging: Future[tuple[Any, list[Steer]]]) -> None:
+            for steer in [] if judging.cancelled() else judging.result()[1]:
+                self._on_loop(self.link.deliver_now(steer))
+
         try:
-            return asyncio.run_coroutine_threadsafe(work, self._loop).result(4 * HOLD_SECONDS)
-        except Exception:  # The loop is stuck or gone, and the call comes first.
-            return None
+            judging = self._on_loop(self._judged(message))
+        except RuntimeError:
+            return message, []
+        try:
+            return judging.result(2 * self.link.hold_seconds)
+        except (TimeoutError, CancelledError):
+            judging.add_done_callback(follow)
+            return message, []
 
 
 def _on_assignment(holder: Any, attribute: str, assigned: Callable[[Any], None]) -> None:
