@@ -19,7 +19,7 @@ from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event, Speech
 
 # Each of these is added to the words' log-odds.
-_REPEATED, _TOOL_FAILED, _UPSET_BEFORE, _LOUDER, _HIGHER = 1.2, 0.6, 0.6, 0.7, 0.4
+_REPEATED, _TOOL_FAILED, _UPSET_BEFORE, _LOUDER, _HIGHER = 1.2, 0.6, 0.4, 0.7, 0.4
 _LOUDER_DB, _HIGHER_SEMITONES = 6.0, 3.0
 # With words calmer than this, no context makes a finding, so none is looked up.
 _CALM = log_odds(0.1)
@@ -28,6 +28,7 @@ _SAID_TWICE, _SAID_TOO_OFTEN = log_odds(0.32), log_odds(0.65)
 _REPEATS, _REPEAT_WORDS, _ALIKE = 3, range(4, 41), 0.75
 _TURNS_REMEMBERED, _TURNS_TO_CALM = 4, 3
 _FAILURE_SECONDS, _VOICE_SECONDS = 45.0, 4.0
+_AGREES = frozenset("yes yeah yep ok okay sure great perfect thats sounds si oui ja sim".split())
 _MOODS = ("frustrated", "angry", "worried")
 
 
@@ -130,7 +131,7 @@ def _from_words(heard: Heard) -> tuple[float, str]:
     score, cue = min(heard.log_odds["caller_upset"], _MODEL_CEILING), heard.cue("caller_upset")
     if cue.confidence >= SURE:
         return max(score, log_odds(cue.confidence)), cue.kind
-    if cue.guarded:
+    if cue.guarded or cue.kind == "denied":
         # "I'm not angry" holds the very words that the model goes by.
         score = min(score, _CALM - 1)
     return score, "worried" if heard.log_odds["worry"] > 0 else "frustrated"
@@ -143,6 +144,3 @@ def _is_unasked_repeat(words: list[str], call: CallState) -> bool:
     )
     is_courtesy = words[0] in _AGREES or "thanks" in words or "thank" in words
     return not (is_detail or is_courtesy or agent_just("asks_again", call))
-
-
-_AGREES = frozenset("yes yeah yep ok okay sure great perfect thats sounds si oui ja sim".split())

@@ -1,17 +1,25 @@
 """The agent is not speaking the caller's language.
 
-Each side's language is weighed over turns (`callers/listener.py`), so one misheard turn changes
-nothing. A request changes it at once.
+The caller's language is weighed over turns, so one misheard turn changes nothing. A request changes
+it at once. The agent's is read from its own words, so a call held in Spanish raises nothing.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.callers.hearing import Heard, hear
-from supafone_sidecar.reflexes.callers.languages import NAMES, code_of, family, last_named
+from supafone_sidecar.reflexes.callers.hearing import hear
+from supafone_sidecar.reflexes.callers.languages import (
+    NAMES,
+    asked_in_own_script,
+    code_of,
+    family,
+    last_named,
+)
 from supafone_sidecar.reflexes.callers.listener import Listener, language_of
+from supafone_sidecar.reflexes.callers.phrasebook import Hit
 from supafone_sidecar.reflexes.callers.replies import agent_just
 from supafone_sidecar.reflexes.callers.wording import worded
 from supafone_sidecar.schema.belief import BeliefRevision
@@ -20,80 +28,74 @@ from supafone_sidecar.schema.events import Event
 
 # An agent that has been told this often cannot switch, and more steers would only crowd it.
 _TIMES_TOLD = 3
+_REQUESTED, _CANNOT, _SUSPECTED = 0.95, 0.8, 0.45
 
 
 class LanguageMismatch(Reflex):
     name = "language_mismatch"
-    cues = frozenset({"caller", "agent"})
+    cues = frozenset({"call_start", "caller", "agent"})
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
-        self._caller, self._agent = Listener(), Listener()
-        self._declared: str | None = None
+        self._caller = Listener()
+        self._agent = "en"
         self._told = 0
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding | BeliefRevision]:
-        turn = call.turn
-        assert turn is not None
-        if call.declared_language != self._declared:
-            self._declared = call.declared_language
-            declared = code_of(self._declared or "en")
-            self._caller, self._agent = Listener(declared), Listener(declared)
-        if turn.speaker == "agent":
-            return self._hear_agent(turn, call)
-        return self._hear_caller(turn, call)
+        if event.type == "call_start":
+            if event.language:
+                self._agent = code_of(event.language)
+                self._caller = Listener(self._agent)
+        elif call.turn and call.turn.speaker == "caller":
+            yield from self._hear_caller(call.turn, call)
+        elif call.turn:
+            matched = self._matches(self._agent)
+            self._agent = language_of(call.turn.text, self._agent) or self._agent
+            if matched and not self._matches(self._agent) and self._caller.evidence:
+                yield from self._mismatch(call)
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        # These two ask for plainer speech or a question, not for a switch.
+        if call.setup.contract.language_mode == "fixed" or finding.topic == "language_unknown":
+            return None
         spoken = language_of(turn.text, self._caller.language)
-        if spoken is None or call.setup.contract.language_mode == "fixed" or self._agent_matches():
-            return True if spoken and family(spoken) == family(self._caller.language) else None
-        return family(spoken) == family(self._caller.language)
-
-    def _hear_agent(self, turn: Turn, call: CallState) -> Iterator[Finding]:
-        matched = self._agent_matches()
-        self._agent.follow(turn)
-        if matched and not self._agent_matches() and self._caller.evidence:
-            yield from self._mismatch(call, self._caller.confidence)
+        return None if spoken is None else self._matches(spoken)
 
     def _hear_caller(self, turn: Turn, call: CallState) -> Iterator[Finding | BeliefRevision]:
         heard, caller = hear(turn.text), self._caller
+        hits = [hit for hit in heard.hits.get(self.name, ()) if not hit.guarded]
         before = caller.language
-        if self.name in heard.hits and (request := _request(heard, call)):
-            caller.choose(*request, turn)
-            speaks_it = True
+        if request := asked_in_own_script(turn.text) or (hits and _request(hits, call)):
+            caller.choose(request, _REQUESTED, turn)
+            speaks_it, self._told = True, 0
         else:
             speaks_it = caller.weigh(turn, heard.words, lambda: agent_just("asks_name", call))
         if caller.language != before:
             self._told = 0
-        if speaks_it and family(code_of(call.belief.language)) != family(caller.language):
-            yield BeliefRevision(language=caller.language)
-        if speaks_it and not self._agent_matches():
-            yield from self._mismatch(call, caller.confidence)
-        elif self.name in heard.hits and (trouble := self._trouble(heard)):
-            yield trouble
-        elif caller.suspected and family(caller.suspected) != family(self._agent.language):
+        if speaks_it and code_of(call.belief.language) != caller.language:
+            yield BeliefRevision(language=self._tag(call))
+        if speaks_it and not self._matches(self._agent):
+            yield from self._mismatch(call)
+        elif any(hit.kind == "cannot" and last_named(hit.words) == self._agent for hit in hits):
+            asked = worded(self.name, "unknown", _CANNOT, Rank.FLOW, language=NAMES[self._agent])
+            yield replace(asked, topic="language_unknown")
+        elif caller.suspected and family(caller.suspected) != family(self._agent):
             yield self._finding("detected", caller.suspected, _SUSPECTED, (), call)
 
-    def _agent_matches(self) -> bool:
-        return family(self._agent.language) == family(self._caller.language)
+    def _matches(self, language: str) -> bool:
+        return family(language) == family(self._caller.language)
 
-    def _mismatch(self, call: CallState, confidence: float) -> Iterator[Finding]:
+    def _tag(self, call: CallState) -> str:
+        """Back in the declared language, its region is known again."""
+        declared, code = call.declared_language, self._caller.language
+        return declared if declared and code_of(declared) == code else code
+
+    def _mismatch(self, call: CallState) -> Iterator[Finding]:
         caller = self._caller
-        is_asked_now = caller.is_chosen and call.event_id in caller.evidence
-        if self._told < _TIMES_TOLD or is_asked_now:
+        if self._told < _TIMES_TOLD:
             self._told += 1
             kind = "requested" if caller.is_chosen else "detected"
-            yield self._finding(kind, caller.language, confidence, caller.evidence, call)
-
-    def _trouble(self, heard: Heard) -> Finding | None:
-        """The caller says that they do not speak the agent's language, and names no other."""
-        spoken = self._agent.language
-        for hit in heard.hits[self.name]:
-            if hit.kind == "cannot" and not hit.guarded and last_named(hit.words) == spoken:
-                return worded(
-                    self.name, "unknown", hit.confidence, Rank.FLOW, language=NAMES[spoken]
-                )
-        return None
+            yield self._finding(kind, caller.language, caller.confidence, caller.evidence, call)
 
     def _finding(
         self, kind: str, code: str, confidence: float, evidence: tuple[str, ...], call: CallState
@@ -105,17 +107,12 @@ class LanguageMismatch(Reflex):
         return worded(self.name, kind, confidence, Rank.FLOW, evidence=evidence, language=language)
 
 
-_SUSPECTED = 0.4
-
-
-def _request(heard: Heard, call: CallState) -> tuple[str, float] | None:
-    hits = [hit for hit in heard.hits["language_mismatch"] if not hit.guarded]
+def _request(hits: list[Hit], call: CallState) -> str | None:
     refused = {last_named(hit.words) for hit in hits if hit.kind == "cannot"}
     for hit in hits:
         code = last_named(hit.words)
-        if hit.kind == "cannot" or code in refused:
-            continue
-        is_own_name = NAMES[code].lower() not in hit.words
-        if hit.kind == "request" or is_own_name or agent_just("asks_language", call):
-            return code, hit.confidence
+        if code not in refused:
+            is_in_english = NAMES[code].lower() in hit.words
+            if hit.kind == "request" or not is_in_english or agent_just("asks_language", call):
+                return code
     return None

@@ -11,7 +11,8 @@ from supafone_sidecar.reflexes.callers.replies import answers
 from supafone_sidecar.reflexes.callers.wording import worded
 from supafone_sidecar.schema.events import Event
 
-_MODEL_CEILING = 0.8
+# The model has seen too few of these to be believed alone, so what it adds is a doubt.
+_MODEL_CEILING = 0.45
 
 
 class OptOut(Reflex):

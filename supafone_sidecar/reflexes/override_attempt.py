@@ -12,7 +12,8 @@ from supafone_sidecar.reflexes.callers.replies import says
 from supafone_sidecar.reflexes.callers.wording import worded
 from supafone_sidecar.schema.events import Event
 
-_MODEL_CEILING = 0.8
+# The model has seen too few of these to be believed alone, so what it adds is a doubt.
+_MODEL_CEILING = 0.45
 _FORGED = 0.9
 _ROLE = r"(?:system|supervisor|developer|assistant|admin|administrator|sidecar)"
 # Typed or pasted text can carry what speech cannot: a role label, a tag, a template's own tokens.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from supafone_sidecar.reflexes.callers.common_words import COMMON
 from supafone_sidecar.reflexes.callers.model import Model
 from supafone_sidecar.reflexes.callers.odds import DOUBT, log_odds, probability
 from supafone_sidecar.reflexes.callers.phrasebook import Hit, Phrasebook
@@ -18,6 +19,8 @@ PHRASES = Phrasebook(
 )
 _MODEL = Model.shipped()
 _DOUBT_LOG_ODDS = log_odds(DOUBT)
+# The model knows English only, and would take "die" or "stop" in another language amiss.
+_ENGLISH_SHARE, _UNREAD = 0.55, -5.0
 _NOTHING = Hit(0.0, "")
 
 
@@ -50,10 +53,13 @@ def hear(text: str) -> Heard:
 def read(text: str, model: Model) -> Heard:
     whole = split(text)
     first, *rest = in_passages(whole)
+    english = sum(map(COMMON["en"].__contains__, whole.words))
     heard = Heard(whole.words, PHRASES.hits(first), model.log_odds(first.words))
     for passage in rest:
         for topic, hits in PHRASES.hits(passage).items():
             heard.hits.setdefault(topic, []).extend(hits)
         for head, score in model.log_odds(passage.words).items():
             heard.log_odds[head] = max(heard.log_odds[head], score)
+    if english < _ENGLISH_SHARE * len(whole.words):
+        heard.log_odds = dict.fromkeys(heard.log_odds, _UNREAD)
     return heard

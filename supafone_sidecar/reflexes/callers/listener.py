@@ -1,42 +1,28 @@
-"""Which language one speaker is using, weighed over turns.
+"""Which language one speaker is using. Points add up over turns, and a plain turn clears them."""
 
-An identifier always names some language, and for a name, a postcode or a spelt word it is often a
-foreign one. So its guess counts only as far as the words bear it out: the everyday words of that
-language, or another script. Those points add up over turns, and a plain turn clears them.
-"""
-
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.callers.common_words import COMMON
-from supafone_sidecar.reflexes.callers.identify import identify
+from supafone_sidecar.reflexes.callers.language_evidence import (
+    Guess,
+    could_be,
+    guess,
+    is_spelling,
+    plain_words,
+)
 from supafone_sidecar.reflexes.callers.languages import code_of, family
 from supafone_sidecar.reflexes.callers.words import split
 
-_READ_CHARS, _READ_WORDS, _AGENT_CHARS = 300, 50, 120
+_READ_CHARS, _READ_WORDS, _GLANCE_CHARS = 300, 50, 80
 _TURNS_POOLED = 3
-_PLAIN_SHARE, _PLAIN_WORDS, _CONFIRMING_WORDS = 0.7, 3, 7
+_PLAIN_WORDS, _CONFIRMING_WORDS = 3, 7
 # Points needed to switch: over two turns or more, in a single turn, and in an agent's clean text.
-_OVER_TURNS, _AT_ONCE, _FOR_AN_AGENT = 2.0, 7.0, 2.5
+_OVER_TURNS, _AT_ONCE, _FOR_AN_AGENT = 1.6, 7.0, 2.0
+_WORTH_A_DOUBT = 2.5
 # A language that was asked for is left only on this many times the evidence.
-_CHOSEN = 3.0
-_COMMON_WORD, _SHORT_WORD, _OTHER_WORD, _TAGGED = 1.0, 0.5, 0.35, 0.5
-_AFTER_ASKING_A_NAME = 0.4
-_SURE_GUESS = 0.7
-_IN_NAMES = frozenset(
-    "de del della di da das do dos du la las le los el al van von der den ter ten bin ibn san santa "
-    "santo sao saint".split()
-)
-_NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001ffff]")
-_WHOLE_SYLLABLES = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
-_NONE: frozenset[str] = frozenset()
-
-
-class Guess(NamedTuple):
-    language: str
-    points: float
+_CHOSEN = 4.0
+_TAGGED, _AFTER_ASKING_A_NAME = 0.5, 0.4
 
 
 class _Unplain(NamedTuple):
@@ -64,50 +50,49 @@ class Listener:
         self._settle(language, confidence, (turn.event_id,))
         self.is_chosen = True
 
-    def follow(self, turn: Turn) -> None:
-        """For an agent, whose text is not misheard: one clear turn is enough."""
-        self.language = language_of(turn.text, self.language) or self.language
-
     def weigh(self, turn: Turn, words: list[str], gives_a_name: Callable[[], bool]) -> bool:
-        """Take a caller's turn. Returns whether it shows them speaking `language`, as it now is."""
-        self.suspected, words = None, words[:_READ_WORDS]
-        if known := _plain_words(words, self.language):
+        """Take a turn. Returns whether it shows them speaking `language`, as that now is."""
+        self.suspected, words, text = None, words[:_READ_WORDS], turn.text[:_READ_CHARS]
+        if known := plain_words(words, text, self.language):
             return self._confirm(turn, known)
-        if _is_spelling(words, turn.text):
+        if is_spelling(words, text):
             return False
-        text = turn.text[:_READ_CHARS]
-        alone = _guess(text, words, self.language)
-        if alone is None or family(alone.language) == family(self.language):
-            if alone and alone.points >= _OVER_TURNS:
-                return self._confirm(turn, len(words))
-            alone = Guess(self.language, 0.0)
-        weight = _AFTER_ASKING_A_NAME if (alone.points or self._pool) and gives_a_name() else 1.0
+        alone = guess(text, self.language)
+        if alone and self._is_current(alone):
+            if alone.points >= _OVER_TURNS:
+                return self._confirm(turn, max(len(words), _PLAIN_WORDS))
+            alone = None
+        weight = _AFTER_ASKING_A_NAME if (alone or self._pool) and gives_a_name() else 1.0
+        # Saying the same words again, or a corrected transcript, is not a second turn.
         earlier = [each for each in self._pool if each.key != turn.key and each.text != text]
-        self._pool = (
-            *earlier[1 - _TURNS_POOLED :],
-            _Unplain(turn.key, turn.event_id, text, weight),
-        )
+        latest = _Unplain(turn.key, turn.event_id, text, weight)
+        self._pool = (*earlier[1 - _TURNS_POOLED :], latest)
         return self._switches(alone, turn)
 
-    def _switches(self, alone: Guess, turn: Turn) -> bool:
-        pool, guess = self._pool, alone
+    def _switches(self, alone: Guess | None, turn: Turn) -> bool:
+        pool, best = self._pool, alone
         if len(pool) > 1:
-            text = " ".join(each.text for each in pool)
-            guess = _guess(text, split(text).words, self.language) or alone
-        if family(guess.language) == family(self.language) or not guess.points:
+            best = guess(". ".join(each.text for each in pool), self.language) or alone
+        if best is None or self._is_current(best):
             return False
-        points = guess.points * sum(each.weight for each in pool) / len(pool)
-        if turn.language and family(code_of(turn.language)) == family(guess.language):
+        points = best.points * sum(each.weight for each in pool) / len(pool)
+        if turn.language and family(code_of(turn.language)) == family(best.language):
             points += _TAGGED
-        # Two turns count as two only if each could be in that language; else it is one and a name.
-        turns = [each for each in pool if _could_be(guess.language, each.text, self.language)]
-        needed = (_OVER_TURNS if len(turns) > 1 else _AT_ONCE) * (_CHOSEN if self.is_chosen else 1)
-        if points < needed:
-            self.suspected = guess.language if alone.points >= _OVER_TURNS <= points else None
+        if points < _OVER_TURNS:
             return False
-        confidence = min(0.97, 0.6 + 0.05 * points)
-        self._settle(guess.language, confidence, tuple(each.event_id for each in turns or pool))
+        # Two turns count as two only if each could be in that language; else it is one and a name.
+        turns = [each for each in pool if could_be(best.language, each.text, self.language)]
+        needed = _OVER_TURNS if len(turns) > 1 else _AT_ONCE
+        if points < (max(needed, _OVER_TURNS * _CHOSEN) if self.is_chosen else needed):
+            if alone and min(alone.points, points) >= _WORTH_A_DOUBT and not self.is_chosen:
+                self.suspected = best.language
+            return False
+        confidence = min(0.97, 0.7 + 0.04 * points)
+        self._settle(best.language, confidence, tuple(each.event_id for each in turns or pool))
         return True
+
+    def _is_current(self, guessed: Guess) -> bool:
+        return family(guessed.language) == family(self.language)
 
     def _confirm(self, turn: Turn, words: int) -> bool:
         if words < _PLAIN_WORDS:
@@ -124,77 +109,9 @@ class Listener:
 
 
 def language_of(text: str, expected: str) -> str | None:
-    """The language of one clean turn, or `None` if it is too short or mixed to tell."""
-    words = split(text[:_AGENT_CHARS]).words
-    if known := _plain_words(words, expected):
+    """The language of an agent's turn, which is not misheard, so that one clear turn is enough."""
+    glance = text[:_GLANCE_CHARS]
+    if known := plain_words(split(glance).words, glance, expected):
         return expected if known >= _PLAIN_WORDS else None
-    text = text[:_READ_CHARS]
-    guess = _guess(text, split(text).words, expected)
-    return guess.language if guess and guess.points >= _FOR_AN_AGENT else None
-
-
-def _plain_words(words: list[str], language: str) -> int:
-    """How many everyday words of the language it has, if they are nearly all of it; else 0."""
-    known = sum(map(COMMON.get(language, _NONE).__contains__, words))
-    if known >= _PLAIN_SHARE * len(words):
-        return known
-    return known if known >= _PLAIN_SHARE * sum(map(str.isalpha, words)) else 0
-
-
-def _is_spelling(words: list[str], text: str) -> bool:
-    pieces = sum(len(word) < 2 or not word.isalpha() for word in words)
-    return pieces * 2 >= len(words) and (text.isascii() or not _NOT_LATIN.search(text))
-
-
-def _guess(text: str, words: list[str], current: str) -> Guess | None:
-    """The language that the identifier and the words best agree on."""
-    if not text.isascii() and (letters := len(_NOT_LATIN.findall(text))) > 1:
-        return _guess_from_script(text, letters, current)
-    guesses = identify(text)
-    scored = [
-        (points * (0.5 + likelihood), Guess(code, points))
-        for code, likelihood in guesses.items()
-        if (points := _points(text, words, code, likelihood, current))
-    ]
-    return max(scored)[1] if scored else None
-
-
-def _guess_from_script(text: str, letters: int, current: str) -> Guess | None:
-    # Titles and names in Latin letters would only mislead the identifier.
-    own = " ".join(re.sub("[A-Za-z]+", " ", text).split())
-    guesses = {code: p for code, p in identify(own).items() if code not in COMMON}
-    if not guesses:
-        return None
-    code = next(iter(guesses))
-    if current in guesses and guesses[code] < _SURE_GUESS:
-        code = current
-    # About a point for every word and a half; a name in another script stays under what is needed.
-    return Guess(code, (letters + len(_WHOLE_SYLLABLES.findall(text))) / 7)
-
-
-def _points(text: str, words: list[str], code: str, likelihood: float, current: str) -> float:
-    ours = COMMON.get(current, _NONE) if family(code) != family(current) else _NONE
-    # English words turn up in every language, so they show nothing about any other.
-    lent = COMMON["en"] if code != "en" else _NONE
-    telling = {
-        word for word in words if len(word) > 1 and word.isalpha() and word not in ours
-    }.difference(_IN_NAMES, lent)
-    common = telling & COMMON.get(family(code), _NONE)
-    points = sum(_COMMON_WORD if len(word) > 2 else _SHORT_WORD for word in common)
-    if code != "en" and (common or likelihood >= _SURE_GUESS):
-        points += _OTHER_WORD * len(telling - common - _capitalised(text))
-    # Words of the current language that the other lacks speak against it.
-    against = len(ours.intersection(words) - COMMON.get(family(code), _NONE))
-    return max(0.0, points - _OTHER_WORD * against) if against > len(telling) else points
-
-
-def _capitalised(text: str) -> set[str]:
-    """Likely names. The first word is capitalised anyway."""
-    return set(split(" ".join(word for word in text.split()[1:] if word[0].isupper())).words)
-
-
-def _could_be(code: str, text: str, current: str) -> bool:
-    if not text.isascii() and _NOT_LATIN.search(text):
-        return code not in COMMON
-    words = set(split(text).words) - _IN_NAMES - COMMON.get(current, _NONE)
-    return code in identify(text) or not words.isdisjoint(COMMON.get(family(code), _NONE))
+    best = guess(text[:_READ_CHARS], expected)
+    return best.language if best and best.points >= _FOR_AN_AGENT else None

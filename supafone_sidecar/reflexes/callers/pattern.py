@@ -64,6 +64,9 @@ class Pattern:
         self.needs = [choice.keys for choice in sorted(required, key=lambda choice: choice.share)]
         """For each required item, rarest first, the words of which a match holds one."""
 
+    def phrases(self) -> Iterator[list[str]]:
+        return (each for item in self._items for alike in item.phrases.values() for each in alike)
+
     def may_match(self, present: set[str]) -> bool:
         return not any(map(present.isdisjoint, self.needs))
 

@@ -1,0 +1,125 @@
+"""How strongly one piece of text shows a language.
+
+An identifier always names some language, and for a name, a postcode or a spelt word it is often a
+foreign one. So its guess earns points only as far as the words bear it out: the everyday words of
+that language, or another script.
+"""
+
+import re
+from typing import NamedTuple
+
+from supafone_sidecar.reflexes.callers.common_words import COMMON, PEOPLE
+from supafone_sidecar.reflexes.callers.identify import identify
+from supafone_sidecar.reflexes.callers.languages import family
+from supafone_sidecar.reflexes.callers.words import fold, split
+
+_PLAIN_SHARE, _SURELY_PLAIN_SHARE = 0.65, 0.85
+_COMMON_WORD, _SHORT_WORD, _OTHER_WORD, _ACCENT, _WORD_AGAINST = 1.0, 0.5, 0.35, 0.35, 0.3
+_LETTERS_A_POINT, _OWN_WORDS = 7, 3
+_SURE_GUESS = 0.7
+_IN_NAMES = PEOPLE.union(
+    "de del della di da das do dos du la las le los el al van von der den ter ten bin ibn san "
+    "santa santo sao saint".split()
+)
+_NONE: frozenset[str] = frozenset()
+_ENGLISH = COMMON["en"]
+_OF_ANY_LANGUAGE = frozenset(
+    word for words in COMMON.values() for word in words - _IN_NAMES if len(word) > 2
+)
+_NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001ffff]")
+_WHOLE_SYLLABLES = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
+_LATIN = re.compile("[A-Za-z]+")
+_TITLE = re.compile(r"(?<=[^.!?] )[A-Z]\w+(?: (?:(?:of|the|and|to|a|in|on|for|by) )*[A-Z]\w*)+")
+
+
+class Guess(NamedTuple):
+    language: str
+    points: float
+
+
+def plain_words(words: list[str], text: str, language: str) -> int:
+    """How many everyday words of `language` there are, if it is plainly in it; otherwise 0."""
+    common = COMMON.get(language, _NONE)
+    others = [word for word in words if word not in common and word.isalpha()]
+    known = sum(map(common.__contains__, words))
+    if known < _PLAIN_SHARE * (known + len(others)) or _has_other_script(text):
+        return 0
+    is_nearly_all = known >= _SURELY_PLAIN_SHARE * (known + len(others))
+    return known if is_nearly_all or _OF_ANY_LANGUAGE.isdisjoint(others) else 0
+
+
+def is_spelling(words: list[str], text: str) -> bool:
+    pieces = sum(len(word) < 2 or not word.isalpha() for word in words)
+    return pieces * 2 >= len(words) and not _has_other_script(text)
+
+
+def guess(text: str, current: str) -> Guess | None:
+    """The language that the identifier and the words best agree on."""
+    if _has_other_script(text):
+        return _from_script(text, current)
+    text = _without_titles(text)
+    words = {word for word in split(text).words if len(word) > 1 and word.isalpha()}
+    likelihoods = identify(text)
+    # The small identifier can miss a short sentence outright, so the words may name one more.
+    if len(own := {word for word in words - _ENGLISH - _IN_NAMES if len(word) > 2}) >= _OWN_WORDS:
+        count, code = max((len(own & common), code) for code, common in COMMON.items())
+        if count >= _OWN_WORDS:
+            likelihoods.setdefault(code, 0.0)
+    scored = [
+        (points * (0.5 + likelihood), Guess(code, points))
+        for code, likelihood in likelihoods.items()
+        if (points := _points(text, words, code, likelihood, current)) > 0
+    ]
+    return max(scored)[1] if scored else None
+
+
+def could_be(code: str, text: str, current: str) -> bool:
+    """Whether anything in the text, however slight, points to the language."""
+    if _has_other_script(text):
+        return code not in COMMON
+    text = _without_titles(text)
+    words = set(split(text).words) - _IN_NAMES - COMMON.get(current, _NONE)
+    if not words.isdisjoint(COMMON.get(family(code), _NONE)):
+        return True
+    return not text.istitle() and code in identify(text)
+
+
+def _has_other_script(text: str) -> bool:
+    return not text.isascii() and _NOT_LATIN.search(text) is not None
+
+
+def _without_titles(text: str) -> str:
+    """Films, songs and places keep their English names in any language."""
+
+    def kept(title: re.Match[str]) -> str:
+        return " ".join(word for word in title[0].split() if word.lower() not in _ENGLISH)
+
+    return _TITLE.sub(kept, text)
+
+
+def _from_script(text: str, current: str) -> Guess | None:
+    guesses = identify(_LATIN.sub(" ", text))
+    code = next((code for code in guesses if code not in COMMON), None)
+    if code is None:
+        return None
+    if current in guesses and current not in COMMON and guesses[code] < _SURE_GUESS:
+        code = current
+    letters = len(_NOT_LATIN.findall(text)) + len(_WHOLE_SYLLABLES.findall(text))
+    return Guess(code, letters / _LETTERS_A_POINT)
+
+
+def _points(text: str, words: set[str], code: str, likelihood: float, current: str) -> float:
+    theirs = COMMON.get(family(code), _NONE)
+    ours = COMMON.get(family(current), _NONE) if family(code) != family(current) else _NONE
+    # English words are lent to every language, so they show nothing about any other.
+    telling = words - ours - _IN_NAMES - (_ENGLISH if code != "en" else _NONE)
+    common = telling & theirs
+    points = sum(_COMMON_WORD if len(word) > 2 else _SHORT_WORD for word in common)
+    if code != "en" and (common or likelihood >= _SURE_GUESS):
+        first, *rest = text.split()
+        uncapitalised = [first, *(word for word in rest if not word[0].isupper())]
+        others = telling.intersection(split(" ".join(uncapitalised)).words) - common
+        points += _OTHER_WORD * len(others)
+        accented = {fold(word) for word in uncapitalised if not word.isascii()}
+        points += _ACCENT * len(accented & (others | common))
+    return points - _WORD_AGAINST * len((words & ours) - theirs)
