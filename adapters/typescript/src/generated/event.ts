@@ -1,0 +1,409 @@
+// Generated from contracts/ by `npm run generate`. Do not edit.
+
+export type Event =
+  | CallStart
+  | Transcript
+  | ToolCall
+  | ToolResult
+  | Stage
+  | Delivery
+  | Interruption
+  | Tick
+  | CallEnd
+  | Speech
+  | SpeechHeld
+  | Whisper
+  | Steering
+  | Refusal
+  | DeskActivity;
+
+export interface CallStart {
+  type: "call_start";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  tools?: ToolSpec[];
+  sees_tools?: boolean;
+  facts?: unknown;
+  instructions?: string | null;
+  language?: string | null;
+  metadata?: unknown;
+  runtime?: string | null;
+  scenario?: string | null;
+  mode?: ("apply" | "shadow") | null;
+  contract?: DirectiveContract | null;
+}
+export interface ToolSpec {
+  name: string;
+  description?: string | null;
+  writes?: boolean | null;
+  /**
+   * False where its result is only somebody's word, and no record.
+   */
+  confirms?: boolean | null;
+  success?: SuccessTest | null;
+  fence?: ToolFence | null;
+}
+/**
+ * Success is a value at `path` (dotted; empty for the whole result).
+ *
+ * With `equals` it is one of those values, otherwise anything truthy. A result that does not
+ * pass is `failed` if it reads as a failure, and `unknown` if not.
+ */
+export interface SuccessTest {
+  path?: string;
+  equals?: (string | boolean | number)[];
+}
+/**
+ * Checked before the tool runs. Arguments are named by dotted path.
+ */
+export interface ToolFence {
+  /**
+   * The stages that allow it; empty for all.
+   */
+  stages?: string[];
+  /**
+   * Tools whose latest use must have succeeded.
+   */
+  requires?: string[];
+  /**
+   * The caller must say yes to the details.
+   */
+  confirm?: boolean;
+  /**
+   * The arguments that are those details, if not the usual ones.
+   */
+  read_back?: string[] | null;
+  bounds?: {
+    [k: string]: ArgumentBound;
+  };
+  /**
+   * Refuse a write that is done or may be.
+   */
+  once?: boolean;
+  /**
+   * The arguments that make a repeat; empty for all.
+   */
+  same?: string[];
+  /**
+   * Tools whose success allows it again.
+   */
+  undone_by?: string[];
+}
+/**
+ * A list is within bounds when each of its items is.
+ */
+export interface ArgumentBound {
+  minimum?: number | null;
+  maximum?: number | null;
+  one_of?: (string | boolean | number)[];
+  /**
+   * Whether it may be left out, or null.
+   */
+  optional?: boolean;
+}
+export interface DirectiveContract {
+  empathy_directive?: TextControl;
+  tactical_directive?: TextControl;
+  surface_facts?: ListControl;
+  guardrails?: ListControl;
+  language_mode?: "caller" | "model" | "fixed";
+  fixed_language?: string | null;
+  allowed_kinds?: ("empathy" | "tactical" | "guardrail" | "mixed")[];
+  confidence_threshold?: number;
+  operator_guardrails?: string[];
+  cooldown_seconds?: number;
+  max_steers_per_call?: number;
+  rules?: SpeechRule[];
+  reflexes?: {
+    [k: string]: ReflexControl;
+  };
+}
+export interface TextControl {
+  enabled?: boolean;
+  instructions?: string;
+  max_chars?: number;
+}
+export interface ListControl {
+  enabled?: boolean;
+  instructions?: string;
+  max_items?: number;
+  item_max_chars?: number;
+}
+/**
+ * Either phrases that the agent never says, or ones of which it says one before a stage.
+ */
+export interface SpeechRule {
+  name?: string;
+  never_say?: string[];
+  must_say?: string[];
+  before_stage?: string | null;
+  instead?: string;
+}
+/**
+ * One reflex's switch, its own confidence threshold, and its wait where it has one.
+ */
+export interface ReflexControl {
+  enabled?: boolean;
+  threshold?: number | null;
+  seconds?: number | null;
+  repeats?: number | null;
+}
+export interface Transcript {
+  type: "transcript";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  speaker: "caller" | "agent";
+  text: string;
+  final?: boolean;
+  /**
+   * A later event replaces the item.
+   */
+  item_id?: string | null;
+  language?: string | null;
+}
+export interface ToolCall {
+  type: "tool_call";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  tool_call_id: string;
+  name: string;
+  arguments?: unknown;
+}
+export interface ToolResult {
+  type: "tool_result";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  tool_call_id: string;
+  name?: string | null;
+  result?: unknown;
+  /**
+   * When absent, judged from the result.
+   */
+  ok?: boolean | null;
+  /**
+   * Outranks `ok`, for outcomes that a boolean cannot say.
+   */
+  state?: ("succeeded" | "failed" | "unknown" | "cancelled") | null;
+}
+export interface Stage {
+  type: "stage";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  stage: string;
+}
+/**
+ * What became of a steer.
+ */
+export interface Delivery {
+  type: "delivery";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  record_id: string;
+  status: "pending" | "sent" | "acknowledged" | "failed" | "expired" | "unsupported" | "shadow";
+  detail?: string | null;
+}
+export interface Interruption {
+  type: "interruption";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+}
+export interface Tick {
+  type: "tick";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+}
+export interface CallEnd {
+  type: "call_end";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  reason?: string | null;
+  /**
+   * It only went quiet; new speech reopens it.
+   */
+  idle?: boolean;
+}
+/**
+ * A speaker started or stopped making speech, as heard in the audio.
+ */
+export interface Speech {
+  type: "speech";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  speaker: "caller" | "agent";
+  speaking: boolean;
+  /**
+   * Length of what just ended.
+   */
+  seconds?: number | null;
+  /**
+   * Since the other one stopped.
+   */
+  response_delay?: number | null;
+  /**
+   * Over their own baseline.
+   */
+  loudness_rise_db?: number | null;
+  /**
+   * Over their own baseline.
+   */
+  pitch_rise_semitones?: number | null;
+}
+/**
+ * A sentence that the speech hold kept from the caller.
+ */
+export interface SpeechHeld {
+  type: "speech_held";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  text: string;
+  replacement?: string;
+}
+/**
+ * A steer from a person, or a specialist's late answer. It meets the same contract.
+ */
+export interface Whisper {
+  type: "whisper";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  text: string;
+  source?: "human" | "desk";
+  author?: string | null;
+  evidence?: string[];
+}
+/**
+ * Pause or resume steering. Findings and whispers go on.
+ */
+export interface Steering {
+  type: "steering";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  paused: boolean;
+  author?: string | null;
+}
+/**
+ * A fence said no to a tool or a specialist.
+ */
+export interface Refusal {
+  type: "refusal";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  subject: string;
+  cause: string;
+}
+/**
+ * Something that the desk did, for the console. It is never evidence and never spoken.
+ */
+export interface DeskActivity {
+  type: "desk_activity";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  kind: string;
+  specialist?: string | null;
+  text?: string;
+  data?: unknown;
+}

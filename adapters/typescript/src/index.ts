@@ -1,0 +1,20 @@
+export { type OnError, SupafoneError } from "./errors.js";
+export type { DirectiveContract } from "./generated/contract.js";
+export type { Event, ToolSpec } from "./generated/event.js";
+export type {
+  Belief,
+  Directive,
+  DirectiveFrame,
+  FindingFrame,
+  Record as DecisionRecord,
+} from "./generated/frame.js";
+export { render } from "./render.js";
+export type { Stream, StreamEvent, StreamOptions } from "./stream.js";
+export {
+  Supafone,
+  type SupafoneOptions,
+  type Transcript,
+  type Transform,
+  type Turn,
+  type WhisperOptions,
+} from "./supafone.js";
