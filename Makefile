@@ -16,8 +16,9 @@ lint: $(VENV)/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-contracts: $(VENV)/.demo
+contracts: $(VENV)/.test
 	$(BIN)/python -m supafone_sidecar.schema.json_schemas contracts
+	$(BIN)/python -m tests.schema.vectors
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

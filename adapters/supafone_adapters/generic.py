@@ -12,7 +12,7 @@ from supafone_sidecar.schema.record import DeliveryStatus
 
 class _OwnEvents(Reader):
     def read(self, native: Mapping[str, Any]) -> list[Frame] | None:
-        return [dict(native)] if native.get("type") in CLIENT_EVENTS else None
+        return [dict(native)] if str(native.get("type")) in CLIENT_EVENTS else None
 
 
 class _Injector(Link):

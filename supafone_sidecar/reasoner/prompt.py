@@ -125,6 +125,9 @@ def _timeline(state: CallState) -> Iterator[tuple[tuple[float, int], dict[str, A
             "arguments": _bounded(use.arguments),
             "result": _bounded(use.result),
         }
+        spec = state.ledger.specs.get(use.name)
+        if spec and spec.confirms is False:
+            line["note"] = "Hearsay: this result confirms no action."
         yield (use.settled_at or use.called_at, use.seq), line
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import json
 import uuid
 from typing import Any
 
@@ -26,6 +27,9 @@ from supafone_sidecar.server.service import Operator
 
 router = APIRouter()
 
+# Proxies refuse long headers.
+_RULES_IN_HEADER, _HEADER_CHARS = 32, 3000
+
 
 class Question(Settings):
     transcript: Any
@@ -44,9 +48,24 @@ async def post_directive(request: Request, grant: Operator) -> Response:
     call_id = "once-" + uuid.uuid4().hex[:16]
     events = _events(parse_json((await read_body(request)).removeprefix(codecs.BOM_UTF8)), call_id)
     grant.tenant.spend(len(events))
+    brain = grant.tenant.brain
+    setup = for_call(brain.host.setup, events[0])
     # Shielded, so that a client that hangs up does not leave a call half played.
-    directive = await asyncio.shield(_judge(grant.tenant.brain, events))
-    return json_response(directive, headers={"X-Call-Id": call_id})
+    directive = await asyncio.shield(_judge(brain, setup, events))
+    headers = {"X-Call-Id": call_id, "X-Directive-Bounds": _bounds(setup.contract)}
+    return json_response(directive, headers=headers)
+
+
+def _bounds(contract: DirectiveContract) -> str:
+    """The contract in force, so that a client can hold its own transform's output to it."""
+    bounds = contract.model_dump(exclude={"rules", "reflexes"})
+    for control in bounds.values():
+        if isinstance(control, dict):
+            del control["instructions"]
+    rules = bounds["operator_guardrails"] = list(contract.operator_guardrails[:_RULES_IN_HEADER])
+    while len(text := json.dumps(bounds, separators=(",", ":"))) > _HEADER_CHARS and rules:
+        rules.pop()
+    return text
 
 
 def _events(body: Any, call_id: str) -> list[Event]:
@@ -71,8 +90,8 @@ def _events(body: Any, call_id: str) -> list[Event]:
     return [parse_event(start), *(event for event in events if event.type != "call_end")]
 
 
-async def _judge(brain: Brain, events: list[Event]) -> Directive | None:
-    call = brain.calls.begin(events[0], _unhurried(for_call(brain.host.setup, events[0])))
+async def _judge(brain: Brain, setup: Setup, events: list[Event]) -> Directive | None:
+    call = brain.calls.begin(events[0], _unhurried(setup))
     call.keeps_time = call.asks_model = False
     try:
         doubts = await _play(call, events)

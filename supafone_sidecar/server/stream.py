@@ -51,7 +51,9 @@ class Stream:
             given = parse_json(message)
             if self._tenant.is_closing:
                 raise OverloadError("this node is shutting down; send it again")
-            self._receipts.append(await self._tenant.submit(given, self.send, stays=True))
+            # Not inside `append`: the list is swapped for a new one while this waits.
+            receipt = await self._tenant.submit(given, self.send, stays=True)
+            self._receipts.append(receipt)
             self._has_receipts.set()
         except SidecarError as error:
             self.send(frames.error(error, given))

@@ -221,7 +221,7 @@ async def test_sockets_drop_at_random(tmp_path):
         upstream = await asyncio.open_connection("127.0.0.1", int(server.url.rpartition(":")[2]))
 
         async def pump(source, sink):
-            budget = chance.randint(1500, 12_000)
+            budget = int(chance.expovariate(1 / 12_000)) + 600
             with contextlib.suppress(OSError):
                 while budget > 0 and (data := await source.read(budget)):
                     budget -= len(data)

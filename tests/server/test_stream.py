@@ -54,9 +54,10 @@ async def test_bad_frames_get_errors_and_the_socket_carries_on():
         assert (await exchange(socket, numbered([caller("Hello.")])))[0]["type"] == "ack"
 
 
-async def test_a_burst_is_all_acknowledged_in_order():
+async def test_a_burst_is_all_acknowledged_in_order(tmp_path):
     events = [{"type": "tick", "call_id": f"c{n % 50}", "id": str(n)} for n in range(5000)]
-    async with served() as server, server.socket(max_queue=None) as socket:
+    brain = supercharge(audit=tmp_path / "calls.db")
+    async with served(brain) as server, server.socket(max_queue=None) as socket:
         assert [frame["id"] for frame in await exchange(socket, events)] == [
             e["id"] for e in events
         ]

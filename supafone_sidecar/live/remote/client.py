@@ -109,7 +109,8 @@ class StreamClient:
     async def run(self) -> None:
         """Keep a socket open until cancelled."""
         self._has_unsent = asyncio.Event()
-        for attempt, self.url in enumerate(itertools.cycle(self._urls)):
+        for attempt, url in enumerate(itertools.cycle(self._urls)):
+            self.url = url
             try:
                 async with connect(
                     self.url.replace("http", "ws", 1) + "/v1/stream",
