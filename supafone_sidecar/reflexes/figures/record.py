@@ -1,4 +1,4 @@
-"""What a call knows, read only as far as the figure in hand needs, and then thrown away."""
+"""What a call knows, read only as far as the figure in hand needs."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,9 +19,19 @@ _TOOL_USES, _TURNS, _TURN_CHARS, _MOST_GIVEN = 24, 60, 2000, 6000
 _ROWS_APART, _MOST_BYTES = 10_000, 400_000
 
 
+class Prompt:
+    """The figures in the agent's instructions. They are long, so a call reads them only once."""
+
+    __slots__ = ("figures", "text")
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.figures: list[Figure] = []
+
+
 class Record:
-    def __init__(self, call: CallState, text: str, figures: list[Figure]) -> None:
-        self.call, self.text, self.figures = call, text, figures
+    def __init__(self, call: CallState, prompt: Prompt, text: str, figures: list[Figure]) -> None:
+        self.call, self._prompt, self.text, self.figures = call, prompt, text, figures
         self.uses = [use for use in call.ledger.recent(_TOOL_USES) if use.result_event]
         self._dumps: list[bytes] = []
         self._kinds: dict[Kind, list[Given]] = {}
@@ -75,8 +85,12 @@ class Record:
     @cached_property
     def instructed(self) -> list[Figure]:
         """The operator's figures, from the agent's prompt."""
-        prompt = self.call.instructions or ""
-        return list(self._read(prompt[:20_000].splitlines()))
+        prompt, text = self._prompt, self.call.instructions or ""
+        if prompt.text != text:
+            figures = self._read(text[:20_000].splitlines())
+            kept = [Figure(each.kind, each.values, "", [], each.after[:1]) for each in figures]
+            prompt.figures, prompt.text = kept, text
+        return prompt.figures
 
     @cached_property
     def arguments(self) -> list[Given]:
