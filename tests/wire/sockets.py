@@ -218,6 +218,13 @@ class Deepgram(Runtime):
         return [{"type": "FunctionCallResponse", **result}]
 
 
+_PLAIN_RESULT = {
+    "responseType": "tool-response",
+    "agentReaction": "speaks",
+    "updateCallState": None,
+}
+
+
 class Ultravox(Runtime):
     name = "ultravox"
     takes = (
@@ -226,7 +233,7 @@ class Ultravox(Runtime):
             text={"type": "string", "pattern": "^<instruction>[^<>]+</instruction>$"},
             urgency="later",
         ),
-        exactly(type="client_tool_result", invocationId=TEXT, result=TEXT),
+        exactly(type="client_tool_result", invocationId=TEXT, result=TEXT, **_PLAIN_RESULT),
         exactly(type="client_tool_result", invocationId=TEXT, errorType=TEXT, errorMessage=TEXT),
     )
 
@@ -261,7 +268,9 @@ class Ultravox(Runtime):
         return [{"type": "client_tool_invocation", **call}]
 
     def tool_result(self, output):
-        return [{"type": "client_tool_result", "invocationId": "t1", "result": output}]
+        return [
+            {"type": "client_tool_result", "invocationId": "t1", "result": output} | _PLAIN_RESULT
+        ]
 
 
 class Hume(Runtime):
