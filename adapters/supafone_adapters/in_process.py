@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any, ParamSpec
 
+from supafone_sidecar.live.adapter import Capabilities
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import ConfigError
@@ -17,6 +18,14 @@ _P = ParamSpec("_P")
 
 # Reflexes answer at once. Only a transform or a stuck socket can use any of this up.
 _WAIT_SECONDS = 1.0
+
+FULL_CONTROL = Capabilities(
+    replace=True,
+    acknowledge=True,
+    interrupt=True,
+    lands_before_tool_reply=True,
+    checked="framework",
+)
 
 REPLY_BEGUN = {"type": "transcript", "speaker": "agent", "text": "…", "final": False}
 """Dates a turn whose words come later, so it is not judged by a steer that it never saw."""

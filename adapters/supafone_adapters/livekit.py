@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from supafone_adapters.in_process import check_options, import_link
+from supafone_adapters.in_process import FULL_CONTROL, check_options, import_link
 from supafone_sidecar.core.tool_outcome import opened
-from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
+from supafone_sidecar.live.adapter import Adapter, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
@@ -130,13 +130,7 @@ def _value(text: str | None) -> Any:
 
 class LiveKit(Adapter):
     name = "livekit"
-    capabilities = Capabilities(
-        replace=True,
-        acknowledge=True,
-        interrupt=True,
-        lands_before_tool_reply=True,
-        checked="framework",
-    )
+    capabilities = FULL_CONTROL
 
     def compile(self, steer: Steer) -> list[Frame]:
         # OpenAI's realtime models take ids of at most 32 characters.

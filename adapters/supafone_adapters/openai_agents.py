@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from supafone_adapters.in_process import REPLY_BEGUN, check_options, import_link
-from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
+from supafone_adapters.in_process import FULL_CONTROL, REPLY_BEGUN, check_options, import_link
+from supafone_sidecar.live.adapter import Adapter, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.sentences import Sentences
 from supafone_sidecar.live.tool_shapes import is_a
@@ -125,13 +125,7 @@ def _said(speaker: str, text: str, item_id: str | None = None, final: bool = Tru
 
 class OpenAIAgents(Adapter):
     name = "openai_agents"
-    capabilities = Capabilities(
-        replace=True,
-        acknowledge=True,
-        interrupt=True,
-        lands_before_tool_reply=True,
-        checked="framework",
-    )
+    capabilities = FULL_CONTROL
 
     def compile(self, steer: Steer) -> list[Frame]:
         """The message of a `RealtimeModelSendRawMessage`, which keeps only `other_data`."""

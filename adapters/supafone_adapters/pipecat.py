@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from supafone_adapters.in_process import (
+    FULL_CONTROL,
     REPLY_BEGUN,
     check_options,
     ends_sentence,
     import_link,
 )
-from supafone_sidecar.live.adapter import Adapter, Capabilities, Frame, Link, Reader, Steer
+from supafone_sidecar.live.adapter import Adapter, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.tool_shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
@@ -121,13 +122,7 @@ def _result(native: Mapping[str, Any]) -> list[Frame]:
 
 class Pipecat(Adapter):
     name = "pipecat"
-    capabilities = Capabilities(
-        replace=True,
-        acknowledge=True,
-        interrupt=True,
-        lands_before_tool_reply=True,
-        checked="framework",
-    )
+    capabilities = FULL_CONTROL
 
     def compile(self, steer: Steer) -> list[Frame]:
         # Pipecat turns this role into one that each provider accepts in mid-conversation.
