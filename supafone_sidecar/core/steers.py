@@ -34,6 +34,8 @@ class Accepted:
     directive: Directive
     since_seq: int
     """Only an agent turn that began after this event can have heeded it."""
+    is_held: bool = False
+    """Its link is waiting for a safe moment, so no turn can judge it yet."""
 
 
 class Steers:
@@ -108,6 +110,9 @@ class Steers:
         self, record_id: str, status: DeliveryStatus, detail: str | None, seq: int
     ) -> Record | None:
         steer = self._by_record.get(record_id)
+        if steer is not None and steer.record.delivery == "pending":
+            was_held, steer.is_held = steer.is_held, status == "pending"
+            steer.since_seq = seq if was_held else steer.since_seq
         if steer is None or status not in _MAY_FOLLOW.get(steer.record.delivery, ()):
             return None
         if status in _ARRIVED and steer.record.delivery not in _ARRIVED:
@@ -118,7 +123,7 @@ class Steers:
     def judge(self, turn: Turn, topics: set[str], call: CallState) -> Record | None:
         """Judge the live steer by an agent turn. Returns its record when that has changed."""
         steer = self.live
-        if steer is None or turn.seq <= steer.since_seq:
+        if steer is None or steer.is_held or turn.seq <= steer.since_seq:
             return None
         if not turn.final and steer.proposal.topic not in topics:
             return None

@@ -12,6 +12,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from supafone_adapters.conformance.loopback import vendor_api
 from supafone_sidecar import Reasoner, supercharge
 from supafone_sidecar.server.listener import serving
 from tests.cluster.rig import Traffic
@@ -22,6 +23,7 @@ from tests.support.needs import missing
 from tests.support.process import serve
 from tests.support.serving import TOKEN, Served, served
 from tests.support.waiting import until
+from tests.wire.hosted import VAPI_MESSAGES, vapi_rule, vapi_update
 
 
 @pytest.fixture
@@ -38,11 +40,11 @@ def http(url):
     return httpx2.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=60)
 
 
-async def post(url, events):
+async def post(url, events, path="/v1/events"):
     """As a webhook's sender would: again, until it is taken."""
 
     async def is_taken():
-        return (await client.post("/v1/events", json=events)).status_code == 200
+        return (await client.post(path, json=events)).status_code == 200
 
     async with http(url) as client:
         await until(is_taken)
@@ -74,6 +76,34 @@ async def test_events_may_land_on_any_node_and_reach_redis_only_sealed(nodes, re
     assert whispered["directive"]["tactical_directive"] == "Offer Wednesday."
     assert await records(first, "c1") == await records(second, "c1") != []
     assert b"XADD" in seen and b"4111 1111" not in seen and b"Wednesday" not in seen
+
+
+async def test_webhooks_land_on_either_node_and_each_steer_is_sent_once(postgres, redis):
+    async with vendor_api(vapi_rule) as api:
+        flags = "--db", postgres.new_database(), "--redis", redis.url, "--control-host", api.host
+        with serve(*flags) as (owner, first), serve(*flags) as (_, second):
+
+            async def hook(url, messages):
+                update = vapi_update(VAPI_MESSAGES[:messages], api.url + "/control")
+                await post(url, update, "/v1/hooks/vapi")
+
+            async def is_on_record():
+                return [record["delivery"] for record in await records(first, "c1")] == ["sent"]
+
+            for url, messages in ((first, 2), (second, 4), (first, 4), (second, 3)):
+                await hook(url, messages)
+            await until(is_on_record)
+            owner.kill()
+            await hook(second, 5)
+            await until(lambda: len(api.requests) == 2)
+            found = [record["findings"] for record in await records(second, "c1")]
+    assert [names for names in found if names != ["dead_air"]] == [
+        ["tool_failed"],
+        ["unverified_claim"],
+    ]
+    assert len({request.body["message"]["content"] for request in api.requests}) == len(
+        api.requests
+    )
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
