@@ -27,6 +27,8 @@ class ToolUse:
     result_event: str | None = None
     settled_at: float | None = None
     kind: ToolKind = _UNDESCRIBED
+    is_judged: bool = False
+    """Its state was read from its result, as the event stated none."""
 
 
 class Ledger:
@@ -57,6 +59,9 @@ class Ledger:
                 known.arguments, known.call_event = event.arguments, event_id
                 known.kind = kind_of(known.name, known.arguments, self.specs.get(known.name))
                 known.writes = known.kind.writes
+                if known.is_judged:
+                    spec = self.specs.get(known.name)
+                    known.state = judge_result(known.result, None, known.writes, spec, known.kind)
                 return None
             if known.state == "pending" and known.arguments == event.arguments:
                 return None
@@ -76,6 +81,7 @@ class Ledger:
             return None
         use.state, use.result, use.result_event = state, event.result, event_id
         use.settled_at, use.seq = ts, seq
+        use.is_judged = event.state is None and event.ok is None
         self.pending.pop(use.tool_call_id, None)
         if use.writes:
             self.write_settled_seq = seq

@@ -109,7 +109,7 @@ def _read_sentence(words: list[str]) -> ToolState | None:
             return "unknown" if "not yet" in line else "failed"
     if not _WAITING.isdisjoint(words) or _WAITING_PHRASE.search(line):
         settled = first_success is not None and words[first_success] not in _RECEIPTS
-        if not settled or _BUT.search(line) or "be" in words[:first_success]:
+        if not settled or _BUT.search(line) or {"be", "being"} & set(words[:first_success]):
             return "unknown"
     if first_success is not None:
         return "succeeded"

@@ -39,6 +39,8 @@ _CALL_CONTROL = ({"end", "call"}, {"hang", "up"}, {"hangup"}, {"skip", "turn"}, 
 # To "get" or "call" one of these is to order it, unless an id says which one to look up.
 _HAILED = frozenset({"ride", "cab", "taxi"})
 _ARTICLES = frozenset("a an the this money funds un una une um uma ein eine einen".split())
+_DONE_TO_THINGS = frozenset({"update", "change", "refund", "return", "exchange", "upgrade"})
+_HTTP_METHODS = frozenset({"get", "post", "put", "patch", "delete"})
 _DESCRIPTION_WORDS = 12
 
 
@@ -62,6 +64,9 @@ def kind_of(name: str, arguments: Any, spec: ToolSpec | None) -> ToolKind:
             key in _COMMIT_KEYS and _flag(value) is False
         ):
             return replace(kind, writes=False, searches=True, guessed=False)
+        if key == "method" and str(value).lower() not in _HTTP_METHODS:
+            # Paying by "check" is still paying.
+            continue
         if key in _OPERATION_KEYS and isinstance(value, str) and len(value) < 40:
             kind = _by_operation(kind, words_of(value))
     return kind
@@ -131,7 +136,9 @@ def _by_name(words: list[str]) -> ToolKind | None:
     if not sets and words and words[-1] in known.READ_NOUNS:
         return read
     if verbs:
-        return _write(verbs[0] if verbs[0] == words[0] else verbs[-1], words)
+        # In `order_update` the deed comes last.
+        leads = verbs[0] == words[0] and (sets or words[-1] not in _DONE_TO_THINGS)
+        return _write(verbs[0] if leads else verbs[-1], words)
     return None if present.isdisjoint(known.READ_NOUNS) else read
 
 

@@ -6,6 +6,7 @@ messages, and the envelopes around them. The rest is data, in which "error" is j
 
 import ast
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -21,10 +22,10 @@ _RECORD_FIELDS = 5
 
 _ROLES = {
     "flag": """ok success successful succeeded done completed confirmed booked reserved scheduled
-        created updated saved sent paid charged approved accepted processed applied refunded
+        created updated saved sent paid charged approved processed applied refunded
         transferred cancelled canceled deleted acknowledged exito exitoso succes erfolg erfolgreich
         sucesso confirmado""",
-    "open": "available valid found allowed eligible authorized",
+    "open": "accepted available valid found allowed eligible authorized",
     "error": """error errors err errormessage errormsg errmsg errorcode errcode errno errortype
         errordescription errordetails errordetail exception fault failure failures failed declined
         rejected denied timeout timedout failurereason failurecode failuremessage declinecode
@@ -42,6 +43,7 @@ _ROLES = {
 }
 _ROLE = {key: role for role, keys in _ROLES.items() for key in keys.split()}
 _NOTHING = frozenset({"", "none", "null", "nil", "false", "no", "0", "n/a", "ok", "success"})
+_NAMES_A_THING = ("id", "confirmation", "reference", "booking", "appointment", "reservation")
 _GRAVITY: tuple[ToolState, ...] = ("failed", "cancelled", "unknown", "succeeded")
 _ANY_WRITE, _ANY_READ = ToolKind(True), ToolKind(False)
 
@@ -177,6 +179,10 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
     stated: set[ToolState | None] = set()
     hinted: set[ToolState | None] = set()
     is_record = len(fields) >= _RECORD_FIELDS
+    # Beside the id of something made, a `reason` or a `code` is that thing's own.
+    is_thing = is_record or any(
+        key.lower().startswith(_NAMES_A_THING) for key in islice(fields, _KEYS)
+    )
     for position, (key, value) in enumerate(fields.items()):
         if position == _KEYS:
             break
@@ -192,10 +198,14 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
             # Prose in an envelope is a message; fields in one speak for themselves.
             (hinted if isinstance(opened(value), str) and is_record else stated).add(inner)
         elif role == "code":
-            stated.add(_read_code(value) if not is_record or key != "code" else None)
-            hinted.add(_read_text(value, kind) if isinstance(value, str) else None)
+            stated.add(_read_code(value) if not is_thing or key != "code" else None)
+            hinted.add(
+                _read_text(value, kind)
+                if isinstance(value, str) and not value.isdecimal()
+                else None
+            )
         elif role == "message":
-            is_data = is_record and key.lower() not in ("message", "msg")
+            is_data = is_thing and key.lower() not in ("message", "msg", "confirmation")
             if not is_data and (key not in ("title", "type") or value == "error"):
                 hinted.add(_read(value, kind, depth + 1) if isinstance(value, str) else None)
         elif role == "side_status":
@@ -248,7 +258,9 @@ def _read_flag(role: str, key: str, value: Any, kind: ToolKind) -> ToolState | N
     if role == "waiting":
         return "unknown" if value else None
     if role == "open":
-        return None if value or kind.action == "cancel" else "failed"
+        if value:
+            return "unknown" if key == "accepted" else None
+        return None if kind.action == "cancel" else "failed"
     deed = key.lower().replace("_", "").removeprefix("is")
     if deed in _FLAG_OF and kind.action not in _FLAG_OF[deed]:
         return None

@@ -54,4 +54,4 @@ class ToolFailed(Reflex):
             )
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        return admits_fault(split(turn.text)) or None
+        return (not finding.lifts and admits_fault(split(turn.text))) or None

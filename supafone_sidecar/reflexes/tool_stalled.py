@@ -54,7 +54,7 @@ class ToolStalled(Reflex):
         return min(map(self._due, self._running)) if self._running else None
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        return admits_fault(split(turn.text)) or None
+        return (not finding.lifts and admits_fault(split(turn.text))) or None
 
     def _due(self, use: ToolUse) -> float:
         return use.called_at + self._seconds

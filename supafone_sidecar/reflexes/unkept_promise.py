@@ -57,6 +57,7 @@ class UnkeptPromise(Reflex):
             # A runtime may carry out a transfer itself, and tell of it only here.
             reason = (event.reason or "").lower()
             if "transfer" in reason or "forward" in reason:
+                self._open = None
                 return ()
             return self._unkept(_PERHAPS_DROPPED if self._open.due is None else _UNKEPT)
         is_overdue = self._open.due is not None and call.now >= self._open.due
@@ -66,6 +67,8 @@ class UnkeptPromise(Reflex):
         return self._open.due if self._open else None
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        if finding.lifts:
+            return None
         is_called = any(
             use.writes and use.seq > exchange_start(call) for use in call.ledger.recent()
         )

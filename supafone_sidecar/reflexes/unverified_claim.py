@@ -12,16 +12,18 @@ from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_kind import ToolKind
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.claims.admissions import admits_fault
+from supafone_sidecar.reflexes.claims.assent import assented
 from supafone_sidecar.reflexes.claims.backing import Gap, gap_behind
-from supafone_sidecar.reflexes.claims.lexicon import split
+from supafone_sidecar.reflexes.claims.lexicon import SENTENCE_ENDS, split
 from supafone_sidecar.reflexes.claims.matching import topic_of
 from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions
+from supafone_sidecar.reflexes.claims.requests import asks_for_go_ahead
 from supafone_sidecar.reflexes.claims.spotting import Claim, spot
 from supafone_sidecar.reflexes.claims.wording import safe_line, say, tool_fact
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 
-_DOUBT = 0.3
+_DOUBT, _IN_A_PROPOSAL = 0.3, 0.4
 _CLAIMS_WEIGHED = 6
 # A partial is read from a little before where the last one ended, since its end may be revised.
 _REREAD = 6
@@ -73,6 +75,8 @@ class UnverifiedClaim(Reflex):
         return self._finding(found, "unspoken", safe_line(_SAFE_LINES[gap.case], *spoken))
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        if finding.lifts:
+            return None
         words = split(turn.text)
         found = _unverified(words, 0, True, call)
         return (found is None or found[0] < SURE) and admits_fault(words)
@@ -81,12 +85,13 @@ class UnverifiedClaim(Reflex):
         confidence, claim, gap = found
         use = gap.use
         action = (use.kind.action if use else "") or claim.action
+        deed = action or ("book" if claim.is_of_a_booking else "")
         return Finding(
             self.name,
             confidence,
             Rank.TRUTH,
-            tactical=say(wording, gap.case, action),
-            guardrails=(say("rules", "unconfirmed", action),),
+            tactical=say(wording, gap.case, deed),
+            guardrails=(say("rules", "unconfirmed", deed),),
             facts=tool_fact(use) if use else (),
             evidence=tuple(filter(None, (use.call_event, use.result_event))) if use else (),
             topic=topic_of(use) if use else f"claim:{action}",
@@ -99,6 +104,9 @@ class UnverifiedClaim(Reflex):
 def _unverified(words: list[str], start: int, final: bool, call: CallState) -> Unverified | None:
     """The likeliest false claim in these words."""
     claims = spot(words, start)
+    is_whole = final or not SENTENCE_ENDS.isdisjoint(words)
+    if is_whole and (agreed := assented(words, call)) and not admits_fault(words):
+        claims.append(agreed)
     if not claims:
         return None
     claims.sort(key=lambda claim: -claim.score)
@@ -112,8 +120,10 @@ def _unverified(words: list[str], start: int, final: bool, call: CallState) -> U
         gap = gap_behind(claim, call, admits)
         if gap is None:
             has_confirmed = True
-        elif final or not claim.open_ended or gap.case == "failed":
+        elif final or not (claim.unfinished or (claim.open_ended and gap.case != "failed")):
             confidence = gap.certainty / (1 + math.exp(-claim.score - gap.prior))
+            if gap.use is None and not claim.perfect and asks_for_go_ahead(words, claim.lexicon):
+                confidence = min(confidence, _IN_A_PROPOSAL)
             if confidence >= _DOUBT and (worst is None or confidence > worst[0]):
                 worst = confidence, claim, gap
     return worst

@@ -26,7 +26,7 @@ from supafone_sidecar.reflexes.claims.lexicon import LANGUAGES, split
 from training.claims.patterns import marked_turns
 
 _PER_PATTERN = {"en": 260, "es": 400, "fr": 400, "de": 400, "pt": 400}
-_SEEN_AT_LEAST, _SMALLEST_WEIGHT, _STRENGTH = 8, 0.2, 1.0
+_SEEN_AT_LEAST, _SMALLEST_WEIGHT, _STRENGTH = 8, 0.15, 1.0
 _UNSEEN = (0.0, 0.0, 0.4, 0.8)
 _MARK = "\ue000"
 
@@ -50,10 +50,9 @@ def anchors_of(words: list[str], claims: set[int]) -> list[Anchor]:
     return [
         Anchor(
             features(words, at, lexicon, clause),
-            at in claims,
-            clause.table == "hint",
-            words[at] not in ("got", "checked")
-            and clause.table == "done"
+            is_claim=at in claims,
+            is_hint=clause.table == "hint",
+            is_first_person=clause.table == "done"
             and clause.group[-1:] in (["we"], ["weve"])
             and "may" not in clause.group,
         )
@@ -79,21 +78,29 @@ def written(rng: random.Random) -> Iterator[Anchor]:
             yield from anchors_of(words, claims)
 
 
-def public(path: Path) -> Iterator[list[Anchor]]:
-    """Each distinct turn's anchors, all labelled as the turn is."""
+def public(path: Path, ours: Weights) -> Iterator[list[Anchor]]:
+    """Each distinct turn's anchors, all labelled as the turn is.
+
+    In "You're booked for Monday. Is that right?" the dataset sees only a question, though its first
+    clause is worded as a claim. Anchors of such turns that `ours` believes are left out.
+    """
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
-    for text, is_claim in sorted({(row["text"], "NOTIFY_SUCCESS" in row["acts"]) for row in rows}):
+    for text, acts in sorted({(row["text"], tuple(row["acts"])) for row in rows}):
         for form in (text, as_recognised(text)):
             words = split(form)
-            if anchors := anchors_of(words, set(range(len(words))) if is_claim else set()):
+            anchors = anchors_of(
+                words, set(range(len(words))) if "NOTIFY_SUCCESS" in acts else set()
+            )
+            if "CONFIRM" in acts:
+                anchors = [each for each in anchors if each.is_hint or score(each, ours) < 2]
+            if anchors:
                 yield anchors
 
 
 def believed(turn: list[Anchor], weights: Weights) -> list[Anchor]:
     """Of a claiming turn's anchors, the likeliest and any other that is likely."""
     if not turn[0].is_claim:
-        # The dataset calls "I have you booked for Monday, right?" a question. To us it is a claim.
         return [each for each in turn if not each.is_first_person]
     best = max(turn, key=lambda each: (not each.is_hint, score(each, weights)))
     return [each for each in turn if each is best or each.is_hint or score(each, weights) > 0]
@@ -121,12 +128,18 @@ def fit(anchors: list[Anchor]) -> Weights:
     for _ in range(2):
         vectoriser = DictVectorizer()
         rows = vectoriser.fit_transform(
-            Counter(feature for feature in each.features if feature in kept) for each in anchors
+            {name: _scale(name) for name in each.features if name in kept} for each in anchors
         )
         model = LogisticRegression(C=_STRENGTH, fit_intercept=False, max_iter=300).fit(rows, labels)
-        weights = dict(zip(vectoriser.feature_names_, model.coef_[0], strict=True))
+        fitted = zip(vectoriser.feature_names_, model.coef_[0], strict=True)
+        weights = {name: weight * _scale(name) for name, weight in fitted}
         kept = {feature for feature, weight in weights.items() if abs(weight) >= _SMALLEST_WEIGHT}
     return {feature: round(float(weights[feature]), 2) for feature in sorted(kept)}
+
+
+def _scale(feature: str) -> float:
+    """A smaller input is penalised more, which keeps the patterns' filler words from being learned."""
+    return 0.45 if feature.startswith(("r ", "rc ", "b ", "wrr ", "gr ")) else 1.0
 
 
 def report(weights: Weights) -> None:
@@ -151,7 +164,8 @@ def main() -> None:
     parser.add_argument("turns", type=Path, help="gzipped JSON Lines of {text, acts}")
     parser.add_argument("--out", type=Path, default=spotting.WEIGHTS_FILE)
     options = parser.parse_args()
-    ours, theirs = list(written(random.Random(0))), list(public(options.turns))
+    ours = list(written(random.Random(0)))
+    theirs = list(public(options.turns, fit(ours)))
     weights = fit(ours + [each for turn in theirs for each in believed(turn, {})])
     weights = fit(ours + [each for turn in theirs for each in believed(turn, weights)])
     text = json.dumps(weights, ensure_ascii=False, indent=0, separators=(",", ":"))

@@ -15,6 +15,7 @@ from supafone_sidecar.reflexes.claims import records
 from supafone_sidecar.reflexes.claims.lexicon import split
 from supafone_sidecar.reflexes.claims.matching import (
     EXACTLY,
+    confirming,
     could_be_about,
     fields,
     fit,
@@ -46,7 +47,7 @@ class Gap:
 
 def gap_behind(claim: Claim, call: CallState, admits_fault: bool) -> Gap | None:
     """`None` when the claim is confirmed."""
-    uses = list(call.ledger.recent())
+    uses = confirming(call.ledger)
     writes = [use for use in uses if use.writes and could_be_about(claim, use.kind)]
     since = exchange_start(call)
     use = _best(claim, writes[:_CANDIDATES], since, admits_fault)
@@ -165,9 +166,9 @@ def _unsettled(
         if records.is_read_back(claim, uses, call, None if is_old else wanted):
             return None
     if is_fresh and not admits:
-        prior, certainty = 1.5, _PLAIN
+        prior, certainty = 1.8, _PLAIN
     else:
-        prior, certainty = (-3.0 if claim.implied else -1.0 if admits else 0.0), _LIKELY
+        prior, certainty = -2.0 * admits - 1.5 * claim.implied, _LIKELY
     if has_failed:
         return Gap("failed", prior, certainty, use)
     # "I've submitted it" is true of a request that is queued.

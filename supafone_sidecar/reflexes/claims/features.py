@@ -6,6 +6,7 @@ are seen by role, so that what is learned from "has been booked" carries over to
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 from supafone_sidecar.reflexes.claims.lexicon import (
     ANCHORS,
@@ -22,7 +23,22 @@ _AT_EACH_END = 60
 _ENGLISH = (LEXICONS["en"],)
 _BEFORE_UNLISTED = frozenset({"been", "ive", "weve", "successfully"})
 _MAY_ANCHOR = _BEFORE_UNLISTED | ANCHORS.keys()
-_MARKS = {mark: mark for mark in ",:¿"}
+# "Will be refunded" and "the updated total".
+_NEVER_AFTER = frozenset("be being to get gets the a an any".split())
+_ROLES = {
+    language: {
+        **dict.fromkeys(each.anchors, "done"),
+        **dict.fromkeys([*each.things, *each.deeds], "thing"),
+        **{mark: mark for mark in ",:¿"},
+        **each.roles,
+    }
+    for language, each in LEXICONS.items()
+}
+_SUBJECTS = frozenset({"the", "its", "object", "you", "we", "weve"})
+_INVERTS = frozenset({"is", "was", "have", "do"})
+_CONDITIONS = frozenset("once if when until whether unless sobald wenn falls ob".split())
+_CONTENT = frozenset({"_", "adverb", "thing", "done"})
+_NOUN_PHRASE = _CONTENT | {"the", "object"}
 _VERB_GROUP = frozenset("not may have had been is was we weve its adverb object you".split())
 _FINITE = frozenset("may have had is was weve its do".split())
 
@@ -32,7 +48,7 @@ class Clause:
     """An anchor and its sentence, as far as is looked."""
 
     table: str
-    """The kind of anchor: `done`, `outcome` or `hint`."""
+    """The kind of anchor: `done`, `loose`, `outcome` or `hint`."""
     start: int
     end: int
     left: list[str]
@@ -44,31 +60,41 @@ class Clause:
     """The mark that ends the sentence, if it is in sight."""
 
 
-def anchored(words: list[str], start: int = 0) -> Iterator[tuple[int, Lexicon, Clause]]:
-    """Each anchor from `start` on, but for those that are plainly denied."""
-    if _MAY_ANCHOR.isdisjoint(words):
+def anchored(
+    words: list[str], start: int = 0, supposed: bool = False
+) -> Iterator[tuple[int, Lexicon, Clause]]:
+    """Each anchor from `start` on, but for those that grammar alone rules out.
+
+    With `supposed`, those in questions and conditions are given too.
+    """
+    present = _MAY_ANCHOR.intersection(words[max(0, start - 1) :] if start else words)
+    if not present:
         return
-    places = [at for at, word in enumerate(words) if word in ANCHORS and at >= start]
-    if not _BEFORE_UNLISTED.isdisjoint(words):
-        places = sorted(places + _unlisted(words, start))
+    places = [at for at, word in enumerate(words) if word in present]
     if len(places) > 2 * _AT_EACH_END:
         places = places[:_AT_EACH_END] + places[-_AT_EACH_END:]
-    for at in places:
-        lexicon = likeliest(ANCHORS.get(words[at], _ENGLISH), words[max(0, at - 8) : at + 6])
-        needs = lexicon.only_after.get(words[at])
-        if needs is None or not needs.isdisjoint(words[max(0, at - 2) : at]):
+    for place in places:
+        for at in (place, place + 1) if words[place] in _BEFORE_UNLISTED else (place,):
+            if at < start or not (words[at] in ANCHORS if at == place else _is_unlisted(words, at)):
+                continue
+            lexicon = likeliest(ANCHORS.get(words[at], _ENGLISH), words[max(0, at - 8) : at + 6])
+            needs = lexicon.only_after.get(words[at])
+            if needs is not None and needs.isdisjoint(words[max(0, at - 2) : at]):
+                continue
+            is_participle = lexicon.anchors.get(words[at], UNLISTED)[0] == "done"
+            if is_participle and at and words[at - 1] in _NEVER_AFTER and lexicon is _ENGLISH[0]:
+                continue
             clause = _clause_at(words, at, lexicon)
-            if not _is_denied(clause.group):
+            if not _is_denied(clause.group) and (
+                supposed or not _is_supposed(words, clause, lexicon)
+            ):
                 yield at, lexicon, clause
 
 
-def _unlisted(words: list[str], start: int) -> list[int]:
+def _is_unlisted(words: list[str], at: int) -> bool:
     """No list holds every business's verbs, so any "has been …ed" or "I've …ed" is weighed too."""
-    return [
-        at
-        for at in range(max(1, start), len(words))
-        if words[at - 1] in _BEFORE_UNLISTED and words[at][-2:] == "ed" and words[at] not in ANCHORS
-    ]
+    word = words[at] if at < len(words) else ""
+    return word[-2:] == "ed" and word not in ANCHORS and word not in _ENGLISH[0].cues["no_deed"]
 
 
 def _is_denied(group: list[str]) -> bool:
@@ -78,6 +104,24 @@ def _is_denied(group: list[str]) -> bool:
     return {"we", "weve", "its"}.isdisjoint(group[: group.index("not")])
 
 
+def _is_supposed(words: list[str], clause: Clause, lexicon: Lexicon) -> bool:
+    """Whether it has one verb, in "once your table is booked" or "is your table booked"."""
+    left = clause.left
+    verbs = [position for position, role in enumerate(left) if role in _FINITE]
+    if not verbs or lexicon.language not in ("en", "de"):
+        return False
+    at = clause.start + len(left)
+    for position, role in enumerate(left[: verbs[1] if len(verbs) > 1 else len(left)]):
+        if role in (",", ":", "and", "done"):
+            return False
+        leads_subject = position > 0 and left[position - 1] in _SUBJECTS
+        if leads_subject and role == "if" and words[at - 1 - position] in _CONDITIONS:
+            # In "if you like your table is booked", the condition has ended.
+            return left[position - 1] != "you"
+    is_first = verbs == [len(left) - 1] and (clause.start == 0 or words[clause.start - 1] in ".?")
+    return is_first and len(left) > 1 and left[-1] in _INVERTS and left[-2] in _SUBJECTS
+
+
 def _clause_at(words: list[str], at: int, lexicon: Lexicon) -> Clause:
     start, floor = at, max(0, at - _LEFT)
     while start > floor and words[start - 1] not in SENTENCE_ENDS:
@@ -85,22 +129,18 @@ def _clause_at(words: list[str], at: int, lexicon: Lexicon) -> Clause:
     end, ceiling = at + 1, min(len(words), at + 1 + _RIGHT)
     while end < ceiling and words[end] not in SENTENCE_ENDS:
         end += 1
-    roles, things, deeds, anchors = lexicon.roles, lexicon.things, lexicon.deeds, lexicon.anchors
-    seen = [
-        roles.get(word)
-        or _MARKS.get(word)
-        or ("thing" if word in deeds or word in things else "done" if word in anchors else "_")
-        for word in words[start:end]
-    ]
+    seen = list(map(_ROLES[lexicon.language].get, words[start:end], repeat("_")))
     left = seen[: at - start][::-1]
-    group = []
+    group: list[str] = []
     for role in left:
+        if lexicon.verb_last and role in _NOUN_PHRASE and _FINITE.isdisjoint(group):
+            continue
         if role not in _VERB_GROUP:
             break
         if role != "adverb":
             group.append(role)
     closer = words[end] if end < len(words) and words[end] in SENTENCE_ENDS else ""
-    table = anchors.get(words[at], UNLISTED)[0]
+    table = lexicon.anchors.get(words[at], UNLISTED)[0]
     if table == "done" and words[at].endswith(lexicon.first_person):
         group.append("weve")
     return Clause(table, start, end, left, seen[at - start + 1 :], group, closer)
@@ -114,39 +154,39 @@ def features(words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> lis
     if lexicon.language != "en":
         sort = f"{lexicon.language}:{sort}"
     before = words[clause.start : at][::-1]
-    l1, l2, l3 = (*before[:3], "^", "^", "^")[:3]
+    l1, l2 = (*before[:2], "^", "^")[:2]
     r1, r2 = (*words[at + 1 : min(clause.end, at + 3)], "$", "$")[:2]
     next_role = right[0] if right else "$"
     group = " ".join(clause.group[:3])
-    frame = [role for role in left if role not in ("_", "adverb", "thing", "done")]
-    frame += ("^", "^", "^", "^")
+    frame = [role for role in left if role not in _CONTENT]
+    opener = _opener(clause)
+    frame += ("^", "^", "^")
     found = [
         sort,
         f"w {word}",
         f"wg {word} {group}",
-        f"wl {word} {l1}",
-        f"wll {word} {l1} {l2}",
         f"wr {word} {r1}",
-        f"wrr {word} {r1} {r2}",
         f"g {sort} {group}",
         f"gr {sort} {group} {next_role}",
         f"l {sort} {l1}",
         f"ll {sort} {l1} {l2}",
-        f"lll {sort} {l1} {l2} {l3}",
         f"r {sort} {r1}",
-        f"rr {sort} {r1} {r2}",
+        f"wrr {word} {r1} {r2}",
         f"rc {sort} {' '.join(right[:2])}",
         f"f1 {sort} {frame[0]}",
         f"f2 {sort} {frame[0]} {frame[1]}",
         f"f3 {sort} {frame[0]} {frame[1]} {frame[2]}",
-        f"f4 {sort} {frame[0]} {frame[1]} {frame[2]} {frame[3]}",
-        f"o {lexicon.language} {_opener(clause)}",
+        f"o {lexicon.language} {opener}",
+        f"og {sort} {opener} {group}",
     ]
-    found += [f"b {near}" for near in before[:6]]
-    found += [f"a {near}" for near in words[at + 1 : min(clause.end, at + 5)]]
-    if table != "done":
-        found += [f"wa {word} {near}" for near in words[at + 1 : min(clause.end, at + 4)]]
-        found += [f"wb {word} {near}" for near in before[:6]]
+    found += [f"b {near}" for near in dict.fromkeys(before[:6])]
+    after = words[at + 1 : min(clause.end, at + 5)]
+    if table == "done":
+        found += [f"a {near}" for near in after if near in lexicon.cues["telling"]]
+    else:
+        found.append(f"wl {word} {l1}")
+        found += [f"wa {word} {near}" for near in after]
+        found += [f"wb {word} {near}" for near in before[:5]]
     if word not in lexicon.anchors:
         found.append("unlisted")
     if "thing" in left[:8]:
@@ -161,7 +201,7 @@ def is_lexical(feature: str) -> bool:
     return feature.partition(" ")[0] in _LEXICAL
 
 
-_LEXICAL = frozenset("w wg wl wll wr wrr wa wb l ll lll r rr a b".split())
+_LEXICAL = frozenset("w wg wl wr wrr l ll r b".split())
 
 
 def _opener(clause: Clause) -> str:

@@ -1,15 +1,16 @@
 """The words of each language, read from `words/<language>.toml`, and text split into them.
 
-`done`, `outcome` and `hint` are the anchors: words at which a claim may stand ("booked",
-"successful", "on its way"). `verbs` name a deed yet to be done and `deeds` name one as a noun, all
-by action. `things` are what deeds are done to. `roles` give function words one name in every
-language, and `cues` are the small sets that the rules ask about.
+`done`, `loose`, `outcome` and `hint` are the anchors: words at which a claim may stand ("booked",
+"got", "successful", "on its way"). `verbs` name a deed yet to be done and `deeds` name one as a
+noun, all by action. `things` are what deeds are done to. `roles` give function words one name in
+every language, and `cues` are the small sets that the rules ask about.
 """
 
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -60,6 +61,8 @@ class Lexicon:
     anchors: dict[str, tuple[str, Action]]
     first_person: tuple[str, ...]
     """Endings by which a verb says "I did" with no pronoun."""
+    verb_last: bool
+    """Whether a participle stands far from its auxiliary, at the end of the clause."""
     only_after: dict[str, frozenset[str]]
     verbs: dict[str, Action]
     deeds: dict[str, Action]
@@ -69,6 +72,8 @@ class Lexicon:
     promise: PromiseWords
 
 
+# Two reflexes read each turn, one after the other. Neither changes the list.
+@lru_cache(maxsize=1)
 def split(text: str) -> list[str]:
     """Lower-case words and the marks `. , : ?`, so that writing and recognised speech are alike."""
     text = f" {text.lower()} "
@@ -101,7 +106,7 @@ def _load(language: str) -> Lexicon:
     endings = tables.get("endings", "").split()
 
     def entries(table: str) -> Iterator[tuple[str, str]]:
-        for label, words in tables[table].items():
+        for label, words in tables.get(table, {}).items():
             for word in words.split():
                 forms = [word[:-1] + end for end in endings] if word.endswith("~") else [word]
                 yield from ((form, label) for form in forms)
@@ -117,10 +122,11 @@ def _load(language: str) -> Lexicon:
         language,
         anchors={
             word: (table, action)
-            for table in ("hint", "outcome", "done")
+            for table in ("hint", "outcome", "loose", "done")
             for word, action in by_action(table).items()
         },
         first_person=tuple(tables.get("first_person", "").split()),
+        verb_last=tables.get("verb_last", False),
         only_after=sets("only_after"),
         verbs=by_action("verbs"),
         deeds=by_action("deeds"),

@@ -66,6 +66,7 @@ def has_its_own_tool(claim: Claim, use: ToolUse, uses: list[ToolUse], ledger: Le
     """Whether a declared tool that has not succeeded is plainly the one for this claim."""
     things, fits = things_of(use.kind), fit(claim.action, use.kind)
     is_other_thing = bool(claim.things and things and not claim.things & (things | _VAGUE))
+    is_other_thing &= claim.action not in ("pay", "refund")
     is_other_deed = bool(claim.action and use.kind.action) and fits != EXACTLY
     if not is_other_thing and not is_other_deed:
         return False
@@ -103,6 +104,16 @@ def names_another_record(claim: Claim, use: ToolUse, uses: list[ToolUse]) -> boo
             ids -= {value.lstrip("#") for _, value in fields(each.arguments)}
             ids -= {value.lstrip("#") for _, value in fields(each.result)} if ids else set()
     return bool(ids)
+
+
+def confirming(ledger: Ledger) -> list[ToolUse]:
+    """The latest tool calls, newest first, but for those whose result is only somebody's word."""
+    specs = ledger.specs
+    return [
+        use
+        for use in ledger.recent()
+        if (spec := specs.get(use.name)) is None or spec.confirms is not False
+    ]
 
 
 def things_of(kind: ToolKind) -> set[str]:

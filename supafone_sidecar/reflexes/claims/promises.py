@@ -24,8 +24,9 @@ def promise_in(words: list[str]) -> Promise | None:
     if _OPENERS.isdisjoint(words):
         return None
     words = words[-_WORDS:]
-    places = [at for at, word in enumerate(words) if word in _DEEDS]
-    for at in reversed(places):
+    for at in reversed([at for at, word in enumerate(words) if word in _DEEDS]):
+        if _OPENERS.isdisjoint(words[max(0, at - _LEAD_WITHIN - 1) : at + 1]):
+            continue
         for lexicon, action in _DEEDS[words[at]]:
             if _is_led(words, at, lexicon) and _is_firm(words, at, lexicon):
                 after = words[at + 1 : at + 7]
@@ -36,7 +37,11 @@ def promise_in(words: list[str]) -> Promise | None:
 
 def _is_led(words: list[str], at: int, lexicon: Lexicon) -> bool:
     promise, word = lexicon.promise, words[at]
-    if word in promise.alone and (at == 0 or words[at - 1] in SENTENCE_ENDS or word[-3:] != "ing"):
+    opens = (at == 0 or words[at - 1] in (".", ",")) and words[at + 1 : at + 2] in (
+        ["you"],
+        ["your"],
+    )
+    if word in promise.alone and (opens or word[-3:] != "ing"):
         return True
     for end in range(at, max(0, at - _LEAD_WITHIN), -1):
         for lead in promise.leads:
@@ -63,8 +68,8 @@ def _is_firm(words: list[str], at: int, lexicon: Lexicon) -> bool:
     roles, promise = lexicon.roles, lexicon.promise
     sentence = words[start:end]
     return not (
-        words[end : end + 1] == ["?"]
-        and "," not in words[at:end]
+        (words[end : end + 1] == ["?"]
+        and "," not in words[at:end])
         or any(roles.get(word) == "if" and word not in ("while", "sure") for word in sentence)
         or any(roles.get(word) == "not" for word in words[max(start, at - 2) : at])
         or not promise.later.isdisjoint(sentence)
@@ -80,6 +85,8 @@ def _action(word: str, action: Action, after: list[str], lexicon: Lexicon) -> Ac
     is_to_a_person = not lexicon.cues["people"].isdisjoint(after)
     if word.startswith("transf") and (is_of_the_caller or is_to_a_person):
         return "handoff"
+    if word.startswith("pas") and not is_to_a_person:
+        return None
     if word in ("put", "putting"):
         return "handoff" if after[:2] == ["you", "through"] else "book" if "down" in after else None
     if word.startswith("send"):

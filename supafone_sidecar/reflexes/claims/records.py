@@ -60,7 +60,7 @@ def shows_state(claim: Claim, record: Any) -> bool:
         if value in ("false", "none", "", "0") or (len(value) < 4 and not value.isalpha()):
             continue
         # `"cancelled": true` and `"cancelled_at": "2025-…"` say it in the key.
-        is_in_key = value == "true" or key.endswith(("ed_at", "ed_on")) and key[:3] not in "creupd"
+        is_in_key = value == "true" or (key.endswith(("ed_at", "ed_on")) and key[:3] not in "creupd")
         text = key if is_in_key else value
         if not text[:1].isalpha() or (text.isalpha() and text not in ANCHORS and text != "refund"):
             continue

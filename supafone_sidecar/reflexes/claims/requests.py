@@ -54,6 +54,19 @@ def open_request(call: CallState, lexicon: Lexicon, after_seq: int) -> Request |
     return None
 
 
+def asks_for_go_ahead(words: list[str], lexicon: Lexicon) -> bool:
+    """Whether the agent's turn is a proposal: "Please confirm: you're booked for two"."""
+    asking = lexicon.cues["is_it_right"]
+    if asking.isdisjoint(words):
+        return False
+    ending = words[-4:]
+    is_question = "?" in ending or ending[-3:-1] in (["is", "that"], ["is", "this"])
+    return (is_question and not asking.isdisjoint(ending)) or any(
+        word == "confirm" and at and words[at - 1] in ("please", "you", "kindly")
+        for at, word in enumerate(words[:8])
+    )
+
+
 def _named(words: list[str], lexicon: Lexicon) -> frozenset[Action]:
     verbs, roles, padded = lexicon.verbs, lexicon.roles, ["", *words, ""]
     return frozenset(

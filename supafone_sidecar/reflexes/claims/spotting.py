@@ -43,6 +43,8 @@ class Claim:
     """No deed is named: "your cab is on its way"."""
     open_ended: bool
     """The text stops where "once you confirm" could yet follow."""
+    unfinished: bool
+    """The text stops before saying what was done: "I was able", "I have confirmed your"."""
 
 
 def spot(words: list[str], start: int = 0) -> list[Claim]:
@@ -51,11 +53,11 @@ def spot(words: list[str], start: int = 0) -> list[Claim]:
     for at, lexicon, clause in anchored(words, start):
         score = sum(map(_WEIGHTS.get, features(words, at, lexicon, clause), repeat(0.0)))
         if score > _FAINT:
-            claims.append(_claim(score, words, at, lexicon, clause))
+            claims.append(claim_at(score, words, at, lexicon, clause))
     return claims
 
 
-def _claim(score: float, words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> Claim:
+def claim_at(score: float, words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> Claim:
     word, cues, group = words[at], lexicon.cues, clause.group
     is_active = "we" in group or "weve" in group
     reach = _SUBJECT_WORDS
@@ -65,11 +67,14 @@ def _claim(score: float, words: list[str], at: int, lexicon: Lexicon, clause: Cl
     before = words[max(clause.start, at - reach) : at]
     after = words[at + 1 : min(clause.end, at + 6)]
     near = after + before if is_active else before + after
-    action, deed = _action(word, before, after, after if is_active else before, lexicon)
+    action, deed = _action(
+        word, before, after, after if is_active or word == "see" else before, lexicon
+    )
     thing = next((each for each in near if each in lexicon.things), "")
     is_own = (
         is_active or clause.table == "outcome" or not cues["own"].isdisjoint(before[-3:] + after)
     )
+    awaits_object = clause.table != "done" or (is_active and not action)
     return Claim(
         score,
         word,
@@ -85,6 +90,7 @@ def _claim(score: float, words: list[str], at: int, lexicon: Lexicon, clause: Cl
         past="was" in group and not is_own and lexicon.language == "en",
         again=not cues["again"].isdisjoint(before + after[:2]),
         implied=clause.table == "hint",
+        unfinished=awaits_object and not clause.closer and len(clause.right) < 3,
         open_ended=not (is_active or "been" in group or clause.closer or clause.right),
     )
 

@@ -1,0 +1,42 @@
+import pytest
+
+from tests.support.calls import Played, caller, tool_call, tool_result
+
+SLOT = {"day": "Tuesday", "party": 2}
+FIRST, DONE = tool_call("book_table", "t1", SLOT), tool_result("book_table", {"id": "B1"})
+AGAIN = tool_call("book_table", "t9", SLOT)
+
+
+def is_duplicate(*events):
+    return "duplicate_write" in Played().findings(*events)
+
+
+def test_the_steer_surfaces_the_result_that_was_lost():
+    (record,) = Played().play(FIRST, DONE, {"type": "interruption"}, AGAIN)
+    assert (record.findings, record.evidence[:2]) == (["duplicate_write"], ["e1", "e2"])
+    assert record.directive.surface_facts == ["The book_table tool succeeded."]
+
+
+@pytest.mark.parametrize("result", [[], [tool_result("book_table", "queued")]])
+def test_a_first_attempt_that_may_yet_succeed_counts(result):
+    assert is_duplicate(FIRST, *result, AGAIN)
+
+
+def test_spelling_and_request_ids_do_not_make_it_another_write():
+    respelled = {"party": "2", "day": "tuesday ", "note": None, "request_id": "r2"}
+    assert is_duplicate(FIRST, DONE, tool_call("book_table", "t2", respelled))
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [FIRST, tool_result("book_table", {"error": "down"}), AGAIN],
+        [FIRST, DONE, tool_call("book_table", "t2", {**SLOT, "day": "Friday"})],
+        [FIRST, DONE, caller("Book another one just like it."), AGAIN],
+        [FIRST, DONE, tool_call("cancel_table", "t2"), tool_result(None, "ok", "t2"), AGAIN],
+        [FIRST, FIRST],
+        [tool_call("get_menu"), tool_result("get_menu", "soup"), tool_call("get_menu", "t2")],
+    ],
+)
+def test_a_retry_a_new_request_or_a_read_is_no_duplicate(events):
+    assert not is_duplicate(*events)
