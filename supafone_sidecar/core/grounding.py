@@ -3,6 +3,7 @@
 The agent's own words establish nothing.
 """
 
+import heapq
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,10 +11,14 @@ from typing import Any
 
 from text_to_num import alpha2digit
 
+from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
 
 # How far back support is looked for, which keeps the cost of a long call constant.
-_TURNS, _TOOL_USES, _CHARS = 200, 50, 100_000
+_TURNS, _TOOL_USES, _TURN_CHARS, _CHARS, _CHARS_IN_ALL = 200, 50, 4000, 50_000, 100_000
+# A fact with no figure or name cites the best of this many latest sources.
+_NEAR = 8
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
 _DIGITS_AND_UNIT = re.compile(r"\b(\d+)(?:st|nd|rd|th|am|pm|h)\b", re.I)
@@ -37,64 +42,102 @@ _SUBJECT_VERBS = frozenset(
 
 
 class Grounds:
-    """The evidence of one call, read once for however many facts."""
+    """The evidence of one call, read newest first and only as far back as a fact needs."""
 
     def __init__(self, call: CallState) -> None:
         self._call = call
+        self._read: list[_Heard] = []
+        self._unread = _sources(call)
 
     def cite(self, fact: str) -> list[str] | None:
         """The ids of the events that support the fact, or `None` when it is not grounded."""
         cited: dict[str, None] = {}
         for anchor in _anchors(fact, self._call.belief.language):
-            source = next((name for name, heard in self._sources if heard.has(anchor)), None)
+            source = next((heard for heard in self._sources() if heard.has(anchor)), None)
             if source is None:
                 return None
-            cited[source] = None
+            cited[source.event_id] = None
         words = set(_tokens(fact)) - _FILLER
-        supported = {word for word in words if any(heard.has(word) for _, heard in self._sources)}
         by_agent = max((len(words & said) for said in self._agent_words), default=0)
-        if not self._sources or by_agent > len(supported):
+        supported: set[str] = set()
+        closest, most = None, -1
+        for count, heard in enumerate(self._sources(), 1):
+            shared = words & heard.tokens
+            supported |= shared
+            if len(shared) > most:
+                closest, most = heard.event_id, len(shared)
+            is_placed = cited or most * 2 > len(words) or count >= _NEAR
+            if is_placed and len(supported) >= by_agent:
+                break
+        if closest is None or by_agent > len(supported):
             return None
-        closest = max(self._sources, key=lambda source: len(words & source[1].tokens))
-        return list(cited) or [closest[0]]
+        return list(cited) or [closest]
 
-    @cached_property
-    def _sources(self) -> list[tuple[str, "_Heard"]]:
-        call, language = self._call, self._call.belief.language
-        sources = [
-            (turn.event_id, _Heard(turn.text, language))
-            for turn in call.turns.recent("caller", _TURNS)
-        ]
-        sources += [
-            (use.result_event, _Heard(" | ".join([use.name, use.state, *_leaves(use.result)])))
-            for use in call.ledger.recent(_TOOL_USES)
-            if use.result_event
-        ]
-        if call.facts and call.start_event:
-            sources.append((call.start_event, _Heard(" | ".join(_leaves(call.facts)))))
-        return sources
+    def _sources(self) -> Iterator["_Heard"]:
+        yield from self._read
+        for heard in self._unread:
+            self._read.append(heard)
+            yield heard
 
     @cached_property
     def _agent_words(self) -> list[set[str]]:
-        return [set(_tokens(turn.text)) for turn in self._call.turns.recent("agent", 12)]
+        return [
+            set(_tokens(turn.text[:_TURN_CHARS])) for turn in self._call.turns.recent("agent", 12)
+        ]
+
+
+def _sources(call: CallState) -> Iterator["_Heard"]:
+    uses = sorted((use for use in call.ledger.recent(_TOOL_USES) if use.result_event), key=_age)
+    room = _CHARS_IN_ALL
+    for source in heapq.merge(call.turns.recent("caller", _TURNS), uses, key=_age):
+        if isinstance(source, Turn):
+            heard = _Heard(source.event_id, source.text[:_TURN_CHARS], call.belief.language)
+        else:
+            text = _text_of([source.name, source.state, source.result])
+            heard = _Heard(source.result_event or "", text)
+        yield heard
+        if (room := room - heard.length) < 0:
+            break
+    if call.facts and call.start_event:
+        yield _Heard(call.start_event, _text_of(call.facts))
+
+
+def _age(source: Turn | ToolUse) -> int:
+    return -source.seq
 
 
 class _Heard:
     """One source's tokens, with the other ways of writing the same figures."""
 
-    def __init__(self, text: str, spoken_in: str | None = None) -> None:
-        text = text[:_CHARS]
-        forms = [text] if spoken_in is None else [text, _with_digits(text, spoken_in, 0)]
+    def __init__(self, event_id: str, text: str, spoken_in: str | None = None) -> None:
+        self.event_id, self.length = event_id, len(text)
+        self._forms = {text} if spoken_in is None else {text, _with_digits(text, spoken_in, 0)}
         self.tokens: set[str] = set()
-        for form in forms:
-            tokens = _tokens(form)
-            self.tokens.update(tokens, _joined_runs(_TOKEN.findall(form.lower())))
+        for form in self._forms:
+            self.tokens.update(_tokens(form))
             self.tokens.update(str(int(hour) - 12) for hour in _AFTERNOON.findall(form))
             self.tokens.update(str(int(hour) + 12) for hour in _SPOKEN_PM.findall(form))
         self.tokens.update(_MONTHS.split()[int(month) - 1] for month in _ISO_DATE.findall(text))
 
     def has(self, token: str) -> bool:
-        return token in self.tokens
+        return token in self.tokens or (token in self._squeezed and token in self._runs)
+
+    @cached_property
+    def _squeezed(self) -> str:
+        return " ".join("".join(_TOKEN.findall(form.lower())) for form in self._forms)
+
+    @cached_property
+    def _runs(self) -> set[str]:
+        return {run for form in self._forms for run in _joined_runs(_TOKEN.findall(form.lower()))}
+
+
+def _text_of(value: Any) -> str:
+    leaves, room = [], _CHARS
+    for leaf in _leaves(value):
+        leaves.append(leaf[:room])
+        if (room := room - len(leaf) - 3) <= 0:
+            break
+    return " | ".join(leaves)
 
 
 def _anchors(fact: str, language: str) -> Iterator[str]:
@@ -109,7 +152,8 @@ def _anchors(fact: str, language: str) -> Iterator[str]:
 
 
 def _tokens(text: str) -> list[str]:
-    return [_canonical(token) for token in _TOKEN.findall(_plain_figures(text))]
+    distinct = set(_TOKEN.findall(_plain_figures(text).lower()))
+    return [_canonical(token) if token[0].isdigit() else token for token in distinct]
 
 
 def _plain_figures(text: str) -> str:

@@ -1,4 +1,7 @@
-"""The same targets, guided by coverage: python -m tests.fuzz.run_atheris NAME -max_total_time=600"""
+"""The same targets, guided by coverage.
+
+python -m tests.fuzz.run_atheris NAME -max_total_time=600
+"""
 
 import sys
 
