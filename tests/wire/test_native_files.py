@@ -92,3 +92,8 @@ def test_an_unknown_event_is_none_and_a_malformed_one_is_named():
     ]:
         with pytest.raises(EventError, match=cause):
             file.read(value)
+
+
+def test_times_that_were_saved_as_text_are_still_times():
+    quoted = json.loads(json.dumps(hosted.vapi_report()), parse_int=str)
+    assert events_of("vapi", [quoted]) == events_of("vapi", [hosted.vapi_report()])

@@ -53,6 +53,8 @@ def maybe_name(native: Any, *paths: str) -> str | None:
 def maybe_number(native: Any, path: str) -> float | None:
     """A time or a count: finite and not negative."""
     value = at(native, path)
+    if isinstance(value, str) and value.isascii() and value.replace(".", "", 1).isdecimal():
+        value = float(value)  # Spreadsheets and workflow tools turn numbers into text.
     is_number = type(value) in (int, float) and 0 <= value < 1e14 and math.isfinite(value)
     return float(value) if is_number else None
 
