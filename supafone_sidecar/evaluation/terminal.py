@@ -45,7 +45,9 @@ def mistake_heading(mistake: Mistake) -> str:
 
 def show(console: Console, scores: Sequence[Score], mistakes: int, sweep: bool) -> None:
     for score in scores:
-        console.print(Text(printable(f"{score.name}: {score.calls:,} calls"), "bold"))
+        console.print(
+            Text(printable(f"{score.name}: {score.calls:,} calls"), "bold"), soft_wrap=True
+        )
         console.print(_summary(score) if score.findings else "No labels, so no recall to score.")
         console.print(Text(steers_line(score)))
         if score.model_calls:

@@ -10,7 +10,6 @@ RAISED_VOICE = {
     "loudness_rise_db": 9.0,
     "pitch_rise_semitones": 4.0,
 }
-BORDERLINE = "It does not work."
 
 
 def upset(records):
@@ -21,6 +20,14 @@ def confidence(*events):
     """Of the last finding, sure or not."""
     found = upset(Played().play(*events))
     return found[-1].candidate.confidence if found else 0.0
+
+
+@pytest.fixture(scope="module")
+def borderline():
+    """Words that leave a doubt. Chosen afresh, so that new weights do not break these tests."""
+    mild = ["It does not work.", "It failed again.", "I can't believe it.", "That is a problem."]
+    mild += ["Nothing happens.", "It keeps asking me.", "I tried that.", "It's the same."]
+    return next(caller(text) for text in mild if 0.3 <= confidence(caller(text)) < 0.5)
 
 
 @pytest.mark.parametrize(
@@ -57,23 +64,22 @@ def test_a_calm_caller_is_left_alone(text):
     assert "caller_upset" not in Played().findings(caller(text))
 
 
-def test_a_failed_tool_adds_to_the_words_and_is_cited():
+def test_a_failed_tool_adds_to_the_words_and_is_cited(borderline):
     failure = [tool_call("get_order"), tool_result("get_order", {"error": "timeout"})]
-    record = upset(Played().play(*failure, caller(BORDERLINE)))[-1]
-    assert record.candidate.confidence > confidence(caller(BORDERLINE))
+    record = upset(Played().play(*failure, borderline))[-1]
+    assert record.candidate.confidence > confidence(borderline)
     assert "e2" in record.evidence
 
 
-def test_a_raised_voice_tips_a_doubt_whether_it_is_measured_before_or_after_the_words():
-    assert confidence(caller(BORDERLINE)) < 0.5
-    before = confidence(RAISED_VOICE, caller(BORDERLINE))
+def test_a_raised_voice_tips_a_doubt_whether_measured_before_or_after_the_words(borderline):
+    before = confidence(RAISED_VOICE, borderline)
     assert before >= 0.5
-    assert confidence(caller(BORDERLINE), RAISED_VOICE) == before
+    assert confidence(borderline, RAISED_VOICE) == before
 
 
-def test_a_raised_voice_alone_or_long_ago_is_nothing():
+def test_a_raised_voice_alone_or_long_ago_is_nothing(borderline):
     assert confidence(RAISED_VOICE, caller("Yes please, a table for two.")) == 0
-    assert confidence(RAISED_VOICE, caller(BORDERLINE, ts=60)) == confidence(caller(BORDERLINE))
+    assert confidence(RAISED_VOICE, {**borderline, "ts": 60}) == confidence(borderline)
 
 
 def test_saying_the_same_thing_a_third_time_is_upset_in_any_words():

@@ -27,6 +27,8 @@ def steers(call, *events):
         ("sw", "habari za asubuhi ninahitaji msaada", "nataka kubadilisha tarehe ya safari yangu"),
         ("ru", "здравствуйте", "мне нужна помощь"),
         ("hi", "नमस्ते मुझे मदद चाहिए", "मेरा ऑर्डर कहाँ है"),
+        ("zh", "取消我的预约", "改到明天下午"),
+        ("ja", "予約を変更したい", "明日の午後です"),
         ("ko", "안녕하세요", "예약을 변경하고 싶어요"),
     ],
 )
@@ -58,6 +60,7 @@ def test_one_long_clear_turn_is_enough():
         ["e n 8 9 d s", "es te de la", "ka o ve a el es ka i"],
         ["I want the pollo con arroz", "and two of the tacos al pastor please"],
         ["a table at La Casa del Sol", "or else at Le Petit Bistro"],
+        ["hola I need to move my visit por favor", "sí that one is fine muchas gracias"],
         ["muchas gracias", "I would like to pay my bill now", "hasta luego"],
         ["hola necesito una cita", "hola necesito una cita"],
         ["ご視聴ありがとうございました", "yes that is right"],

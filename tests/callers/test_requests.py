@@ -52,6 +52,7 @@ SILENT = {
         "I was talking to a representative earlier.",
         "Transfer forty dollars to another person.",
         "A table for one person.",
+        "I don't like that dentist. Is there anyone else?",
         "I have to speak to my manager first.",
         "No quiero hablar con un agente.",
     ],

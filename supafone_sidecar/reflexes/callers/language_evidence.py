@@ -14,12 +14,18 @@ from supafone_sidecar.reflexes.callers.languages import family
 from supafone_sidecar.reflexes.callers.words import fold, split
 
 _PLAIN_SHARE, _SURELY_PLAIN_SHARE = 0.65, 0.85
-_COMMON_WORD, _SHORT_WORD, _OTHER_WORD, _ACCENT, _WORD_AGAINST = 1.0, 0.5, 0.35, 0.35, 0.3
+_COMMON_WORD, _SHORT_WORD, _OTHER_WORD, _ACCENT, _WORD_AGAINST = 1.0, 0.5, 0.35, 0.35, 0.2
 _LETTERS_A_POINT, _OWN_WORDS = 7, 3
 _SURE_GUESS = 0.7
+# English words in a foreign sentence are usual, and foreign grammar in an English one is not.
+_ENGLISH_IS_LENT = 0.2
 _IN_NAMES = PEOPLE.union(
     "de del della di da das do dos du la las le los el al van von der den ter ten bin ibn san "
     "santa santo sao saint".split()
+)
+_COURTESIES = frozenset(
+    "bonjour merci beaucoup bien oui il vous plait revoir hola gracias muchas por favor si adios "
+    "danke bitte ja ciao grazie mille prego obrigado obrigada ola".split()
 )
 _NONE: frozenset[str] = frozenset()
 _ENGLISH = COMMON["en"]
@@ -28,7 +34,10 @@ _OF_ANY_LANGUAGE = frozenset(
 )
 _NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001ffff]")
 _WHOLE_SYLLABLES = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
+_KANA, _HANGUL = re.compile(r"[\u3040-\u30ff]"), re.compile(r"[\uac00-\ud7af]")
+_KANJI_RUN = 10
 _LATIN = re.compile("[A-Za-z]+")
+_IN_LATIN_LETTERS = frozenset({*COMMON, "af", "az", "bs", "ms", "uz"})
 _TITLE = re.compile(r"(?<=[^.!?] )[A-Z]\w+(?: (?:(?:of|the|and|to|a|in|on|for|by) )*[A-Z]\w*)+")
 
 
@@ -66,7 +75,10 @@ def guess(text: str, current: str) -> Guess | None:
         if count >= _OWN_WORDS:
             likelihoods.setdefault(code, 0.0)
     scored = [
-        (points * (0.5 + likelihood), Guess(code, points))
+        (
+            points * (0.5 + likelihood) * (_ENGLISH_IS_LENT if code == "en" else 1),
+            Guess(code, points),
+        )
         for code, likelihood in likelihoods.items()
         if (points := _points(text, words, code, likelihood, current)) > 0
     ]
@@ -76,7 +88,7 @@ def guess(text: str, current: str) -> Guess | None:
 def could_be(code: str, text: str, current: str) -> bool:
     """Whether anything in the text, however slight, points to the language."""
     if _has_other_script(text):
-        return code not in COMMON
+        return code not in _IN_LATIN_LETTERS
     text = _without_titles(text)
     words = set(split(text).words) - _IN_NAMES - COMMON.get(current, _NONE)
     if not words.isdisjoint(COMMON.get(family(code), _NONE)):
@@ -98,14 +110,18 @@ def _without_titles(text: str) -> str:
 
 
 def _from_script(text: str, current: str) -> Guess | None:
+    syllables = len(_WHOLE_SYLLABLES.findall(text))
+    points = (len(_NOT_LATIN.findall(text)) + syllables) / _LETTERS_A_POINT
+    if syllables:
+        # The script settles these, and the identifier is poor at text with no spaces.
+        is_japanese = _KANA.search(text) or (current == "ja" and syllables < _KANJI_RUN)
+        return Guess("ko" if _HANGUL.search(text) else "ja" if is_japanese else "zh", points)
     guesses = identify(_LATIN.sub(" ", text))
-    code = next((code for code in guesses if code not in COMMON), None)
-    if code is None:
+    codes = [code for code in guesses if code not in _IN_LATIN_LETTERS]
+    if not codes:
         return None
-    if current in guesses and current not in COMMON and guesses[code] < _SURE_GUESS:
-        code = current
-    letters = len(_NOT_LATIN.findall(text)) + len(_WHOLE_SYLLABLES.findall(text))
-    return Guess(code, letters / _LETTERS_A_POINT)
+    stays = current in codes and guesses[codes[0]] < _SURE_GUESS
+    return Guess(current if stays else codes[0], points)
 
 
 def _points(text: str, words: set[str], code: str, likelihood: float, current: str) -> float:
@@ -113,6 +129,10 @@ def _points(text: str, words: set[str], code: str, likelihood: float, current: s
     ours = COMMON.get(family(current), _NONE) if family(code) != family(current) else _NONE
     # English words are lent to every language, so they show nothing about any other.
     telling = words - ours - _IN_NAMES - (_ENGLISH if code != "en" else _NONE)
+    against = len((words & ours) - theirs)
+    if against >= _OWN_WORDS:
+        # "Oui, please go ahead, merci" is English.
+        telling -= _COURTESIES
     common = telling & theirs
     points = sum(_COMMON_WORD if len(word) > 2 else _SHORT_WORD for word in common)
     if code != "en" and (common or likelihood >= _SURE_GUESS):
@@ -122,4 +142,4 @@ def _points(text: str, words: set[str], code: str, likelihood: float, current: s
         points += _OTHER_WORD * len(others)
         accented = {fold(word) for word in uncapitalised if not word.isascii()}
         points += _ACCENT * len(accented & (others | common))
-    return points - _WORD_AGAINST * len((words & ours) - theirs)
+    return points - _WORD_AGAINST * against
