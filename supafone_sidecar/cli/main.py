@@ -1,6 +1,8 @@
 """The entry point. Each command is `command` in the module of its name, imported on first use."""
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -44,3 +46,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="supafone-sidecar")
 def main() -> None:
     """A supervisor that listens beside live voice agents and steers them silently."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A caller's words may be in a script that this terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")

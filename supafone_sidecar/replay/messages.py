@@ -25,6 +25,10 @@ class Conversation:
         self._unanswered: deque[tuple[str, Any]] = deque(maxlen=64)
         self._messages = self._tool_calls = 0
 
+    @property
+    def has_messages(self) -> bool:
+        return self._messages > 0
+
     def read(self, message: Any) -> list[Fields]:
         self._messages += 1
         if not isinstance(message, Mapping):

@@ -40,6 +40,8 @@ class Recording:
             return
         values = json_values(decode_stream(self._raw))
         head = list(islice(values, _VALUES_SNIFFED))
+        if not head:
+            yield 1, EventError("the file holds no events")
         runtime = self._format or _runtime_of([value for _, value in head])
         reader = (
             None if runtime in (None, *OWN_FORMATS) else native.NativeFile(str(runtime), self._name)
@@ -51,6 +53,8 @@ class Recording:
                 events = self._own(value) if reader is None else self._native(reader, value)
                 yield from ((self._line, event) for event in events)
         yield from ((self._line, event) for event in (reader.finish() if reader else ()))
+        if self._loose_messages.has_messages:
+            yield self._line, {"type": "call_end", "call_id": self._name}
 
     def _native(self, reader: native.NativeFile, value: Any) -> Iterator[Any]:
         for item in value if isinstance(value, list) else [value]:
