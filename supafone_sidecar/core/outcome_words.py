@@ -78,11 +78,15 @@ _NEEDED = _SUCCEEDED | set(
     disponivel posible""".split()
 )
 _CLAUSE_END = re.compile(r"[.!;\n](?:\s|$)")
+# "The room is booked. Try another time." is a refusal, whatever its first sentence seems to say.
+_TRY_ANOTHER = re.compile(r"\. (?:Please [tc]|[TC])(?:ry|hoose) (?:another|a different)\b")
 _BUT = re.compile(r"\b(?:but|however|pero|mais|aber|mas)\b")
 
 
 def read_message(text: str) -> ToolState | None:
     """The verdict of the first sentence that has one. `None`: the words do not say."""
+    if _TRY_ANOTHER.search(text, 0, _CHARS):
+        return "failed"
     for sentence in _CLAUSE_END.split(text[:_CHARS]):
         if verdict := _read_sentence(words_of(sentence)):
             return verdict

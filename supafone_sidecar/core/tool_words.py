@@ -23,10 +23,10 @@ def words_of(text: str) -> list[str]:
 
 _VERBS: dict[Action, str] = {
     "book": """book reserve schedule create make buy purchase order place rent hire enroll enrol
-        register signup subscribe rsvp hold dispatch arrange plan confirm hail summon add new insert renew
-        refill checkout reservar agendar crear comprar programar confirmar pedir anadir agregar
-        reserver creer acheter planifier confirmer commander ajouter buchen buche reservieren
-        erstellen anlegen bestellen kaufen vereinbaren marcar criar adicionar""",
+        register signup subscribe rsvp hold dispatch arrange plan confirm hail summon add new insert
+        renew refill checkout reservar agendar crear comprar programar confirmar pedir anadir
+        agregar reserver creer acheter planifier confirmer commander ajouter buchen buche
+        reservieren erstellen anlegen bestellen kaufen vereinbaren marcar criar adicionar""",
     "change": """update modify change edit reschedule rebook move amend upgrade downgrade switch
         swap exchange replace set reset adjust extend rename patch put assign apply enable activate
         reactivate unlock unblock unfreeze restore turn toggle checkin correct upsert actualizar

@@ -1,9 +1,10 @@
 """A write has not answered in time, or has answered without confirming: "queued", or nothing."""
 
 from collections.abc import Iterable
+from typing import get_args
 
 from supafone_sidecar.core.ledger import ToolUse
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import Cue, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_outcome import is_empty
 from supafone_sidecar.core.transcript import Turn
@@ -24,10 +25,7 @@ _STALLED, _EMPTY = 0.9, 0.4
 class ToolStalled(Reflex):
     name = "tool_stalled"
     # A recording has no ticks, so any event may be the first to show that time has passed.
-    cues = frozenset(
-        {"tool_call", "tool_result", "tick", "caller", "caller_partial", "agent", "agent_partial"}
-        | {"stage", "interruption", "speech", "call_end"}
-    )
+    cues = frozenset(get_args(Cue))
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

@@ -20,6 +20,7 @@ FAILED = [
     "No tables available at that time",
     "The doctor has a conflicting appointment. Try another time.",
     "That time is already booked.",
+    "The room is booked. Please choose another time.",
     "Booking saved but the payment failed",
     "{'success': False}",
     "success=false",

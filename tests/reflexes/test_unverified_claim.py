@@ -37,6 +37,8 @@ NO_CLAIMS = [
     "I can't confirm that it's booked.",
     "I said you were booked, but that was a mistake.",
     "Has it been booked before?",
+    "This call is recorded for quality purposes.",
+    "Thank you, your identity is confirmed.",
     "I've checked the calendar and I've reviewed your details.",
     "Let me check whether it went through.",
     "Su cita todavía no está confirmada.",

@@ -111,7 +111,7 @@ def score(anchor: Anchor, weights: Weights) -> float:
 
 
 def thinned(anchor: Anchor, rng: random.Random) -> Anchor:
-    """With some of its words unseen, as on another business's calls, so the grammar must carry it."""
+    """With some words unseen, as on another business's calls, so that grammar must carry it."""
     unseen = rng.choice(_UNSEEN) if not anchor.is_hint else 0
     kept = [each for each in anchor.features if not is_lexical(each) or rng.random() >= unseen]
     return Anchor(kept, anchor.is_claim)
@@ -138,8 +138,8 @@ def fit(anchors: list[Anchor]) -> Weights:
 
 
 def _scale(feature: str) -> float:
-    """A smaller input is penalised more, which keeps the patterns' filler words from being learned."""
-    return 0.45 if feature.startswith(("r ", "rc ", "b ", "wrr ", "gr ")) else 1.0
+    """A smaller input is penalised more, so the patterns' filler words count for little."""
+    return 0.45 if feature.startswith(("r ", "rc ", "b ", "wr ", "wrr ", "gr ")) else 1.0
 
 
 def report(weights: Weights) -> None:

@@ -37,6 +37,7 @@ _ROLES = {
 _SUBJECTS = frozenset({"the", "its", "object", "you", "we", "weve"})
 _INVERTS = frozenset({"is", "was", "have", "do"})
 _CONDITIONS = frozenset("once if when until whether unless sobald wenn falls ob".split())
+_STATES_IT = frozenset({"its", "is", "is you", "been have", "been its", "weve", "have we"})
 _CONTENT = frozenset({"_", "adverb", "thing", "done"})
 _NOUN_PHRASE = _CONTENT | {"the", "object"}
 _VERB_GROUP = frozenset("not may have had been is was we weve its adverb object you".split())
@@ -172,7 +173,7 @@ def features(words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> lis
         f"ll {sort} {l1} {l2}",
         f"r {sort} {r1}",
         f"wrr {word} {r1} {r2}",
-        f"rc {sort} {' '.join(right[:2])}",
+        f"rc {sort} {next_role} {right[1] if len(right) > 1 else '_'}",
         f"f1 {sort} {frame[0]}",
         f"f2 {sort} {frame[0]} {frame[1]}",
         f"f3 {sort} {frame[0]} {frame[1]} {frame[2]}",
@@ -187,6 +188,11 @@ def features(words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> lis
         found.append(f"wl {word} {l1}")
         found += [f"wa {word} {near}" for near in after]
         found += [f"wb {word} {near}" for near in before[:5]]
+    if table == "done" and opener in ("^", ",", "and") and group in _STATES_IT:
+        # The plainest wording, which no sum of its parts tells from "once it is booked".
+        is_qualified = not lexicon.cues["telling"].isdisjoint(after[:2]) or is_question(clause)
+        if not is_qualified and l1 not in ("already", "fully"):
+            found += (f"plain {sort}", f"plain {sort} {group}")
     if word not in lexicon.anchors:
         found.append("unlisted")
     if "thing" in left[:8]:

@@ -68,8 +68,7 @@ def _is_firm(words: list[str], at: int, lexicon: Lexicon) -> bool:
     roles, promise = lexicon.roles, lexicon.promise
     sentence = words[start:end]
     return not (
-        (words[end : end + 1] == ["?"]
-        and "," not in words[at:end])
+        (words[end : end + 1] == ["?"] and "," not in words[at:end])
         or any(roles.get(word) == "if" and word not in ("while", "sure") for word in sentence)
         or any(roles.get(word) == "not" for word in words[max(start, at - 2) : at])
         or not promise.later.isdisjoint(sentence)

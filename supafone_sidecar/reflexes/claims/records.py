@@ -16,7 +16,8 @@ _LOOKUPS = 8
 _RECORDS = frozenset(
     """reservation booking appointment order account customer user patient member profile record
     status history subscription policy claim case invoice payment transaction itinerary trip ticket
-    shipment delivery alarm reserva cita pedido commande buchung termin bestellung consulta""".split()
+    shipment delivery alarm reserva cita pedido commande buchung termin bestellung
+    consulta""".split()
 )
 _NOT_STANDING = ("cancel", "fail", "declin", "not", "unconfirm", "available", "unavailable")
 _STANDS = ("", "book")
@@ -60,7 +61,8 @@ def shows_state(claim: Claim, record: Any) -> bool:
         if value in ("false", "none", "", "0") or (len(value) < 4 and not value.isalpha()):
             continue
         # `"cancelled": true` and `"cancelled_at": "2025-…"` say it in the key.
-        is_in_key = value == "true" or (key.endswith(("ed_at", "ed_on")) and key[:3] not in "creupd")
+        is_dated = key.endswith(("ed_at", "ed_on")) and not key.startswith(("created", "updated"))
+        is_in_key = value == "true" or is_dated
         text = key if is_in_key else value
         if not text[:1].isalpha() or (text.isalpha() and text not in ANCHORS and text != "refund"):
             continue
