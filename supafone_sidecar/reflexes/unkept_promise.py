@@ -61,7 +61,7 @@ class UnkeptPromise(Reflex):
                 return ()
             return self._unkept(_PERHAPS_DROPPED if self._open.due is None else _UNKEPT)
         is_overdue = self._open.due is not None and call.now >= self._open.due
-        return self._unkept(_UNKEPT) if is_overdue and not call.ledger.pending else ()
+        return self._unkept(_UNKEPT) if is_overdue else ()
 
     def deadline(self, call: CallState) -> float | None:
         return self._open.due if self._open else None
@@ -106,7 +106,7 @@ class UnkeptPromise(Reflex):
                 waiting.due = None
             elif not promise and not lexicon.cues["closing"].isdisjoint(words):
                 return self._unkept(_PERHAPS_DROPPED if waiting.due is None else _UNKEPT)
-            elif waiting.due is not None and call.now >= waiting.due and not call.ledger.pending:
+            elif waiting.due is not None and call.now >= waiting.due:
                 return self._unkept(_UNKEPT)
             if self._open and (not promise or promise.action == waiting.promise.action):
                 # Saying it again buys no more time.

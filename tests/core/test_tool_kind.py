@@ -17,8 +17,8 @@ WRITES = {
 }
 READS = """get_order_details check_availability searchFlights order_status list_bookings lookup_user
     find_user_id_by_email bank_balance weather calculate think get_cancellation_policy
-    booking_lookup verify_identity confirm_availability available_slots refund_eligibility end_call buscar_vuelos
-    get_schedule can_cancel"""
+    booking_lookup verify_identity confirm_availability available_slots refund_eligibility end_call
+    buscar_vuelos get_schedule can_cancel"""
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def random_call(rng):
     leads = [" ".join(lead) for lead in lexicon.promise.leads]
     pools = [lexicon.anchors, lexicon.roles, lexicon.roles, lexicon.verbs, lexicon.deeds, leads]
     pools = [*map(list, pools), list(".,?:¿"), ["yes", "A100", "fixed", ". I'll transfer you ."]]
-    for _ in range(25):
+    for step in range(25):
         text = " ".join(rng.choice(rng.choice(pools)) for _ in range(rng.randrange(8)))
         name, call = rng.choice(NAMES), f"t{rng.randrange(4)}"
         yield rng.choice(
@@ -25,6 +25,7 @@ def random_call(rng):
                 agent(text),
                 agent(text, final=False),
                 caller(text),
+                {"type": "tick", "ts": 30.0 * step},
                 tool_call(name, call, rng.choice(VALUES)),
                 tool_result(name, rng.choice(VALUES), call),
             ]

@@ -61,6 +61,10 @@ def test_another_tool_does_not_keep_it():
     assert is_unkept(agent("I'll transfer you now."), *lookup, LATER)
 
 
+def test_a_lookup_that_never_answered_does_not_excuse_it():
+    assert is_unkept(tool_call("get_order"), agent("I'll transfer you now."), LATER)
+
+
 def test_it_asks_for_a_tick_and_cites_the_promise():
     played = Played()
     played.play(agent("I'll transfer you."))
