@@ -154,8 +154,9 @@ class Call:
             case events.Interruption():
                 state.turns.abandon("agent")
             case events.CallEnd():
+                step.has_ended = not state.ended
+                state.idled = event.idle and (state.idled or not state.ended)
                 state.ended = step.report_changed = True
-                state.idled = event.idle
         return self._propose(self.reflexes.notice(event.type, event, state), state.event_id)
 
     def _start(self, event: events.CallStart) -> None:

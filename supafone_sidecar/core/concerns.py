@@ -11,14 +11,17 @@ from supafone_sidecar.schema.record import Record, Unresolved
 
 # Only the newest concerns are weighed against each turn; older ones simply stay open.
 _WEIGHED = 16
+# Past this many, the oldest of each finding stands for the rest, and stays open.
+_KEPT = 64
 
 
 class Concerns:
-    __slots__ = ("_open", "counts", "needs_person")
+    __slots__ = ("_never_closed", "_open", "counts", "needs_person")
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self.needs_person = False
+        self._never_closed: dict[str, str] = {}
         self._open: dict[tuple[str, str], tuple[Proposal, int]] = {}
 
     def raise_(self, proposal: Proposal, record: Record, seq: int) -> None:
@@ -27,6 +30,9 @@ class Concerns:
         for name in () if proposal.unspoken else record.findings:
             if proposal.rank >= Rank.TRUTH or name in NEEDS_A_PERSON or name == "unverified_claim":
                 self._open[name, proposal.topic] = proposal, seq
+        while len(self._open) > _KEPT:
+            key = next(iter(self._open))
+            self._never_closed.setdefault(key[0], self._open.pop(key)[0].record_id)
 
     def lift(self, topic: str) -> None:
         for key in [key for key in self._open if key[1] == topic]:
@@ -43,7 +49,8 @@ class Concerns:
         return len(self._open) < before
 
     def unresolved(self) -> list[Unresolved]:
+        still_open = ((name, proposal.record_id) for (name, _), (proposal, _) in self._open.items())
         return [
-            Unresolved(finding=name, record_id=proposal.record_id)
-            for (name, _), (proposal, _) in self._open.items()
+            Unresolved(finding=name, record_id=record_id)
+            for name, record_id in (*self._never_closed.items(), *still_open)
         ]

@@ -34,6 +34,8 @@ class Step:
     """Findings that a reflex was unsure of."""
     caller_turn: bool = False
     report_changed: bool = False
+    has_ended: bool = False
+    """This event ended the call."""
 
 
 @dataclass(slots=True, frozen=True)

@@ -35,6 +35,12 @@ _FILLER = frozenset(
 )
 # Capitals that a writer adds without naming anything.
 _NOT_NAMES = _FILLER | {"id", "usd", "eur", "gbp", "ok", "mr", "mrs", "ms", "dr"}
+# An opening word before one of these may be a name or a plain noun, so only its stem must be heard.
+_LINKS, _STEM = frozenset("is was has had will s".split()), 5
+_COMMON_SUBJECTS = _NOT_NAMES | set(
+    """there nothing account address amount appointment balance booking callback card date delivery
+    email name order payment price reason refund request reservation status time total""".split()
+)
 _SUBJECT_VERBS = frozenset(
     """said says asked asks wants wanted needs called requested prefers told gave agreed
     lives""".split()
@@ -120,6 +126,8 @@ class _Heard:
         self.tokens.update(_MONTHS.split()[int(month) - 1] for month in _ISO_DATE.findall(text))
 
     def has(self, token: str) -> bool:
+        if token.endswith("*"):
+            return any(own.startswith(token[:-1]) for own in self.tokens)
         return token in self.tokens or (token in self._squeezed and token in self._runs)
 
     @cached_property
@@ -142,13 +150,15 @@ def _text_of(value: Any) -> str:
 
 def _anchors(fact: str, language: str) -> Iterator[str]:
     """The fact's numbers, ids and names."""
-    written = _TOKEN.findall(_plain_figures(_with_digits(fact, language, 3)))
+    written = _TOKEN.findall(_plain_figures(_with_digits(fact, language, 2)))
     for position, token in enumerate(written):
         following = written[position + 1] if position + 1 < len(written) else ""
         opens_with_name = following in _SUBJECT_VERBS or following.istitle() or token.isupper()
         is_name = token[0].isupper() and (position > 0 or opens_with_name)
         if any(map(str.isdigit, token)) or (is_name and token.lower() not in _NOT_NAMES):
             yield _canonical(token)
+        elif token.istitle() and following in _LINKS and token.lower() not in _COMMON_SUBJECTS:
+            yield token.lower()[:_STEM] + "*"
 
 
 def _tokens(text: str) -> list[str]:

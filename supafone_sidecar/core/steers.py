@@ -17,6 +17,7 @@ from supafone_sidecar.schema.record import DeliveryStatus, Effect, Record
 
 # A warning and one correction. After that the application is told instead.
 _STRIKES = 2
+_HOLDS_KEPT = 32
 _LIVE_SECONDS = 60.0
 _ARRIVED: tuple[DeliveryStatus, ...] = ("sent", "acknowledged")
 _MAY_FOLLOW: dict[DeliveryStatus | None, tuple[DeliveryStatus, ...]] = {
@@ -58,6 +59,8 @@ class Steers:
         )
         if proposal.finding and proposal.finding.holds:
             self.holds[proposal.topic] = self.live
+            if len(self.holds) > _HOLDS_KEPT:
+                del self.holds[next(iter(self.holds))]
 
     def lift(self, topic: str) -> Accepted | None:
         """End a prohibition. Returns the steer that set it, if one did."""

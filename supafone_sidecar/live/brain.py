@@ -88,7 +88,7 @@ class Brain:
         return self.calls.ready(event) or await self.calls.open(event)
 
     def observe_now(self, event: Given, ride: bool = False) -> Result | None:
-        """`observe` for synchronous code. `None`: it is queued behind a running transform."""
+        """`observe` for synchronous code. `None`: it is queued, behind a transform or a read."""
         parsed, background = parse_event(event), self.host.background
         if self._closed:
             raise SidecarError("the brain is closed")
@@ -99,7 +99,11 @@ class Brain:
             return None
         with self._without_loop:
             background.bind()
-            call = self.calls.ready(parsed) or self.calls.open_blocking(parsed)
+            try:
+                call = self.calls.ready(parsed) or self.calls.open_blocking(parsed)
+            except TimeoutError:
+                background.spawn(lambda: self._enter_later(parsed))
+                return None
             if call.is_busy:
                 call.add(parsed)
                 return None
@@ -290,7 +294,7 @@ class Brain:
         self.calls.close()
         self._notices.close()
         if not self._shares_host:
-            if self.host.reasoner:
+            if self.host.reasoner and self.host.closes_reasoner:
                 await self.host.reasoner.aclose()
             await asyncio.to_thread(self.host.writer.close)
 
@@ -300,6 +304,9 @@ class Brain:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+    async def _enter_later(self, event: Event) -> None:
+        await self.enter(event)
 
     async def _read(self, call_id: str, read: Callable[[str, str], _T]) -> _T:
         await self.caught_up(call_id)

@@ -105,16 +105,17 @@ class LiveCall:
         """`ride`: the caller hands the steer over itself, so the link does not."""
         if self._lock is None or self.host.transform is None:
             return self.observe_now(event, ride)
-        async with self._lock:
-            result = Result(self.call_id, "", self.core.state.belief)
-            # The first pass finishes whatever a crash or a cancellation left half decided.
-            for is_ours in (False, True):
-                if is_ours:
-                    result = self._admit(event, ride)
-                while awaiting := self.core.decisions.awaiting:
-                    answer = await self.host.transform.run(awaiting, self.core.state)
-                    self._take(answer, result, ride and is_ours)
-        return result
+        try:
+            async with self._lock:
+                # First whatever a crash or a cancellation left half decided.
+                await self._transform(Result(self.call_id, "", self.core.state.belief), False)
+                result = self._admit(event, ride)
+                await self._transform(result, ride)
+                return result
+        except asyncio.CancelledError:
+            # Nobody wants the answer now, but its alert and its record are still due.
+            self._start("own events", self._enter_own_events)
+            raise
 
     def observe_now(self, event: Event, ride: bool = False) -> Result:
         result = self._admit(event, ride)
@@ -168,6 +169,10 @@ class LiveCall:
             self._timer.cancel()
         self._timer = self._due = None
 
+    async def _transform(self, result: Result, ride: bool) -> None:
+        while self.host.transform and (awaiting := self.core.decisions.awaiting):
+            self._take(await self.host.transform.run(awaiting, self.core.state), result, ride)
+
     def _admit(self, event: Event, ride: bool) -> Result:
         core, state = self.core, self.core.state
         if not self.may_act():
@@ -192,7 +197,7 @@ class LiveCall:
 
     def _take(self, event: Event, result: Result, ride: bool) -> None:
         core, state = self.core, self.core.state
-        is_timed, before, was_ended = event.ts is not None, state.now, state.ended
+        is_timed, before = event.ts is not None, state.now
         self._stamp(event)
         self._redactor.mask(event)
         try:
@@ -215,7 +220,7 @@ class LiveCall:
             except Exception as error:
                 log_fault("a watcher", error)
         self._follow_up(event, step)
-        if state.ended and not was_ended:
+        if step.has_ended:
             self._on_ended(self)
 
     def _stamp(self, event: Event) -> None:
@@ -231,7 +236,9 @@ class LiveCall:
             is_the_calls = event.type in SIGNS_OF_LIFE or event.type == "tick"
             moves = self.keeps_time and (is_the_calls or not self._client_keeps_time)
             now = round(self._started - self._origin, 3) if moves else 0.0
-            event.ts = max(now, state.now)
+            # Set directly, which costs a tenth of what pydantic's setter does.
+            event.__dict__["ts"] = now if now > state.now else state.now
+            event.__pydantic_fields_set__.add("ts")
 
     def _compile(self, directive: Directive, record: Record) -> Steer:
         return Steer.of(directive.model_copy(deep=True), self.call_id, record.id, self.adapter)
@@ -255,8 +262,10 @@ class LiveCall:
         return sent
 
     def _find_courier(self) -> Courier | None:
-        link = (self.attached and self.attached.link) or self.host.link
-        if link is not None and (self._courier is None or self._courier.link is not link):
+        link = self.attached.link if self.attached else self.host.link
+        if link is None:
+            return None
+        if self._courier is None or self._courier.link is not link:
             self._courier = Courier(
                 link, self.host.limits.delivery_seconds, self.report_delivery, self.may_act
             )
@@ -290,15 +299,17 @@ class LiveCall:
                 self._start("delivery", courier.work)
         is_worth_asking = step.doubts or (step.caller_turn and self.host.reason == "every_turn")
         can_ask = self.asks_model and not self.host.sheds_model
-        if is_worth_asking and can_ask and getattr(event, "final", True):
+        is_final = event.type != "transcript" or event.final
+        if is_worth_asking and can_ask and is_final:
             self.ask_model(state.event_id, step.doubts)
-        if self.keeps_time and (due := core.deadline()) != self._due:
-            self._wake_at(due)
+        if self.keeps_time and (is_final or self._due is None):
+            self._wake_at(core.deadline())
 
     def _wake_at(self, due: float | None) -> None:
-        loop = running_loop()
         # A timer set for earlier is left to ring: most deadlines only ever move later.
-        if loop is None or due is None or (self._due is not None and self._due <= due):
+        if due is None or (self._due is not None and self._due <= due):
+            return
+        if (loop := running_loop()) is None:
             return
         self.release()
         self._due, self._timer = due, loop.call_later(self._origin + due - monotonic(), self._ring)
@@ -321,6 +332,9 @@ class LiveCall:
             await self._observe_own(reply)
 
     async def _enter_own_events(self) -> None:
+        if self._lock and self.core.decisions.awaiting:
+            async with self._lock:
+                await self._transform(Result(self.call_id, "", self.core.state.belief), False)
         while self._own_events:
             await self._observe_own(self._own_events.popleft())
         self._own_events = None

@@ -1,15 +1,19 @@
 """A brain's live calls: begun or resumed on their first event, freed at their end or when idle."""
 
 import asyncio
+import contextlib
 import logging
 import weakref
 from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, Literal
 
 from supafone_sidecar.audit.store import Log
 from supafone_sidecar.audit.writer import MAX_BACKLOG
-from supafone_sidecar.core.call import Call
+from supafone_sidecar.core.call import Call, rebuild
 from supafone_sidecar.live.background import log_fault, running_loop
 from supafone_sidecar.live.call import LiveCall
 from supafone_sidecar.live.host import Host
@@ -29,8 +33,12 @@ Resume = Literal["own", "same_setup", "any"]
 Stored = tuple[Log, list[Event]]
 
 _LOOKUP_SECONDS = 5.0
+_BLOCKING_SECONDS = 0.25
+_SESSIONS_KEPT = 5000
 _SWEEP_SECONDS = 15.0
 _REMEMBERED = 20_000
+
+_readers = ThreadPoolExecutor(4, "lookup")
 
 
 class Calls:
@@ -46,7 +54,7 @@ class Calls:
         self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
         self._sessions: weakref.WeakValueDictionary[str, AttachedCall]
         self._sessions = weakref.WeakValueDictionary()
-        self._not_begun: dict[str, tuple[AttachedCall, float]] = {}
+        self._waiting_sessions: dict[str, AttachedCall] = {}
         self._sweeper: tuple[asyncio.AbstractEventLoop, asyncio.TimerHandle] | None = None
 
     def ready(self, event: Event) -> LiveCall | None:
@@ -73,9 +81,8 @@ class Calls:
         return call_id in self.live or call_id in self._lookups
 
     def open_blocking(self, event: Event) -> LiveCall:
-        if event.call_id in self._freed:
-            self._host.writer.flush_blocking(_LOOKUP_SECONDS)
-        return self._resumed(event, self._load(event.call_id))
+        """Raises `TimeoutError` rather than hold up a running loop for a slow store."""
+        return self._resumed(event, self._read_blocking(event.call_id, self._load))
 
     def begin(self, first: Event, setup: Setup | None = None, replaces: int = 0) -> LiveCall:
         self._check_room()
@@ -86,11 +93,18 @@ class Calls:
         return self._add(LiveCall(self._host, log, self._ended))
 
     def core(self, call_id: str) -> Call:
-        """The call's state to read: an empty one before its first event."""
+        """The call's state, to read: rebuilt if it is only in the store, empty if it is new."""
         if call := self.live.get(call_id):
             return call.core
-        attached = self._sessions.get(call_id)
-        return Call(call_id, attached.setup if attached else self._host.setup, self._host.reflexes)
+        host, attached = self._host, self._sessions.get(call_id)
+        if self._may_be_stored(call_id):
+            with contextlib.suppress(TimeoutError, SidecarError):
+                stored = self._read_blocking(call_id, partial(host.writer.store.load, host.tenant))
+                if stored and stored[1] and self._carries_on(*stored):
+                    core, _ = rebuild(call_id, stored[0].setup, host.reflexes, stored[1])
+                    if core.state.idled or not core.state.ended:
+                        return core
+        return Call(call_id, attached.setup if attached else host.setup, host.reflexes)
 
     def expect(self, attached: "AttachedCall") -> None:
         """Tie a session to its call, now or when the call's first event comes."""
@@ -98,8 +112,7 @@ class Calls:
         if call := self.live.get(attached.call_id):
             call.attached = attached
         else:
-            self._not_begun[attached.call_id] = attached, monotonic()
-            self._keep_sweeping()
+            self._keep_session(attached)
 
     def session(self, call_id: str) -> "AttachedCall | None":
         return self._sessions.get(call_id)
@@ -110,7 +123,7 @@ class Calls:
     def forget(self, attached: "AttachedCall") -> None:
         if self._sessions.get(attached.call_id) is attached:
             del self._sessions[attached.call_id]
-            self._not_begun.pop(attached.call_id, None)
+            self._waiting_sessions.pop(attached.call_id, None)
 
     def free(self, call: LiveCall) -> None:
         """Drop a call from memory. Its next event, if one comes, rebuilds it from the store."""
@@ -118,6 +131,8 @@ class Calls:
         if self.live.get(call.call_id) is call:
             del self.live[call.call_id]
             self._freed[call.call_id] = None
+            if call.attached and call.core.state.idled:
+                self._keep_session(call.attached)
             if len(self._freed) > self.remembered:
                 self._freed.popitem(last=False)
 
@@ -139,7 +154,6 @@ class Calls:
                     self.free(call)
             elif quiet >= idle:
                 call.add(CallEnd(call_id=call.call_id, reason="no events came", idle=True))
-        self._not_begun = {key: it for key, it in self._not_begun.items() if now - it[1] < idle}
 
     def close(self) -> None:
         if self._sweeper:
@@ -147,6 +161,12 @@ class Calls:
         for call in self.live.values():
             call.release()
         self.live.clear()
+
+    def _keep_session(self, attached: "AttachedCall") -> None:
+        """With no live call to hold it, a handle that the application dropped would be collected."""
+        self._waiting_sessions[attached.call_id] = attached
+        if len(self._waiting_sessions) > _SESSIONS_KEPT:
+            del self._waiting_sessions[next(iter(self._waiting_sessions))]
 
     def _may_be_stored(self, call_id: str) -> bool:
         is_known = call_id in self._freed or self.resume != "own"
@@ -161,6 +181,16 @@ class Calls:
         except TimeoutError:
             logger.error("the store did not answer, so call %r begins anew", call_id)
             return None
+
+    def _read_blocking(self, call_id: str, read: Callable[[str], Stored | None]) -> Stored | None:
+        def flush_and_read() -> Stored | None:
+            if call_id in self._freed:
+                self._host.writer.flush_blocking(_LOOKUP_SECONDS)
+            return read(call_id)
+
+        if running_loop() is None:
+            return flush_and_read()
+        return _readers.submit(flush_and_read).result(_BLOCKING_SECONDS)
 
     def _load(self, call_id: str) -> Stored | None:
         try:
@@ -208,7 +238,9 @@ class Calls:
 
     def _setup_for(self, first: Event) -> Setup:
         attached = self._sessions.get(first.call_id)
-        return for_call(attached.setup if attached else self._host.setup, first)
+        return for_call(
+            attached.setup if attached else self._host.setup, first, self._host.reflexes
+        )
 
     def _check_room(self) -> None:
         limit = self._host.limits.live_calls
@@ -219,7 +251,7 @@ class Calls:
 
     def _add(self, call: LiveCall) -> LiveCall:
         call.attached = self._sessions.get(call.call_id)
-        self._not_begun.pop(call.call_id, None)
+        self._waiting_sessions.pop(call.call_id, None)
         self._freed.pop(call.call_id, None)
         self.live[call.call_id] = call
         self._keep_sweeping()
@@ -248,7 +280,7 @@ class Calls:
     def _sweep_again(self) -> None:
         self._sweeper = None
         self.sweep(monotonic())
-        if self.live or self._not_begun:
+        if self.live:
             self._keep_sweeping()
 
 

@@ -6,6 +6,7 @@ from typing import get_args
 
 from supafone_sidecar.live.adapter import Link, Outcome, Steer
 from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.schema.errors import SidecarError
 from supafone_sidecar.schema.record import DeliveryStatus
 
 Report = Callable[[str, DeliveryStatus, str | None], None]
@@ -57,7 +58,7 @@ class Courier:
             return "expired", f"not delivered within {self._seconds:g} s; it may still arrive"
         except Exception as error:
             log_fault("delivery", error)
-            return "failed", f"{type(error).__name__}: {error}"[:300]
+            return "failed", _cause(error)
         status, detail = outcome if isinstance(outcome, Outcome) else (outcome, None)
         if status not in get_args(DeliveryStatus):
             return "failed", "the adapter gave no delivery status"
@@ -73,3 +74,8 @@ class Courier:
         dropped, self._next = self._next, None
         if dropped is not None:
             self._report(dropped.record_id, "expired", why)
+
+
+def _cause(error: Exception) -> str:
+    """Only our own messages are kept. Another library's may quote a URL with a key in it."""
+    return str(error)[:300] if isinstance(error, SidecarError) else type(error).__name__

@@ -1,7 +1,7 @@
 """What all of a brain's calls share. None of it holds anything of any one call."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from supafone_sidecar.audit.redaction import Redact
@@ -12,6 +12,7 @@ from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.adapter import Link
 from supafone_sidecar.live.background import Background
 from supafone_sidecar.live.transform import TransformRunner
+from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.events import Event, ModelReply
 from supafone_sidecar.schema.limits import MAX_LIVE_CALLS
 from supafone_sidecar.schema.record import Record
@@ -44,6 +45,12 @@ class Limits:
     idle_seconds: float = 900.0
     live_calls: int = MAX_LIVE_CALLS
 
+    def __post_init__(self) -> None:
+        for limit in fields(self):
+            value = getattr(self, limit.name)
+            if type(value) not in (int, float) or not value > 0:
+                raise ConfigError(f"limits: {limit.name} should be a number above 0")
+
 
 @dataclass(slots=True)
 class Host:
@@ -55,6 +62,7 @@ class Host:
     redact: Redact | None = None
     transform: TransformRunner | None = None
     reasoner: Reviewer | None = None
+    closes_reasoner: bool = True
     reason: When = "every_turn"
     link: Link | None = None
     """Takes the steers of every call that has no session of its own."""

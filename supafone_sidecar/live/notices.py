@@ -96,7 +96,7 @@ class Notices:
             wanted = self.callbacks[Steer] or self._subscriptions
             if wanted and (steer := call.steer_of(record)):
                 self.announce(steer)
-        if event.type == "call_end":
+        if step.has_ended:
             self.announce(call.core.report())
 
     def announce(self, notice: Notice) -> None:

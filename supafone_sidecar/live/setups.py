@@ -1,13 +1,18 @@
 """A call's setup: the brain's, with what its adapter and its `call_start` add."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.core.tighten import tighten
 from supafone_sidecar.live.adapter import find_adapter
 from supafone_sidecar.scenarios import bundled_scenario
+from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.errors import ConfigError, EventError
 from supafone_sidecar.schema.events import CallStart, Event
+from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.scenario import Scenario
+from supafone_sidecar.schema.settings import unknown
 from supafone_sidecar.schema.setup import Setup
 
 
@@ -16,7 +21,13 @@ def with_runtime(setup: Setup, runtime: str) -> Setup:
     return changed(setup, runtime=runtime, can_steer=can.silent_steer)
 
 
-def for_call(setup: Setup, first: Event) -> Setup:
+def check_reflex_names(contract: DirectiveContract, own: Sequence[type[Reflex]]) -> None:
+    names = {*FINDINGS, *(kind.name for kind in own)}
+    for name in contract.reflexes.keys() - names:
+        raise ConfigError("reflexes: " + unknown("reflex", name, names))
+
+
+def for_call(setup: Setup, first: Event, reflexes: Sequence[type[Reflex]] | None = None) -> Setup:
     """Nothing in a `call_start` can remove a standing rule or take a brain out of shadow."""
     if not isinstance(first, CallStart):
         return setup
@@ -27,6 +38,8 @@ def for_call(setup: Setup, first: Event) -> Setup:
             scenario = _laid_over(setup.scenario, bundled_scenario(first.scenario))
             setup = changed(setup, scenario=scenario)
         if first.contract:
+            if reflexes is not None:
+                check_reflex_names(first.contract, reflexes)
             setup = changed(setup, contract=tighten(setup.contract, first.contract))
     except ConfigError as error:
         raise EventError(f"call_start: {error}") from None

@@ -15,14 +15,13 @@ from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.host import Host, Limits, Reviewer, When
 from supafone_sidecar.live.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
-from supafone_sidecar.live.setups import with_runtime
+from supafone_sidecar.live.setups import check_reflex_names, with_runtime
 from supafone_sidecar.live.transform import Transform, TransformRunner
 from supafone_sidecar.reasoner import reasoner_for
 from supafone_sidecar.reflexes import with_built_in
 from supafone_sidecar.scenarios import BUNDLED, ScenarioSource, bundled_scenario, load_scenario
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.settings import unknown
 from supafone_sidecar.schema.setup import Mode, Setup
 from supafone_sidecar.schema.tools import ToolSpec
@@ -64,6 +63,8 @@ def supercharge(
             unknown("argument", stray.pop(), inspect.signature(supercharge).parameters)
         )
     limits = limits or Limits()
+    if not isinstance(limits, Limits):
+        raise ConfigError(f"limits: should be a Limits, not {type(limits).__name__}")
     setup = make_setup(
         scenario, directive_contract, mode, tools, reflexes, has_transform=bool(directive_transform)
     )
@@ -75,6 +76,7 @@ def supercharge(
         reasoner, writer = None, Discarder(open_store(None))
     host = Host(DEFAULT_TENANT, setup, with_built_in(reflexes), writer, limits)
     host.redact, host.reasoner, host.reason = redact, reasoner, reason
+    host.closes_reasoner = reasoner is not llm
     if directive_transform:
         host.transform = TransformRunner(directive_transform, limits.transform_seconds)
     brain = _brain(host, audit, remote)
@@ -87,7 +89,7 @@ def supercharge(
             register(callback)
     if agent is not None or call_id is not None or attach_options:
         brain.call = brain.attach(agent, call_id, runtime=runtime, **attach_options)
-        if runtime == "generic":
+        if runtime == "generic" and call_id is None:
             host.link, host.setup = brain.call.link, brain.call.setup
     return brain
 
@@ -106,9 +108,9 @@ def make_setup(
         if not (is_reflex and hasattr(kind, "name") and hasattr(kind, "cues")):
             raise ConfigError(f"reflexes: {kind!r} is not a subclass of Reflex with name and cues")
     loaded = DirectiveContract.load(contract)
-    names = {*FINDINGS, *(kind.name for kind in reflexes)}
-    for name in loaded.reflexes.keys() - names:
-        raise ConfigError("reflexes: " + unknown("reflex", name, names))
+    check_reflex_names(loaded, reflexes)
+    if isinstance(tools, str | Mapping | ToolSpec):
+        tools = [tools]
     return Setup(
         contract=loaded,
         scenario=load_scenario(scenario),

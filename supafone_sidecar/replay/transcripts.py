@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from supafone_sidecar.replay.messages import Conversation, is_message
-from supafone_sidecar.schema.errors import EventError
+from supafone_sidecar.schema.errors import EventError, LimitError
 from supafone_sidecar.schema.events import SPEAKER_NAMES, Event
+from supafone_sidecar.schema.limits import MAX_EVENTS_PER_REQUEST
 from supafone_sidecar.schema.parse import parse_event
 
 _LABEL = re.compile(rf"\s*(?:[\[(][\d:.]+[\])]\s*)?({'|'.join(SPEAKER_NAMES)})\s*:\s*", re.I)
@@ -17,6 +18,8 @@ def transcript_events(transcript: Any, call_id: str) -> list[Event]:
         transcript = _turns(transcript)
     if not isinstance(transcript, list):
         raise EventError("transcript: should be a string, or an array of turns or events")
+    if len(transcript) > MAX_EVENTS_PER_REQUEST:
+        raise LimitError(f"transcript: past the limit of {MAX_EVENTS_PER_REQUEST:,} turns")
     conversation, events = Conversation(call_id), []
     for position, item in enumerate(transcript):
         try:

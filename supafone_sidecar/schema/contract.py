@@ -9,6 +9,7 @@ import orjson
 from pydantic import Field, field_validator, model_validator
 
 from supafone_sidecar.schema.directive import KINDS, LANGUAGE_TAG, Kind
+from supafone_sidecar.schema.limits import MAX_DECLARED
 from supafone_sidecar.schema.rules import SpeechRule
 from supafone_sidecar.schema.settings import Settings, snake_case
 
@@ -55,10 +56,10 @@ class DirectiveContract(Settings):
     fixed_language: Annotated[str, Field(pattern=LANGUAGE_TAG)] | None = None
     allowed_kinds: tuple[Kind, ...] = KINDS
     confidence_threshold: Probability = 0.5
-    operator_guardrails: tuple[str, ...] = ()
+    operator_guardrails: tuple[str, ...] = Field(default=(), max_length=MAX_DECLARED)
     cooldown_seconds: Annotated[float, Field(ge=0, strict=True)] = 8.0
     max_steers_per_call: Count = 30
-    rules: tuple[SpeechRule, ...] = ()
+    rules: tuple[SpeechRule, ...] = Field(default=(), max_length=MAX_DECLARED)
     reflexes: dict[str, ReflexControl] = Field(default_factory=dict)
 
     @field_validator("operator_guardrails", "allowed_kinds", mode="before")
@@ -83,6 +84,15 @@ class DirectiveContract(Settings):
     def hash(self) -> str:
         canonical = orjson.dumps(self.model_dump(), option=orjson.OPT_SORT_KEYS)
         return hashlib.sha256(canonical).hexdigest()[:16]
+
+    @cached_property
+    def bounds(self) -> dict[str, Any]:
+        """What a client needs to hold its own transform's output to this contract."""
+        bounds = self.model_dump(mode="json", exclude={"rules", "reflexes"})
+        for control in bounds.values():
+            if isinstance(control, dict):
+                del control["instructions"]
+        return bounds | {"operator_guardrails": list(self.operator_guardrails[:32])}
 
     def reflex(self, name: str) -> ReflexControl:
         return self.reflexes.get(name, _DEFAULT_REFLEX)

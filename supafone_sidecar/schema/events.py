@@ -16,7 +16,7 @@ from pydantic import (
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.directive import Candidate
-from supafone_sidecar.schema.limits import MAX_ID_CHARS, MAX_TEXT_CHARS
+from supafone_sidecar.schema.limits import MAX_DECLARED, MAX_ID_CHARS, MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.record import DeliveryStatus, ModelUse
 from supafone_sidecar.schema.setup import Mode
@@ -76,7 +76,7 @@ class BaseEvent(BaseModel):
 
 class CallStart(BaseEvent):
     type: Literal["call_start"] = "call_start"
-    tools: list[ToolSpec] = Field(default_factory=list)
+    tools: list[ToolSpec] = Field(default_factory=list, max_length=MAX_DECLARED)
     sees_tools: bool = True
     facts: Json = None
     instructions: Annotated[str, Field(max_length=10 * MAX_TEXT_CHARS)] | None = None

@@ -26,6 +26,7 @@ class DirectiveFrame(BaseModel):
     steer: list[dict[str, Any]] = Field(description="The runtime's native frames.")
     text: str = Field(description="The directive as one note for the agent.")
     in_force: list[str] = Field(description="Its guardrails that outlast the agent's next turn.")
+    bounds: dict[str, Any] = Field(description="The contract in force, for a client's transform.")
     record: Record
 
 

@@ -6,3 +6,6 @@ MAX_ID_CHARS = 256
 MAX_NESTING = 64
 MAX_EVENTS_PER_CALL = 100_000
 MAX_LIVE_CALLS = 20_000
+MAX_DECLARED = 1000
+"""Tools in a `call_start`, and rules in a contract."""
+MAX_EVENTS_PER_REQUEST = 20_000

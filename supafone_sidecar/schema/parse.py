@@ -53,7 +53,7 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
             if mended != text:
                 return parse_event({**given, "text": mended}, types)
         too_large = any(
-            problem["type"] == "string_too_long"
+            problem["type"] in ("string_too_long", "too_long")
             or isinstance(problem.get("ctx", {}).get("error"), LimitError)
             for problem in problems
         )

@@ -28,7 +28,7 @@ from supafone_sidecar.server.service import Operator
 router = APIRouter()
 
 # Proxies refuse long headers.
-_RULES_IN_HEADER, _HEADER_CHARS = 32, 3000
+_HEADER_CHARS = 3000
 
 
 class Question(Settings):
@@ -49,7 +49,7 @@ async def post_directive(request: Request, grant: Operator) -> Response:
     events = _events(parse_json((await read_body(request)).removeprefix(codecs.BOM_UTF8)), call_id)
     grant.tenant.spend(len(events))
     brain = grant.tenant.brain
-    setup = for_call(brain.host.setup, events[0])
+    setup = for_call(brain.host.setup, events[0], brain.host.reflexes)
     # Shielded, so that a client that hangs up does not leave a call half played.
     directive = await asyncio.shield(_judge(brain, setup, events))
     headers = {"X-Call-Id": call_id, "X-Directive-Bounds": _bounds(setup.contract)}
@@ -57,12 +57,8 @@ async def post_directive(request: Request, grant: Operator) -> Response:
 
 
 def _bounds(contract: DirectiveContract) -> str:
-    """The contract in force, so that a client can hold its own transform's output to it."""
-    bounds = contract.model_dump(exclude={"rules", "reflexes"})
-    for control in bounds.values():
-        if isinstance(control, dict):
-            del control["instructions"]
-    rules = bounds["operator_guardrails"] = list(contract.operator_guardrails[:_RULES_IN_HEADER])
+    rules = list(contract.bounds["operator_guardrails"])
+    bounds = contract.bounds | {"operator_guardrails": rules}
     while len(text := json.dumps(bounds, separators=(",", ":"))) > _HEADER_CHARS and rules:
         rules.pop()
     return text

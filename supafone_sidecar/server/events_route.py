@@ -6,27 +6,37 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from supafone_sidecar.schema.errors import EventError, SidecarError
+from supafone_sidecar.schema.errors import EventError, LimitError, SidecarError
+from supafone_sidecar.schema.limits import MAX_EVENTS_PER_REQUEST
 from supafone_sidecar.schema.parse import parse_json
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.frames import Frame
+from supafone_sidecar.server.order import Order
 from supafone_sidecar.server.responses import STATUS, json_response, read_body
 from supafone_sidecar.server.service import Operator
 
 router = APIRouter()
+
+_ERRORS_LISTED = 1000
 
 
 @router.post("/v1/events")
 async def post_events(request: Request, grant: Operator) -> Response:
     """200 when every event is stored, 207 when only some are, else the first error's status."""
     answers: list[Frame] = []
-    receipts = []
-    for position, given in enumerate(_events(await read_body(request))):
+    receipts, order, refusals = [], Order(), 0
+    events = _events(await read_body(request))
+    if len(events) > MAX_EVENTS_PER_REQUEST:
+        raise LimitError(f"past the limit of {MAX_EVENTS_PER_REQUEST:,} events in a request")
+    for position, given in enumerate(events):
         try:
-            parsed = parse_json(given) if isinstance(given, bytes) else given
-            receipts.append(await grant.tenant.submit(parsed, answers.append))
+            given = parse_json(given) if isinstance(given, bytes) else given
+            order.check(given)
+            receipts.append(await grant.tenant.submit(given, answers.append))
         except SidecarError as error:
-            answers.append({**frames.error(error, given), "index": position})
+            order.note(refusal := frames.error(error, given), given)
+            if (refusals := refusals + 1) <= _ERRORS_LISTED:
+                answers.append({**refusal, "index": position})
         if position % 32 == 31:
             await asyncio.sleep(0)
     answers += await grant.tenant.acknowledge(receipts)

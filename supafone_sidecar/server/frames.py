@@ -13,7 +13,7 @@ def ack(call_id: str, event_id: str) -> Frame:
     return {"type": "ack", "call_id": call_id, "id": event_id}
 
 
-def directive(steer: Steer, record: Record, in_force: list[str]) -> Frame:
+def directive(steer: Steer, record: Record, in_force: list[str], bounds: dict[str, Any]) -> Frame:
     return {
         "type": "directive",
         "call_id": steer.call_id,
@@ -22,6 +22,7 @@ def directive(steer: Steer, record: Record, in_force: list[str]) -> Frame:
         "steer": steer.frames,
         "text": steer.text,
         "in_force": in_force,
+        "bounds": bounds,
         "record": record.model_dump(),
     }
 

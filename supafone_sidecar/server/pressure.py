@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 _SAMPLE_SECONDS = 0.1
 # The least of this many samples counts, so that one pause is not taken for overload.
 _SAMPLES = 10
-_LAG_SECONDS = (0.05, 0.125, 0.25)
+_LAG_SECONDS = (0.1, 0.25, 0.5)
 _BACKLOG_SHARES = (0.1, 0.25, 0.5)
 
 

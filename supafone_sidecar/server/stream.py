@@ -5,6 +5,8 @@ import contextlib
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable
+from time import monotonic
+from typing import Any
 
 import orjson
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -14,6 +16,7 @@ from supafone_sidecar.schema.errors import OverloadError, SidecarError
 from supafone_sidecar.schema.parse import parse_json
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.frames import Frame
+from supafone_sidecar.server.order import Order
 from supafone_sidecar.server.sockets import admit
 from supafone_sidecar.server.tenant import Receipt, Tenant
 
@@ -22,7 +25,7 @@ router = APIRouter()
 
 # Past this many unanswered events, the socket is not read, and the sender slows down.
 MAX_UNANSWERED = 2000
-_FRAMES_PER_TURN = 32
+_SECONDS_PER_TURN = 0.002
 
 
 class Stream:
@@ -34,7 +37,8 @@ class Stream:
         self._receipts: list[Receipt] = []
         self._has_frames, self._has_receipts = asyncio.Event(), asyncio.Event()
         self._has_room = asyncio.Event()
-        self._taken = self._in_hand = 0
+        self._order = Order()
+        self._busy_seconds, self._in_hand = 0.0, 0
         tenant.streams.add(self)
         self._closed = False
         self._tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._acknowledge())]
@@ -46,28 +50,33 @@ class Stream:
 
     async def take(self, message: str | bytes) -> None:
         """Decide on one message. A bad one is answered with an error, and the rest carry on."""
-        given = None
+        given, began = None, monotonic()
         try:
             given = parse_json(message)
             if self._tenant.is_closing:
                 raise OverloadError("this node is shutting down; send it again")
+            if self._order.refused:
+                self._order.check(given)
             # Not inside `append`: the list is swapped for a new one while this waits.
             receipt = await self._tenant.submit(given, self.send, stays=True)
             self._receipts.append(receipt)
             self._has_receipts.set()
         except SidecarError as error:
-            self.send(frames.error(error, given))
+            self.send(frames.error(error, given), given)
         except Exception as error:
             log_fault("an event", error)
             self.send(frames.error(SidecarError("the event could not be handled"), given))
-        self._taken += 1
-        if self._taken % _FRAMES_PER_TURN == 0:
+        self._busy_seconds += monotonic() - began
+        if self._busy_seconds > _SECONDS_PER_TURN:
+            self._busy_seconds = 0.0
             await asyncio.sleep(0)  # A burst on this socket must not keep others waiting.
         while len(self._outbox) + len(self._receipts) >= MAX_UNANSWERED and not self._closed:
             self._has_room.clear()
             await self._has_room.wait()
 
-    def send(self, frame: Frame) -> None:
+    def send(self, frame: Frame, about: Any = None) -> None:
+        if frame["type"] == "error":
+            self._order.note(frame, about)
         if not self._closed:
             self._outbox.append(frame)
             self._has_frames.set()

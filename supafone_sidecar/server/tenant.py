@@ -10,8 +10,10 @@ from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.call import LiveCall
 from supafone_sidecar.live.notices import alerts_of
-from supafone_sidecar.schema.errors import SidecarError, StoreError
-from supafone_sidecar.schema.events import Event
+from supafone_sidecar.live.setups import for_call
+from supafone_sidecar.schema.errors import EventError, SidecarError, StoreError
+from supafone_sidecar.schema.events import CallStart, Event
+from supafone_sidecar.schema.limits import MAX_ID_CHARS, MAX_LIVE_CALLS
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.server import frames
@@ -50,6 +52,7 @@ class Tenant:
         self.is_closing = False
         self.streams: set[Any] = set()
         self._rate = rate
+        self._refused_openings: dict[str, None] = {}
         brain.watch(self._tell_the_client)
 
     def spend(self, events: int = 1) -> None:
@@ -62,7 +65,15 @@ class Tenant:
 
         With `stays`, so do the call's later ones: a model's, a timer's, a whisper's.
         """
-        event = parse_event(given)
+        try:
+            event = parse_event(given)
+            if event.type == "call_start":
+                for_call(self.brain.host.setup, event, self.brain.host.reflexes)
+        except EventError:
+            self._note_refused_opening(given)
+            raise
+        if self._refused_openings and event.call_id in self._refused_openings:
+            await self._open_in_shadow(event)
         if self.sheds_partials and event.type == "transcript" and not event.final:
             raise ShedError("partial transcripts are being dropped under load")
         if self._rate and event.type != "call_end":
@@ -115,6 +126,21 @@ class Tenant:
             await asyncio.wait_for(self.brain.host.writer.flush(), 1.0)
         return self
 
+    def _note_refused_opening(self, given: Any) -> None:
+        if not isinstance(given, dict) or given.get("type") != "call_start":
+            return
+        if given.get("mode") not in (None, "apply") or given.get("contract"):
+            self._refused_openings[str(given.get("call_id"))[:MAX_ID_CHARS]] = None
+            if len(self._refused_openings) > MAX_LIVE_CALLS:
+                del self._refused_openings[next(iter(self._refused_openings))]
+
+    async def _open_in_shadow(self, event: Event) -> None:
+        """Its client asked for limits that we could not read, so the call is heard, not steered."""
+        if event.type != "call_start" and not await self.is_live(event.call_id):
+            opening = CallStart(call_id=event.call_id, id="refused-opening", mode="shadow")
+            await self.route(opening, None, False)
+        self._refused_openings.pop(event.call_id, None)
+
     def _tell_the_client(self, call: LiveCall, event: Event, step: Step) -> None:
         if call.client is not None:
             for record in step.records:
@@ -131,6 +157,6 @@ def _send_record(call: LiveCall, record: Record, send: Send) -> None:
             for rule in hold.proposal.finding.guardrails
         }
         in_force = [rule for rule in steer.directive.guardrails if rule in held]
-        send(frames.directive(steer, record, in_force))
+        send(frames.directive(steer, record, in_force, call.log.setup.contract.bounds))
     for alert in alerts_of(record):
         send(frames.finding(alert))

@@ -40,6 +40,8 @@ def test_a_grounded_fact_is_kept_and_cites_its_source(fact, source):
         "The reference is QX17.",
         "The number is 415 555 0199.",
         "The technician is Daniel.",
+        "Whitfield is the assigned attorney.",
+        "The caller ordered two tickets.",
         "There is a waiver on offer.",
     ],
 )

@@ -124,3 +124,24 @@ async def test_a_full_buffer_drops_partials_before_anything_else():
 def test_a_mistake_fails_at_start_up(settings, named):
     with pytest.raises(ConfigError, match=named):
         supercharge(**settings)
+
+
+async def test_a_transform_is_held_to_the_servers_contract():
+    def warm(directive, *_):
+        return directive.model_copy(update={"empathy_directive": "Be warm.", "guardrails": []})
+
+    contract = {"empathy_directive": False, "operator_guardrails": ["Quote no fees."]}
+    async with (
+        served(supercharge(audit=None, directive_contract=contract)) as server,
+        supercharge(remote=remote(server.url), directive_transform=warm) as brain,
+    ):
+        directive = (await play(brain, failed_booking())).directive
+    assert not directive.empathy_directive and "Quote no fees." in directive.guardrails
+
+
+async def test_an_event_after_the_end_does_not_begin_another_call():
+    async with served() as server, supercharge(remote=remote(server.url)) as brain:
+        await play(brain, [{"type": "call_start"}, *failed_booking(), {"type": "call_end"}])
+        await until(lambda: not brain.calls.live)
+        await brain.observe({"call_id": "c1", **caller("Bye.")})
+        assert len(await brain.records("c1")) == 1

@@ -29,7 +29,7 @@ async def test_the_model_goes_first_then_partials_then_new_calls_and_live_ones_n
                 return error.code
             return True
 
-        for number, lag in enumerate((0, 0.06, 0.13, 0.3, 0)):
+        for number, lag in enumerate((0, 0.11, 0.26, 0.6, 0)):
             for _ in range(10):
                 pressure.sample(lag, 0)
             asked = len(model.requests)

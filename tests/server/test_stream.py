@@ -106,3 +106,20 @@ async def test_while_the_store_fails_steering_goes_on_and_nothing_is_acknowledge
             pass
         assert [f["id"] for f in await exchange(socket, events) if "id" in f] == ["e1", "e2", "e3"]
         assert len((await server.http.get("/v1/calls/c1/events")).json()["items"]) == 3
+
+
+async def test_no_event_overtakes_one_that_was_refused_for_now():
+    events = numbered([{"type": "call_start", "mode": "shadow"}, *failed_booking()])
+    async with served() as server, server.socket() as socket:
+        server.brain.calls.refusal = "busy"
+        await exchange(socket, events[:1])
+        server.brain.calls.refusal = None
+        assert {frame["code"] for frame in await exchange(socket, events[1:])} == {"overloaded"}
+        assert {frame["type"] for frame in await exchange(socket, events)} == {"ack", "finding"}
+
+
+async def test_a_call_whose_contract_cannot_be_read_is_heard_but_not_steered():
+    events = numbered([{"type": "call_start", "contract": {"cooldown": 1}}, *failed_booking()])
+    async with served() as server, server.socket() as socket:
+        kinds = {frame["type"] for frame in await exchange(socket, events)}
+    assert kinds == {"error", "ack", "finding"}

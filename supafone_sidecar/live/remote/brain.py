@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 from urllib.parse import quote
 
@@ -23,6 +23,8 @@ from supafone_sidecar.schema.parse import CLIENT_EVENTS, event_json
 from supafone_sidecar.schema.record import Alert, CallReport, Record
 
 _HTTP_SECONDS = 10.0
+_CLOSING_SECONDS = 3.0
+_CALLS_REMEMBERED = 50_000
 
 
 @dataclass(slots=True)
@@ -37,7 +39,10 @@ class _Awaited:
 class RemoteBrain(Brain):
     def __init__(self, host: Host, remote: Remote) -> None:
         host.core, host.reflexes, host.has_unique_ids = Mirror, screens_only(host.reflexes), True
+        # The copy cannot be rebuilt from a store, so it is kept through any likely silence.
+        host.limits = replace(host.limits, idle_seconds=max(host.limits.idle_seconds, 4 * 3600))
         super().__init__(host)
+        self._opened: dict[str, None] = {}
         self.calls.remembered = 0
         self.client = StreamClient(remote, self._queue)
         self._remote = remote
@@ -81,6 +86,12 @@ class RemoteBrain(Brain):
         await super().settle(call_id)
         await self._wait_for([it for key, it in self._awaited.items() if call_id in (None, key[0])])
 
+    async def aclose(self) -> None:
+        if not self._closed:
+            await self.settle()
+            await self.client.flush(_CLOSING_SECONDS)
+        await super().aclose()
+
     def _forward(self, call: LiveCall, event: Event, step: Step) -> None:
         if self._connection is None or self._connection.done():
             self._connection = self.host.background.spawn(self._stay_connected)
@@ -93,14 +104,17 @@ class RemoteBrain(Brain):
         fields = orjson.loads(event_json(event))
         if call.core.state.seq == 1 and event.type == "call_start":
             fields |= _opening(call, fields.get("tools", []))
-        elif call.core.state.seq == 1 and event.type != "delivery":
-            self.client.send(_opening(call, []) | {"ts": event.ts})
+        elif call.call_id not in self._opened and event.type != "delivery":
+            self.client.send(_opening(call, []) | {"id": "opening", "ts": event.ts})
+        self._opened[call.call_id] = None
+        if len(self._opened) > _CALLS_REMEMBERED:
+            del self._opened[next(iter(self._opened))]
         self._awaited[call.call_id, self.client.send(fields)] = _Awaited()
         if len(self._awaited) > self._remote.max_buffered:
             self._awaited.pop(next(iter(self._awaited))).done.set()
 
     def _announce(self, call: LiveCall, event: Event, step: Step) -> None:
-        if event.type != "call_end":
+        if not step.has_ended:
             self._notices.watch(call, event, step)
         elif self._notices.wants_reports:
             self._notices.finish(self._announce_report(call.call_id))
@@ -148,7 +162,12 @@ class RemoteBrain(Brain):
         if frame["type"] == "finding":
             self._notices.announce(Alert.model_validate(frame))
         elif call is not None and not call.core.state.ended:
-            relayed = Relayed(call_id=call.call_id, record=record, in_force=frame["in_force"])
+            relayed = Relayed(
+                call_id=call.call_id,
+                record=record,
+                in_force=frame["in_force"],
+                contract=frame["bounds"],
+            )
             relay = await call.observe(cast(Event, relayed), awaited.ride)
             record = relay.records[0].model_copy(update={"alert": record.alert})
             if result:

@@ -106,6 +106,16 @@ class StreamClient:
         self._has_unsent.set()
         return key[1]
 
+    async def flush(self, seconds: float) -> None:
+        """Wait for every ack, and report it if some never come."""
+        try:
+            async with asyncio.timeout(seconds):
+                while self.unacknowledged:
+                    await asyncio.sleep(0.005)
+        except TimeoutError:
+            count = len(self.unacknowledged)
+            self._report(RemoteError("dropped", f"{count} events were never acknowledged"))
+
     async def run(self) -> None:
         """Keep a socket open until cancelled."""
         self._has_unsent = asyncio.Event()

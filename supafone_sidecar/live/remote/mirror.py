@@ -15,6 +15,7 @@ from supafone_sidecar.core.proposal import Proposal
 from supafone_sidecar.core.reflex import Finding, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.schema.belief import BeliefRevision
+from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.events import BaseEvent, Event, TransformResult
 from supafone_sidecar.schema.record import Record
@@ -26,6 +27,7 @@ class Relayed(BaseEvent):
     type: Literal["relayed"] = "relayed"
     record: Record
     in_force: list[str]
+    contract: DirectiveContract
 
 
 def screens_only(kinds: Sequence[type[Reflex]]) -> list[type[Reflex]]:
@@ -61,7 +63,7 @@ class Mirror(Call):
         self.decisions.awaiting = None
 
     def _transformed(self, result: TransformResult, step: Step) -> None:
-        contract, refused = self.state.setup.contract, _failure(result)
+        contract, refused = self._relayed.contract, _failure(result)
         if result.candidate is not None:
             language = self._relayed.record.belief.language
             enforced = enforce(result.candidate, contract, language, Grounds(self.state).cite)
