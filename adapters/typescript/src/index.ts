@@ -14,7 +14,7 @@ export {
   Supafone,
   type SupafoneOptions,
   type Transcript,
-  type Transform,
   type Turn,
   type WhisperOptions,
 } from "./supafone.js";
+export type { Transform } from "./transform.js";

@@ -1,23 +1,24 @@
 import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import WebSocket from "ws";
 import { Channel } from "./channel.js";
-import { guarded, type OnError, reporter, SupafoneError } from "./errors.js";
+import { guarded, reporter, SupafoneError } from "./errors.js";
 import type { DirectiveContract } from "./generated/contract.js";
 import type { CallStart, Delivery, Event } from "./generated/event.js";
 import type { DirectiveFrame, ErrorFrame, FindingFrame, ServerFrame } from "./generated/frame.js";
 import { toJson } from "./json.js";
 import { Outbox } from "./outbox.js";
+import { render } from "./render.js";
+import type { WhisperOptions } from "./supafone.js";
+import { transformed } from "./transform.js";
 
 export type StreamEvent =
   Exclude<Event, CallStart> | (Omit<CallStart, "contract"> & { contract?: DirectiveContract });
 
-export interface StreamOptions {
+/** The contract, scenario, tools, facts and language are for each call that gives none itself. */
+export interface StreamOptions extends Omit<WhisperOptions, "timeoutMs"> {
   onDirective?: (frame: DirectiveFrame) => unknown;
   onFinding?: (frame: FindingFrame) => unknown;
-  onError?: OnError | undefined;
-  /** For each call whose `call_start` gives none. */
-  directiveContract?: DirectiveContract | undefined;
-  scenario?: string | undefined;
   /** Unacknowledged events kept for resending. Default: 10,000. */
   maxBuffered?: number;
 }
@@ -27,6 +28,7 @@ interface Call {
   told: Set<string>;
   /** When it began, if its events come without times. */
   began: number | undefined;
+  transforms?: Promise<void>;
 }
 
 const WORTH_RESENDING = new Set(["overloaded", "rate_limited", "store_failed"]);
@@ -137,15 +139,24 @@ export class Stream {
     const known = this.#calls.get(callId);
     const isNew = !known || (event.type === "call_start" && !known.isLive);
     const call = isNew ? this.#begin(callId) : known;
-    const { directiveContract: contract, scenario } = this.options;
-    if (isNew && event.type !== "call_start" && (contract || scenario)) {
-      this.#queue({ type: "call_start", call_id: callId, id: randomUUID(), ts: event.ts ?? null });
+    const {
+      directiveContract: contract,
+      scenario,
+      tools,
+      facts,
+      language,
+      seesTools,
+    } = this.options;
+    const settings = { contract, scenario, tools, facts, language, sees_tools: seesTools };
+    const hasSettings = Object.values(settings).some((value) => value !== undefined);
+    if (isNew && event.type !== "call_start" && hasSettings) {
+      this.#queue({ type: "call_start", call_id: callId, id: "opening", ts: event.ts ?? null });
     }
     if (event.ts !== undefined && event.ts !== null) call.began = undefined;
     // Timed here, or events resent after an outage would all seem to happen at once.
     const ts =
       call.began === undefined ? event.ts : Math.round(performance.now() - call.began) / 1000;
-    const opening = event.type === "call_start" ? { contract, scenario } : {};
+    const opening = event.type === "call_start" ? settings : {};
     const body = toJson({ ...opening, ...event, call_id: callId, ts });
     if (Buffer.byteLength(body) > MAX_FRAME_BYTES) {
       throw new SupafoneError("limit", `the event is larger than ${MAX_FRAME_BYTES} bytes`);
@@ -223,8 +234,8 @@ export class Stream {
     } else if (frame.type === "error") {
       this.#refused(frame);
     } else if (frame.type === "directive" && this.#isNews(frame.call_id, frame.record_id)) {
-      for (const channel of this.#directives) channel.push(frame);
-      this.#call(() => this.options.onDirective?.(frame));
+      if (this.options.transform) this.#transform(frame, this.options.transform);
+      else this.#give(frame);
     } else if (
       frame.type === "finding" &&
       this.#isNews(frame.call_id, frame.record_id + frame.finding)
@@ -234,6 +245,29 @@ export class Stream {
     }
     this.#write();
     for (const finish of this.#outbox.size === 0 ? this.#flushers : []) finish(true);
+  }
+
+  #give(frame: DirectiveFrame): void {
+    for (const channel of this.#directives) channel.push(frame);
+    this.#call(() => this.options.onDirective?.(frame));
+  }
+
+  /** One at a time for each call, so that an older steer cannot land after a newer one. */
+  #transform(frame: DirectiveFrame, transform: NonNullable<StreamOptions["transform"]>): void {
+    const call = this.#calls.get(frame.call_id) ?? this.#begin(frame.call_id);
+    call.transforms = Promise.resolve(call.transforms).then(async () => {
+      const { transformTimeoutMs } = this.options;
+      const directive = await transformed(
+        frame.directive,
+        frame.bounds,
+        transform,
+        transformTimeoutMs,
+      ).catch(this.#report);
+      if (!directive) return this.delivered(frame, "expired");
+      // The server's native frames carry the directive as it was.
+      const isSame = isDeepStrictEqual(directive, frame.directive);
+      this.#give(isSame ? frame : { ...frame, directive, text: render(directive), steer: [] });
+    });
   }
 
   #refused(frame: ErrorFrame): void {

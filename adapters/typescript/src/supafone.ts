@@ -1,4 +1,4 @@
-import { type Bounds, bound } from "./bound.js";
+import type { Bounds } from "./bound.js";
 import { type OnError, reporter, SupafoneError } from "./errors.js";
 import type { DirectiveContract } from "./generated/contract.js";
 import type { Event, ToolSpec } from "./generated/event.js";
@@ -6,6 +6,7 @@ import type { Directive } from "./generated/frame.js";
 import { toJson } from "./json.js";
 import { render } from "./render.js";
 import { Stream, type StreamOptions } from "./stream.js";
+import { type Transform, transformed } from "./transform.js";
 
 type WithoutCallId<T> = T extends unknown ? Omit<T, "call_id"> & { call_id?: string } : never;
 
@@ -13,10 +14,6 @@ export type Turn = { speaker: string; text: string } | { role: string; content?:
 
 /** `caller:` and `agent:` lines, or turns and events. Only the second can show tool results. */
 export type Transcript = string | ReadonlyArray<Turn | WithoutCallId<Event>>;
-
-export type Transform = (
-  candidate: Directive,
-) => Directive | null | undefined | Promise<Directive | null | undefined>;
 
 export interface WhisperOptions {
   /** Laid over the server's. It can tighten that, and cannot remove its standing rules. */
@@ -44,8 +41,6 @@ export interface SupafoneOptions extends WhisperOptions {
   /** Default: `SUPAFONE_TOKEN`. */
   token?: string | undefined;
 }
-
-const TIMED_OUT = Symbol("timed out");
 
 export class Supafone {
   readonly #baseUrl: string;
@@ -75,12 +70,7 @@ export class Supafone {
     try {
       const { directive, bounds } = await this.#ask(transcript, options);
       return directive && options.transform
-        ? await transformed(
-            directive,
-            bounds,
-            options.transform,
-            options.transformTimeoutMs ?? 1000,
-          )
+        ? await transformed(directive, bounds, options.transform, options.transformTimeoutMs)
         : directive;
     } catch (cause) {
       const message = `no answer from the server: ${(cause as Error).message}`;
@@ -105,8 +95,7 @@ export class Supafone {
   /** One socket for any number of live calls. */
   stream(options: StreamOptions = {}): Stream {
     const url = `${this.#baseUrl.replace("http", "ws")}/v1/stream`;
-    const { onError, directiveContract, scenario } = this.#defaults;
-    return new Stream(url, this.#token, { onError, directiveContract, scenario, ...options });
+    return new Stream(url, this.#token, { ...this.#defaults, ...options });
   }
 
   async #ask(transcript: Transcript, options: WhisperOptions) {
@@ -132,38 +121,4 @@ export class Supafone {
     }
     return { directive, bounds: JSON.parse(bounds ?? "{}") as Partial<Bounds> };
   }
-}
-
-async function transformed(
-  directive: Directive,
-  bounds: Partial<Bounds>,
-  transform: Transform,
-  milliseconds: number,
-): Promise<Directive | null> {
-  const started = performance.now();
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise((resolve) => {
-    timer = setTimeout(resolve, milliseconds, TIMED_OUT);
-  });
-  let output: unknown;
-  try {
-    output = await Promise.race([transform(structuredClone(directive)), late]);
-  } catch (cause) {
-    throw new SupafoneError("transform_failed", "the transform threw", { cause });
-  } finally {
-    clearTimeout(timer);
-  }
-  // A transform that blocks cannot be stopped, but its answer is just as late.
-  if (output === TIMED_OUT || performance.now() - started > milliseconds) {
-    throw new SupafoneError(
-      "transform_failed",
-      `the transform took longer than ${milliseconds} ms`,
-    );
-  }
-  if (output === null || output === undefined) return null;
-  const result = bound(output, bounds, directive.language);
-  if (result === "transform_failed") {
-    throw new SupafoneError(result, "the transform returned neither a directive nor null");
-  }
-  return typeof result === "string" ? null : result;
 }

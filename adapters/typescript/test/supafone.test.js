@@ -89,6 +89,16 @@ test("a stream applies its contract and outlives bad events", { timeout }, async
   );
 });
 
+test("a stream runs the transform too", { timeout }, async () => {
+  const rewrite = (it) => ({ ...it, tactical_directive: "Say that it failed." });
+  const stream = client({ transform: rewrite, transformTimeoutMs: timeout }).supafone.stream();
+  const steers = stream.directives();
+  for (const event of failedBooking("t")) stream.send(event);
+  const { text, steer } = (await steers.next()).value;
+  await stream.close();
+  assert.deepEqual([text.includes("Say that it failed."), steer], [true, []]);
+});
+
 test("a restart mid-call loses no event and repeats no directive", { timeout }, async (t) => {
   let node = await serve(`${folder}/restart.db`);
   t.after(() => node.kill());

@@ -9,9 +9,15 @@ export interface DirectiveContract {
   fixedLanguage?: string | null;
   allowedKinds?: ("empathy" | "tactical" | "guardrail" | "mixed")[];
   confidenceThreshold?: number;
+  /**
+   * @maxItems 1000
+   */
   operatorGuardrails?: string[];
   cooldownSeconds?: number;
   maxSteersPerCall?: number;
+  /**
+   * @maxItems 1000
+   */
   rules?: SpeechRule[];
   reflexes?: {
     [k: string]: ReflexControl;

@@ -28,6 +28,9 @@ export interface CallStart {
    * Seconds into the call, or an ISO 8601 time.
    */
   ts?: number | string | null;
+  /**
+   * @maxItems 1000
+   */
   tools?: ToolSpec[];
   sees_tools?: boolean;
   facts?: unknown;
@@ -117,9 +120,15 @@ export interface DirectiveContract {
   fixed_language?: string | null;
   allowed_kinds?: ("empathy" | "tactical" | "guardrail" | "mixed")[];
   confidence_threshold?: number;
+  /**
+   * @maxItems 1000
+   */
   operator_guardrails?: string[];
   cooldown_seconds?: number;
   max_steers_per_call?: number;
+  /**
+   * @maxItems 1000
+   */
   rules?: SpeechRule[];
   reflexes?: {
     [k: string]: ReflexControl;

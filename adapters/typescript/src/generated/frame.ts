@@ -32,6 +32,12 @@ export interface DirectiveFrame {
    * Its guardrails that outlast the agent's next turn.
    */
   in_force: string[];
+  /**
+   * The contract in force, for a client's transform.
+   */
+  bounds: {
+    [k: string]: unknown;
+  };
   record: Record;
 }
 /**
