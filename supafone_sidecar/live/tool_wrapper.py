@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from supafone_sidecar.live import tool_shapes
 from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.tool_arguments import by_name
 from supafone_sidecar.schema.errors import LimitError
 from supafone_sidecar.schema.plain_json import plain_json
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from supafone_sidecar.live.brain import Brain
 
 NOTE_KEY = "supervisor_note"
-_DATA = (str, int, float, bool, list, tuple, dict, BaseModel, type(None))
 _KEPT_CHARS = 20_000
 
 
@@ -115,7 +115,7 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
         signature = None
 
     def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Use:
-        given, arguments = (*args, *kwargs.values()), _arguments(signature, args, kwargs)
+        given, arguments = (*args, *kwargs.values()), by_name(signature, args, kwargs)
         in_a_flow = tool_shapes.is_in_a_flow(given)
         if params := tool_shapes.callback_params(given):
             arguments = dict(params.arguments)
@@ -170,20 +170,6 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
         return with_note(result, steer.text) if steer else result
 
     return run_async if inspect.iscoroutinefunction(function) else run
-
-
-def _arguments(
-    signature: inspect.Signature | None, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> dict[str, Any]:
-    """By name, without a framework's context objects."""
-    named = dict(kwargs)
-    if signature is not None:
-        named = dict(zip(signature.parameters, args, strict=False)) | named
-    return {
-        name: value
-        for name, value in named.items()
-        if isinstance(value, _DATA) or type(value).__module__ in ("datetime", "decimal", "uuid")
-    }
 
 
 def _bounded(value: Any) -> Any:
