@@ -68,6 +68,10 @@ def command(
     SUPAFONE_VIEWER_TOKEN adds a read-only one.
     """
     logging.basicConfig(level=logging.WARNING)
+    if redis and not db:
+        raise ConfigError("--redis needs --db: every node must use the very same store")
+    if redis and db and "://" not in db:
+        logging.warning("--redis with a SQLite file is only for nodes on one machine")
     setup, reasoner = make_setup(scenario, contract, mode), make_reasoner(llm)
     given = os.environ.get("SUPAFONE_TOKEN", "").strip()
     made = "" if given or tenants else secrets.token_urlsafe(24)

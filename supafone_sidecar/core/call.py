@@ -64,6 +64,9 @@ class Call:
         while self.decisions.awaiting:
             self.decisions.transformed(None, step)
 
+    def time_of(self, event: Event) -> float:
+        return self._clock.seconds(event.ts, self.state.now)
+
     def deadline(self) -> float | None:
         """The call time at which a tick is wanted."""
         return None if self.state.ended else self.reflexes.deadline(self.state)
@@ -163,6 +166,8 @@ class Call:
         state = self.state
         state.ledger.declare(event.tools)
         state.sees_tools = state.sees_tools and event.sees_tools
+        if event.sees_every_tool is not None:
+            state.sees_every_tool = event.sees_every_tool
         if event.facts is not None:
             state.facts, state.start_event = event.facts, state.event_id
         state.instructions = event.instructions or state.instructions

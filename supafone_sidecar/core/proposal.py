@@ -93,7 +93,7 @@ def from_whisper(whisper: Whisper, call: CallState) -> Proposal:
 
 def from_model(reply: ModelReply, call: CallState, evidence: list[str]) -> Proposal:
     findings = [name for name in dict.fromkeys(reply.findings) if name in FINDINGS]
-    if not call.sees_tools:
+    if not (call.sees_tools and call.sees_every_tool):
         findings = [name for name in findings if name != "unverified_claim"]
     return Proposal(
         "model",

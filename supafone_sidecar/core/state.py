@@ -35,6 +35,8 @@ class CallState:
     """The ledger entry that the latest tool event opened or settled."""
 
     sees_tools: bool = True
+    sees_every_tool: bool = True
+    """If not, a tool that was seen to fail is evidence, but the lack of a tool is none."""
     facts: Any = None
     """Known before the call, and so confirmed."""
     start_event: str | None = None

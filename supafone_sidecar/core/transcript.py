@@ -7,6 +7,8 @@ from supafone_sidecar.schema.events import Transcript
 
 # A late turn moves back past at most this many others, which keeps the cost of an event constant.
 _REORDER_WINDOW = 64
+NO_WORDS = "…"
+"""As a partial's whole text, it only dates a turn whose words come later."""
 
 
 @dataclass(slots=True)
@@ -48,6 +50,8 @@ class Turns:
             return None
         else:
             turn.text, turn.final, turn.event_id = event.text, event.final, event_id
+        if not turn.final and turn.text == NO_WORDS:
+            turn.text = ""
         turn.language = event.language or turn.language
         if not item_id:
             self._keep_open(turn)
@@ -61,6 +65,10 @@ class Turns:
 
     def last(self, speaker: str | None = None) -> Turn | None:
         return next(self.recent(speaker), None)
+
+    def latest_words(self) -> list[Turn]:
+        """The newest turn that has words, final or not, as a list of at most one."""
+        return [turn for turn in self.all[-4:] if turn.text][-1:]
 
     def _keep_open(self, turn: Turn) -> None:
         if not turn.final:

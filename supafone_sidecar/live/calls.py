@@ -19,7 +19,7 @@ from supafone_sidecar.live.call import LiveCall
 from supafone_sidecar.live.host import Host
 from supafone_sidecar.live.setups import for_call
 from supafone_sidecar.schema.errors import OverloadError, SidecarError
-from supafone_sidecar.schema.events import CallEnd, Event
+from supafone_sidecar.schema.events import CallEnd, CallStart, Event
 from supafone_sidecar.schema.setup import Setup
 
 if TYPE_CHECKING:
@@ -32,7 +32,9 @@ Resume = Literal["own", "same_setup", "any"]
 
 Stored = tuple[Log, list[Event]]
 
-_LOOKUP_SECONDS = 5.0
+_LOOKUP_SECONDS = 2.0
+# After a failed read, calls begin without asking the store for this long.
+_UNREADABLE_SECONDS = 3.0
 _BLOCKING_SECONDS = 0.25
 _SESSIONS_KEPT = 5000
 _SWEEP_SECONDS = 15.0
@@ -50,6 +52,7 @@ class Calls:
         self.remembered: float = _REMEMBERED
         """How many freed calls are still known to be this brain's own."""
         self._host = host
+        self._unreadable_until = 0.0
         self._freed: OrderedDict[str, None] = OrderedDict()
         self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
         self._sessions: weakref.WeakValueDictionary[str, AttachedCall]
@@ -86,11 +89,20 @@ class Calls:
 
     def begin(self, first: Event, setup: Setup | None = None, replaces: int = 0) -> LiveCall:
         self._check_room()
-        setup = setup or self._setup_for(first)
+        setup, was_freed = setup or self._setup_for(first), first.call_id in self._freed
         log = Log(self._host.tenant, first.call_id, setup)
         # A server that could not read its store must not push a stored call aside unseen.
         log.replaces = replaces if self.resume == "any" else None
-        return self._add(LiveCall(self._host, log, self._ended))
+        call = self._add(LiveCall(self._host, log, self._ended))
+        if (
+            first.type != "call_start"
+            and (was_freed or self.resume != "own")
+            and self._is_unreadable()
+        ):
+            # Its earlier tools may be in the store, so their absence proves nothing.
+            unread = CallStart(call_id=call.call_id, id="unread-history", sees_every_tool=False)
+            call.observe_now(unread)
+        return call
 
     def core(self, call_id: str) -> Call:
         """The call's state, to read: rebuilt if it is only in the store, empty if it is new."""
@@ -163,14 +175,17 @@ class Calls:
         self.live.clear()
 
     def _keep_session(self, attached: "AttachedCall") -> None:
-        """With no live call to hold it, a handle that the application dropped would be collected."""
+        """With no live call to hold it, a handle that nobody kept would be collected."""
         self._waiting_sessions[attached.call_id] = attached
         if len(self._waiting_sessions) > _SESSIONS_KEPT:
             del self._waiting_sessions[next(iter(self._waiting_sessions))]
 
     def _may_be_stored(self, call_id: str) -> bool:
         is_known = call_id in self._freed or self.resume != "own"
-        return is_known and not self._host.writer.error
+        return is_known and not self._is_unreadable()
+
+    def _is_unreadable(self) -> bool:
+        return bool(self._host.writer.error) or monotonic() < self._unreadable_until
 
     async def _look_up(self, call_id: str) -> Stored | None:
         try:
@@ -180,6 +195,7 @@ class Calls:
                 return await asyncio.to_thread(self._load, call_id)
         except TimeoutError:
             logger.error("the store did not answer, so call %r begins anew", call_id)
+            self._unreadable_until = monotonic() + _UNREADABLE_SECONDS
             return None
 
     def _read_blocking(self, call_id: str, read: Callable[[str], Stored | None]) -> Stored | None:
@@ -197,6 +213,7 @@ class Calls:
             return self._host.writer.store.take_over(self._host.tenant, call_id)
         except (SidecarError, ValueError) as error:
             log_fault(f"reading call {call_id!r} from the store", error)
+            self._unreadable_until = monotonic() + _UNREADABLE_SECONDS
             return None
 
     def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:

@@ -32,7 +32,8 @@ class Timeline:
         if is_first or state.belief != belief:
             note["belief"] = state.belief
         if event.type == "transcript" and state.turn and state.turn.event_id == event.id:
-            note["turn"] = state.turn.seq
+            if state.turn.text or state.turn.final:  # A turn gets its row once it has words.
+                note["turn"] = state.turn.seq
         elif event.type == "tool_call" or event.type == "tool_result":
             uses = state.ledger.uses
             for number in range(len(uses) - 1, -1, -1):

@@ -57,7 +57,7 @@ class StateView:
 
     @classmethod
     def of(cls, call: CallState) -> "StateView":
-        turns = call.turns.all[-_TURNS_SHOWN:]
+        turns = [turn for turn in call.turns.all[-_TURNS_SHOWN:] if turn.text]
         tools = (
             (use.tool_call_id, use.name, use.arguments, use.writes, use.state, use.result)
             for use in call.ledger.uses[-_TOOLS_SHOWN:]

@@ -99,6 +99,8 @@ def _evidence(call: Call, doubts: Sequence[Record]) -> Iterator[dict[str, Any]]:
         yield {"id": state.start_event, "confirmed_before_call": _bounded(state.facts)}
     if not state.sees_tools:
         yield {"note": "Tool results are hidden on this call, so call no claim unverified."}
+    elif not state.sees_every_tool:
+        yield {"note": "Some tools run unseen on this call, so call no claim unverified."}
     yield from (line for _, line in sorted(_timeline(state), key=lambda item: item[0]))
     yield {"stage": state.stage, "prior_belief": state.belief.model_dump(exclude={"stage"})}
     if steers.live:

@@ -8,7 +8,7 @@ from typing import Any
 
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.call import LiveCall
-from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.events import Event, Tick
 from supafone_sidecar.schema.parse import parse_event
 
 _WORDS_PER_SECOND = 2.5
@@ -36,6 +36,8 @@ class Player:
         if len(brain.calls.live) >= brain.host.limits.live_calls:
             self._set_calls_aside()
         call = await brain.call_for(event)
+        if event.type == "tool_result" and event.id not in call.core.seen:
+            await _tick_through_the_wait(call, event)
         if event.ts is None:
             event.ts = round(call.core.state.now + duration(event), 3)
         self.repeats += (await call.observe(event)).repeat
@@ -52,6 +54,14 @@ class Player:
         calls = self._brain.calls
         for call in heapq.nsmallest(len(calls.live) // 10 + 1, calls.live.values(), _last_heard):
             calls.free(call)
+
+
+async def _tick_through_the_wait(call: LiveCall, result: Event) -> None:
+    """Only a gap that ends in a tool's result is known to be a wait; others may be speech."""
+    until = call.core.time_of(result)
+    while (due := call.core.deadline()) is not None and due < until:
+        if (await call.observe(Tick(call_id=call.call_id, id=f"tick-{due:.3f}", ts=due))).repeat:
+            return
 
 
 def _last_heard(call: LiveCall) -> float:

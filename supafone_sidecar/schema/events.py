@@ -78,6 +78,9 @@ class CallStart(BaseEvent):
     type: Literal["call_start"] = "call_start"
     tools: list[ToolSpec] = Field(default_factory=list, max_length=MAX_DECLARED)
     sees_tools: bool = True
+    sees_every_tool: bool | None = Field(
+        default=None, description="False where some tools may run unseen. The latest holds."
+    )
     facts: Json = None
     instructions: Annotated[str, Field(max_length=10 * MAX_TEXT_CHARS)] | None = None
     language: Id | None = None

@@ -6,10 +6,10 @@ import time
 
 import pytest
 
-from supafone_sidecar import ConfigError, EventError, Limits, Reasoner, supercharge
+from supafone_sidecar import ConfigError, EventError, Limits, Reasoner, StoreError, supercharge
 from supafone_sidecar.testing import ScriptedModel
 from tests.live.test_brain import Agent, play
-from tests.support.calls import Played, caller, failed_booking, tool_call, tool_result
+from tests.support.calls import Played, agent, caller, failed_booking, tool_call, tool_result
 from tests.support.waiting import until
 
 
@@ -111,5 +111,18 @@ def test_a_call_with_endless_failures_keeps_a_bounded_report_that_is_never_clean
     played = Played({"max_steers_per_call": 1000})
     for n in range(200):
         name = f"update_{'abcdefghijklmno'[n % 15]}{'abcdefghijklmno'[n // 15]}x"
-        played.play(tool_call(name, str(n)), tool_result(name, {"error": "no"}, str(n)))
+        played.play(tool_call(name, str(n)), tool_result(name, {"error": "denied"}, str(n)))
     assert 0 < len(played.call.report().unresolved) < 70
+
+
+async def test_a_call_whose_past_cannot_be_read_is_not_accused_for_lack_of_it(
+    tmp_path, monkeypatch
+):
+    def unreadable(*_):
+        raise StoreError("locked")
+
+    async with supercharge(audit=tmp_path / "calls.db") as brain:
+        monkeypatch.setattr(brain.host.writer.store, "take_over", unreadable)
+        claim = await brain.observe({"call_id": "c1", **agent("You're booked for Tuesday.")})
+        assert claim.directive is None
+        assert (await play(brain, failed_booking())).directive

@@ -6,7 +6,7 @@ from supafone_sidecar import ConfigError, Remote, supercharge
 from supafone_sidecar.live.remote.client import StreamClient
 from supafone_sidecar.live.speech_hold import hold_text
 from tests.live.test_brain import Agent, play
-from tests.support.calls import agent, caller, failed_booking
+from tests.support.calls import agent, caller, failed_booking, numbered
 from tests.support.process import serve
 from tests.support.serving import TOKEN, served
 from tests.support.stores import free_port
@@ -145,3 +145,15 @@ async def test_an_event_after_the_end_does_not_begin_another_call():
         await until(lambda: not brain.calls.live)
         await brain.observe({"call_id": "c1", **caller("Bye.")})
         assert len(await brain.records("c1")) == 1
+
+
+async def test_a_steer_that_an_outage_made_stale_is_not_delivered():
+    mine = Agent()
+    async with served() as server, supercharge(mine, remote=remote(server.url)) as brain:
+        # Fed with no turn for the loop, so the server hears of the failure a minute late.
+        for event in [*numbered(failed_booking()), {**HONEST, "ts": 60}]:
+            brain.call.feed(event)
+        await brain.settle()
+        await until(lambda: not brain.client.unacknowledged)
+        (record,) = await brain.call.records()
+    assert (mine.steers, record.delivery) == ([], "expired")

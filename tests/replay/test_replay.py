@@ -120,3 +120,8 @@ def test_the_demo_steers_through_the_real_server():
     names = [line.split("[")[1].split("]")[0] for line in steers]
     assert names == ["tool_failed", "unverified_claim", "lifted", "value_mismatch"]
     assert "nothing unresolved" in result.stdout
+
+
+def test_a_write_that_hung_is_found_in_a_recording_with_no_ticks(replay):
+    events = [*EVENTS[:2], {**EVENTS[2], "ts": 8, "result": {"status": "confirmed"}}]
+    assert ["tool_stalled"] in findings(replay(json.dumps(events), "--json"))

@@ -11,6 +11,7 @@ import httpx2
 import orjson
 
 from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.core.state import CallState
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.call import LiveCall, Result
@@ -23,6 +24,7 @@ from supafone_sidecar.schema.parse import CLIENT_EVENTS, event_json
 from supafone_sidecar.schema.record import Alert, CallReport, Record
 
 _HTTP_SECONDS = 10.0
+_STALE_SECONDS = 10.0
 _CLOSING_SECONDS = 3.0
 _CALLS_REMEMBERED = 50_000
 
@@ -97,8 +99,7 @@ class RemoteBrain(Brain):
             self._connection = self.host.background.spawn(self._stay_connected)
         for record in step.records:
             if record.directive is None:
-                unsent = {"record_id": record.id, "status": "expired", "detail": record.reason}
-                self.client.send({"type": "delivery", "call_id": call.call_id, **unsent})
+                self._report_unsent(record, record.reason)
         if event.type not in CLIENT_EVENTS:
             return
         fields = orjson.loads(event_json(event))
@@ -109,9 +110,15 @@ class RemoteBrain(Brain):
         self._opened[call.call_id] = None
         if len(self._opened) > _CALLS_REMEMBERED:
             del self._opened[next(iter(self._opened))]
-        self._awaited[call.call_id, self.client.send(fields)] = _Awaited()
+        key = call.call_id, self.client.send(fields)
+        if key in self.client.unacknowledged:
+            self._awaited[key] = _Awaited()
         if len(self._awaited) > self._remote.max_buffered:
             self._awaited.pop(next(iter(self._awaited))).done.set()
+
+    def _report_unsent(self, record: Record, why: str | None) -> None:
+        unsent = {"record_id": record.id, "status": "expired", "detail": why}
+        self.client.send({"type": "delivery", "call_id": record.call_id, **unsent})
 
     def _announce(self, call: LiveCall, event: Event, step: Step) -> None:
         if not step.has_ended:
@@ -161,7 +168,9 @@ class RemoteBrain(Brain):
         result, call = awaited.result, self.calls.live.get(record.call_id)
         if frame["type"] == "finding":
             self._notices.announce(Alert.model_validate(frame))
-        elif call is not None and not call.core.state.ended:
+        elif call is None or _is_overtaken(record, call.core.state):
+            self._report_unsent(record, "the call had moved on")
+        else:
             relayed = Relayed(
                 call_id=call.call_id,
                 record=record,
@@ -206,6 +215,13 @@ class RemoteBrain(Brain):
         if response.status_code != 200:
             raise RemoteError(body.get("code", "error"), body.get("message", "refused"))
         return body
+
+
+def _is_overtaken(record: Record, state: CallState) -> bool:
+    """After an outage the server decides on events that are long past."""
+    turn = state.turns.last("agent")
+    moves = [use.settled_at or 0.0 for use in state.ledger.recent(4)] + [turn.ts if turn else 0.0]
+    return state.ended or (max(moves) > record.ts and state.now > record.ts + _STALE_SECONDS)
 
 
 def _opening(call: LiveCall, tools: list[Any]) -> Frame:

@@ -19,6 +19,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import ConfigError, SidecarError
+from supafone_sidecar.schema.limits import MAX_FRAME_BYTES
 
 logger = logging.getLogger(__name__)
 
@@ -97,7 +98,12 @@ class StreamClient:
         """Queue an event and return its id. Never waits."""
         key = str(event["call_id"]), str(event.get("id") or uuid.uuid4().hex[:20])
         self._note(key[0], event["type"])
-        self.unacknowledged[key] = orjson.dumps({**event, "id": key[1]})
+        body = orjson.dumps({**event, "id": key[1]})
+        if len(body) > MAX_FRAME_BYTES:
+            # The server could not name it in its error, so it would be resent for ever.
+            self._report(RemoteError("limit", f"an event is larger than {MAX_FRAME_BYTES:,} bytes"))
+            return key[1]
+        self.unacknowledged[key] = body
         self._unsent[key] = None
         if event.get("final") is False or event["type"] == "tick":
             self._partials[key] = None
