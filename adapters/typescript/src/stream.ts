@@ -28,12 +28,17 @@ interface Call {
   told: Set<string>;
   /** When it began, if its events come without times. */
   began: number | undefined;
+  /** When each of its latest events was queued, and when the agent or a tool last moved. */
+  queuedAt: Map<string, number>;
+  movedAt: number;
   transforms?: Promise<void>;
 }
 
 const WORTH_RESENDING = new Set(["overloaded", "rate_limited", "store_failed"]);
 const FIRST_WAIT_MS = 50;
 const LONGEST_WAIT_MS = 5000;
+const STALE_MS = 10_000;
+const TIMES_KEPT = 256;
 const PING_MS = 10_000;
 const CALLS_REMEMBERED = 50_000;
 const MAX_FRAME_BYTES = 2 * 1024 * 1024;
@@ -164,6 +169,9 @@ export class Stream {
     if (event.type === "call_end") call.isLive = false;
     const isPartial =
       event.type === "tick" || (event.type === "transcript" && event.final === false);
+    if (!isPartial) noteTime(call, event);
+    // Fifty thousand ended calls are remembered, so each keeps only what drops a repeat.
+    if (!call.isLive) call.queuedAt.clear();
     const loser = this.#outbox.add(callId, event.id, body, isPartial);
     if (loser)
       this.#report(new SupafoneError("dropped", `the buffer is full; ${loser} lost an event`));
@@ -171,7 +179,13 @@ export class Stream {
   }
 
   #begin(callId: string): Call {
-    const call = { isLive: true, told: new Set<string>(), began: performance.now() };
+    const call = {
+      isLive: true,
+      told: new Set<string>(),
+      began: performance.now(),
+      queuedAt: new Map<string, number>(),
+      movedAt: 0,
+    };
     this.#calls.delete(callId);
     this.#calls.set(callId, call);
     const [oldest = callId] = this.#calls.keys();
@@ -234,7 +248,8 @@ export class Stream {
     } else if (frame.type === "error") {
       this.#refused(frame);
     } else if (frame.type === "directive" && this.#isNews(frame.call_id, frame.record_id)) {
-      if (this.options.transform) this.#transform(frame, this.options.transform);
+      if (isOvertaken(frame, this.#calls.get(frame.call_id))) this.delivered(frame, "expired");
+      else if (this.options.transform) this.#transform(frame, this.options.transform);
       else this.#give(frame);
     } else if (
       frame.type === "finding" &&
@@ -311,4 +326,19 @@ export class Stream {
     if (this.#isClosed) channel.close();
     return channel;
   }
+}
+
+function noteTime(call: Call, event: StreamEvent & { id: string }): void {
+  const now = performance.now();
+  const [oldest = ""] = call.queuedAt.set(event.id, now).keys();
+  if (call.queuedAt.size > TIMES_KEPT) call.queuedAt.delete(oldest);
+  const isAgents = event.type === "transcript" && event.speaker === "agent";
+  if (isAgents || event.type === "tool_result") call.movedAt = now;
+}
+
+/** After an outage the server decides on events that are long past. */
+function isOvertaken(frame: DirectiveFrame, call: Call | undefined): boolean {
+  const queuedAt = call?.queuedAt.get(frame.record.trigger);
+  if (!call || queuedAt === undefined) return false;
+  return call.movedAt > queuedAt && performance.now() - queuedAt > STALE_MS;
 }

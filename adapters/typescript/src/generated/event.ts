@@ -33,6 +33,10 @@ export interface CallStart {
    */
   tools?: ToolSpec[];
   sees_tools?: boolean;
+  /**
+   * False where some tools may run unseen. The latest holds.
+   */
+  sees_every_tool?: boolean | null;
   facts?: unknown;
   instructions?: string | null;
   language?: string | null;
