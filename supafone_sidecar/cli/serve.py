@@ -16,6 +16,7 @@ from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.live.host import Host, Limits, When
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup
 from supafone_sidecar.reflexes import built_in
+from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.setup import Mode
 from supafone_sidecar.server.app import create_app, features
 from supafone_sidecar.server.assembly import LEASE_SECONDS, assemble
