@@ -162,6 +162,7 @@ class Speech(BaseEvent):
     type: Literal["speech"] = "speech"
     speaker: Speaker
     speaking: bool
+    music: bool = Field(default=False, description="Hold music, not a voice.")
     seconds: float | None = Field(default=None, ge=0, description="Length of what just ended.")
     response_delay: float | None = Field(default=None, description="Since the other one stopped.")
     loudness_rise_db: float | None = Field(default=None, description="Over their own baseline.")

@@ -315,6 +315,10 @@ export interface Speech {
   speaker: "caller" | "agent";
   speaking: boolean;
   /**
+   * Hold music, not a voice.
+   */
+  music?: boolean;
+  /**
    * Length of what just ended.
    */
   seconds?: number | null;
