@@ -13,8 +13,11 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from supafone_sidecar.cli.options import supervisor_options
-from supafone_sidecar.cli.timeline import Timeline
+from supafone_sidecar.audio import transcriber_for
+from supafone_sidecar.audio.sniff import HEAD_BYTES, is_audio
+from supafone_sidecar.cli.options import ExistingFile, supervisor_options
+from supafone_sidecar.cli.replay_audio import AudioCall, AudioOptions
+from supafone_sidecar.cli.timeline import Timeline, line
 from supafone_sidecar.core.cut import one_line
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.adapter import runtime_names
@@ -36,8 +39,11 @@ _ERRORS_SHOWN = 50
     "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
-@click.option("--from", "source", metavar="FORMAT", help="events, messages or a runtime's name.")
+@click.option("--from", "source", metavar="FORMAT", help="events, messages, audio or a runtime.")
 @click.option("--to", "runtime", metavar="RUNTIME", help="Compile each steer for this runtime.")
+@click.option("--swap-channels", is_flag=True, help="Audio has the agent left, the caller right.")
+@click.option("--transcriber", metavar="KIND[:MODEL]", help="Transcribe audio: openai or whisper.")
+@click.option("--events", type=ExistingFile, help="Timed events, such as tools, to go with audio.")
 @supervisor_options
 @click.option("--db", metavar="PATH_OR_URL", help="Store the calls. Without it, nothing is stored.")
 def command(
@@ -45,22 +51,29 @@ def command(
     as_json: bool,
     source: str | None,
     runtime: str | None,
+    swap_channels: bool,
+    transcriber: str | None,
+    events: Path | None,
     contract: Path | None,
     db: str | None,
     **settings: Any,
 ) -> None:
     """Run recorded calls through the supervisor, in call time. `-` is standard input.
 
+    A file holds events, messages, a runtime's own frames, or two-channel audio.
     A bad line is reported and the rest goes on; the exit status is then 1.
     """
-    formats = [*OWN_FORMATS, *runtime_names()]
+    formats = [*OWN_FORMATS, "audio", *runtime_names()]
     if source is not None and source not in formats:
         raise ConfigError("--from: " + unknown("format", source, formats))
+    if events and len(files) > 1:
+        raise ConfigError("--events goes with one recording")
+    words = transcriber_for(transcriber) if transcriber else None
     brain = supercharge(
         directive_contract=contract, audit=db, mode="shadow", runtime=runtime, **settings
     )
     brain.calls.resume = "own"
-    run = _Run(brain, runtime, as_json)
+    run = _Run(brain, runtime, as_json, AudioOptions(swap_channels, words, events))
     asyncio.run(run.play(files, source))
     click.echo(run.summary(), err=True)
     if brain.host.writer.lost:
@@ -69,11 +82,14 @@ def command(
 
 
 class _Run:
-    def __init__(self, brain: Brain, runtime: str | None, as_json: bool) -> None:
+    def __init__(
+        self, brain: Brain, runtime: str | None, as_json: bool, audio: AudioOptions
+    ) -> None:
+        self._audio = audio
         self.errors = self._skipped = self._calls = self._steers = 0
         self._brain, self._player = brain, Player(brain, runtime)
         self._findings: Counter[str] = Counter()
-        self._print = _print_records if as_json else Timeline()
+        self._print = _print_records if as_json else _TimelineWithSpeech()
         self._failure: OSError | None = None
         self._names: Counter[str] = Counter()
         brain.watch(self._watch)
@@ -82,10 +98,24 @@ class _Run:
         async with self._brain:
             for file in files:
                 with _opened(file) as raw:
-                    recording = Recording(raw, self._default_call_id(file), source)
-                    for number, event in recording:
-                        await self._play(event, f"{file}:{number}")
-                    self._skipped += recording.skipped
+                    await self._play_file(file, raw, source)
+        if close := getattr(self._audio.transcriber, "aclose", None):
+            await close()
+
+    async def _play_file(self, file: str, raw: io.BufferedReader, source: str | None) -> None:
+        call_id = self._default_call_id(file)
+        if source == "audio" or (source is None and is_audio(raw.peek(HEAD_BYTES)[:HEAD_BYTES])):
+            async for where, event in AudioCall(self._brain, call_id, self._audio).events(
+                file, raw
+            ):
+                await self._play(event, where)
+            return
+        if self._audio.events:
+            raise ConfigError(f"--events goes with audio, and {one_line(file)} is not audio")
+        recording = Recording(raw, call_id, source)
+        for number, event in recording:
+            await self._play(event, f"{file}: line {number}")
+        self._skipped += recording.skipped
 
     def summary(self) -> str:
         counts = {
@@ -111,8 +141,7 @@ class _Run:
         except EventError as error:
             self.errors += 1
             if self.errors <= _ERRORS_SHOWN:
-                file, _, number = where.rpartition(":")
-                click.secho(one_line(f"{file}: line {number}: {error}"), fg="red", err=True)
+                click.secho(one_line(f"{where}: {error}"), fg="red", err=True)
         if self._failure:
             raise self._failure
 
@@ -130,6 +159,24 @@ class _Run:
         name = "stdin" if file == "-" else one_line(Path(file).name.partition(".")[0]) or "call"
         self._names[name] += 1
         return name + (f"~{self._names[name]}" if self._names[name] > 1 else "")
+
+
+class _TimelineWithSpeech(Timeline):
+    """With no transcript, who spoke when is all that a recording has to show."""
+
+    def _event(self, call: LiveCall, event: Event) -> str:
+        if event.type != "speech":
+            return super()._event(call, event)
+        if event.speaking and event.response_delay is None:
+            text = "hold music begins" if event.music else "starts"
+        elif event.speaking:
+            text = f"answers after {event.response_delay:.1f} s"
+        else:
+            text = "hold music ends" if event.music else "stops"
+            if event.loudness_rise_db is not None and event.pitch_rise_semitones is not None:
+                text += f", {event.loudness_rise_db:+.0f} dB"
+                text += f", {event.pitch_rise_semitones:+.0f} semitones"
+        return line(call.core.state.event_ts, event.speaker, f"({text})", "bright_black")
 
 
 def _print_records(call: LiveCall, event: Event, step: Step) -> None:
