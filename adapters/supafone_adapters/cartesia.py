@@ -36,6 +36,9 @@ class LineEvents(Reader):
             ) from None
         return earlier + (events or []) if earlier else events
 
+    def finish(self) -> list[Frame]:
+        return [*self._close("agent"), *self._close("caller")]
+
     def _new(self, native: Mapping[str, Any]) -> list[Frame] | None:
         event_id = native.get("event_id")
         if event_id in self._seen:
@@ -48,7 +51,7 @@ class LineEvents(Reader):
             case "call_started":
                 return [{"type": "call_start"}]
             case "call_ended":
-                return [*self._close("agent"), *self._close("caller"), {"type": "call_end"}]
+                return [*self.finish(), {"type": "call_end"}]
             case "user_text_sent" | "agent_text_sent":
                 text = f"{self._open.get(speaker, '')} {native['content'].strip()}".strip()
                 self._open[speaker] = text

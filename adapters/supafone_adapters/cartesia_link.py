@@ -14,6 +14,7 @@ from supafone_adapters.in_process import (
     REPLY_BEGUN,
     Declaration,
     Hooks,
+    Queued,
     quietly,
     refusal,
     steers_in_place,
@@ -27,7 +28,7 @@ from supafone_sidecar.live.speech_hold import SpeechHold
 class AgentLink(Link):
     def __init__(self, agent: Any, call: AttachedCall, hold: bool) -> None:
         self._agent, self._call, self._hold = agent, call, hold
-        self._steer: Steer | None = None
+        self._queued = Queued(call)
         self._watched: set[str] = set()
         self._is_asking = False
         self._hooks, self._declaration = Hooks(), Declaration(call)
@@ -36,14 +37,14 @@ class AgentLink(Link):
     async def deliver(self, steer: Steer) -> Outcome:
         if self._is_asking:
             self._call.feed(REPLY_BEGUN)
-        self._steer = steer
-        return Outcome("sent", "queued for the next request")
+        return self._queued.put(steer)
 
     async def withdraw(self) -> None:
-        self._steer = None
+        self._queued.drop()
 
     async def aclose(self) -> None:
         self._hooks.close()
+        self._queued.drop("the call had ended")
 
     async def _process(
         self, original: Callable[..., Any], env: Any, event: Any, **given: Any
@@ -97,7 +98,8 @@ class AgentLink(Link):
 
     async def _steered(self, own: list[Any]) -> list[Any]:
         await steers_in_place(self._call)
-        frames = self._steer.frames if self._steer else ()
+        steer = self._queued.use("sent")
+        frames = steer.frames if steer else ()
         return own + [CustomHistoryEntry(**frame) for frame in frames]
 
     @quietly

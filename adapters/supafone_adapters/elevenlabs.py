@@ -18,6 +18,8 @@ _SPEAKERS = {"user": "caller", "agent": "agent"}
 
 
 class _ElevenLabsReader(WireReader):
+    hides_tools = True  # Each of the server tools' events is turned on by itself, for each agent.
+    exports = ("conversation", "post_call_transcription")
     uneventful = frozenset(
         """audio user_audio_chunk ping pong vad_score user_activity contextual_update feedback
         conversation_initiation_metadata asr_initiation_metadata agent_response_metadata
@@ -30,6 +32,10 @@ class _ElevenLabsReader(WireReader):
         self._reply: str | None = None
         self._replies = 0
         self._has_result: set[str] = set()
+        self.sees_client_results = True
+        self._sees_responses = False
+        self._untold: dict[str, tuple[str, Any]] = {}
+        """Calls whose result may never be shown. Told at once, they would seem to stall."""
 
     def kind(self, native: Native) -> str:
         if "user_audio_chunk" in native:
@@ -64,13 +70,17 @@ class _ElevenLabsReader(WireReader):
                 )
                 if at(native, f"{kind}.tool_type") == "client" and kind == "agent_tool_request":
                     return []  # Its arguments come next, in `client_tool_call`.
-                return self.called(call_id, tool, at(native, f"{kind}.parameters"))
+                is_ours = kind == "client_tool_call" and self.sees_client_results
+                self._untold[call_id] = tool, at(native, f"{kind}.parameters")
+                return self._tell(call_id) if is_ours or self._sees_responses else []
             case "client_tool_result":
                 call_id = name(native, "tool_call_id")
                 self._has_result.add(call_id)
-                return self.returned(call_id, native.get("result"), failed=_failed(native))
+                result = native.get("result")
+                return self._tell(call_id) + self.returned(call_id, result, failed=_failed(native))
             case "agent_tool_response" | "agent_tool_response_full_payload":
-                return self._server_result(name(native, f"{kind}.tool_call_id"), native[kind])
+                call_id, self._sees_responses = name(native, f"{kind}.tool_call_id"), True
+                return self._tell(call_id) + self._server_result(call_id, native[kind])
             case "conversation_initiation_client_data":
                 prompt = at(native, "conversation_config_override.agent.prompt.prompt")
                 return [started(prompt, facts=_facts(native))]
@@ -80,6 +90,9 @@ class _ElevenLabsReader(WireReader):
             case "conversation":
                 return self._conversation(native)
         return None
+
+    def _tell(self, call_id: str) -> list[Frame]:
+        return self.called(call_id, *self._untold.pop(call_id)) if call_id in self._untold else []
 
     def _server_result(self, call_id: str, response: Native) -> list[Frame]:
         if call_id in self._has_result:
@@ -128,6 +141,10 @@ def _facts(client_data: Any) -> dict[str, Any]:
 
 class _ElevenLabsLink(SocketLink):
     result_marks = ("client_tool_result",)
+    reader: _ElevenLabsReader
+
+    def notice(self, native: Mapping[str, Any]) -> None:
+        self.reader.sees_client_results = self.sideband is None
 
     def frames(self, steer: Steer) -> list[Frame]:
         if self.sideband is None:

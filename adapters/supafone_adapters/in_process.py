@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any, ParamSpec
 
-from supafone_sidecar.live.adapter import Capabilities
+from supafone_sidecar.core.transcript import NO_WORDS
+from supafone_sidecar.live.adapter import Capabilities, Outcome, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
+from supafone_sidecar.schema.record import DeliveryStatus
 from supafone_sidecar.schema.settings import unknown
 
 _P = ParamSpec("_P")
@@ -27,7 +29,7 @@ FULL_CONTROL = Capabilities(
     checked="framework",
 )
 
-REPLY_BEGUN = {"type": "transcript", "speaker": "agent", "text": "…", "final": False}
+REPLY_BEGUN = {"type": "transcript", "speaker": "agent", "text": NO_WORDS, "final": False}
 """Dates a turn whose words come later, so it is not judged by a steer that it never saw."""
 
 
@@ -108,6 +110,34 @@ class Declaration:
         if declared != self._last:
             self._last = declared
             self._call.feed({"type": "call_start", **declared})
+
+
+class Queued:
+    """A steer that waits for the model's next request. It has not arrived until one holds it."""
+
+    def __init__(self, call: AttachedCall) -> None:
+        self._call = call
+        self._steer: Steer | None = None
+        self._is_used = False
+
+    def put(self, steer: Steer) -> Outcome:
+        self.drop("a newer steer took its place before it was used")
+        self._steer, self._is_used = steer, False
+        return Outcome("pending", "queued for the next request")
+
+    def use(self, status: DeliveryStatus) -> Steer | None:
+        """The steer for a request that is being made."""
+        if self._steer and not self._is_used:
+            self._is_used = True
+            # Fed in line with speech, so that it is on the record before the reply begins.
+            arrived = {"record_id": self._steer.record_id, "status": status}
+            self._call.feed({"type": "delivery", **arrived})
+        return self._steer
+
+    def drop(self, why: str = "its moment had passed before the next request") -> None:
+        steer, self._steer = self._steer, None
+        if steer and not self._is_used and (live := self._call.live):
+            live.report_delivery(steer.record_id, "expired", why)
 
 
 class Hooks:

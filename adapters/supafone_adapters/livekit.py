@@ -64,9 +64,10 @@ class SessionEvents(Reader):
         return [{**said, "item_id": f"heard-{self._turns}"}]
 
     def _item(self, item: Mapping[str, Any]) -> list[Frame]:
-        if item["type"] == "agent_handoff":
+        kind = item.get("type", "message" if "role" in item else "agent_handoff")
+        if kind == "agent_handoff":
             return [{"type": "stage", "stage": item["new_agent_id"]}]
-        if item["type"] != "message" or item["role"] not in ("user", "assistant"):
+        if kind != "message" or item["role"] not in ("user", "assistant"):
             return []
         text = "\n".join(part for part in item["content"] if isinstance(part, str))
         if item["role"] == "assistant":
@@ -102,7 +103,7 @@ class SessionEvents(Reader):
             native["function_calls"], native["function_call_outputs"], strict=False
         ):
             if called := self._called(call):
-                state = "failed" if out and out["is_error"] else None
+                state = "failed" if out and out.get("is_error") else None
                 events += called + self._returned(call["call_id"], out and out["output"], state)
         return events
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from supafone_adapters.nova_stream import StreamTap, is_stream
 from supafone_adapters.wire.adapter import SocketAdapter
 from supafone_adapters.wire.fields import Native, array, at, maybe_name, name, text
-from supafone_adapters.wire.link import ChannelDown, SocketLink
+from supafone_adapters.wire.link import Channel, ChannelDown, SocketLink
 from supafone_adapters.wire.notes import frame_id
 from supafone_adapters.wire.reader import WireReader, ended, started
 from supafone_sidecar.live.adapter import Capabilities, Frame, Steer
@@ -144,6 +145,12 @@ class NovaSonic(SocketAdapter):
         rides_in_tool_result=True, max_chars=1000, budget_chars=8000, experimental=True
     )
     reads, links = _NovaReader, _NovaLink
+
+    def accepts(self, session: object) -> bool:
+        return is_stream(session)
+
+    def tap(self, link: SocketLink, session: Any) -> Channel:
+        return StreamTap(link, session) if is_stream(session) else super().tap(link, session)
 
     def compile(self, steer: Steer) -> list[Frame]:
         """`promptName` is the call's id here. On a wrapped stream the real one is put in."""

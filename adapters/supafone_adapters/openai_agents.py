@@ -48,10 +48,13 @@ class SessionEvents(Reader):
         except (KeyError, TypeError, AttributeError) as error:
             raise EventError(f"{native['type']}: a field is missing or wrong: {error}") from None
 
+    def finish(self) -> list[Frame]:
+        return self._end_reply()
+
     def _model_event(self, event: Mapping[str, Any]) -> list[Frame]:
         match event["type"]:
             case "input_audio_transcription_completed":
-                return [_said("caller", event["transcript"], event["item_id"])]
+                return [_said("caller", event["transcript"], event.get("item_id"))]
             case "transcript_delta" | "output_text_delta":
                 return self._speak(event["item_id"], event["delta"])
             case "turn_ended":
@@ -101,7 +104,7 @@ class SessionEvents(Reader):
         self._tool_calls += 1
         call_id, name = native.get("call_id") or f"tool-{self._tool_calls}", _name(native["tool"])
         self._running[call_id] = name
-        called = {"tool_call_id": call_id, "name": name, "arguments": native["arguments"] or {}}
+        called = {"tool_call_id": call_id, "name": name, "arguments": native.get("arguments") or {}}
         return [{"type": "tool_call", **called}]
 
     def _result(self, call_id: str, output: Any) -> list[Frame]:

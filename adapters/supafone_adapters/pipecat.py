@@ -36,6 +36,9 @@ class Frames(Reader):
                 f"{native.get('type')}: a field is missing or wrong: {error}"
             ) from None
 
+    def finish(self) -> list[Frame]:
+        return [*self._end_caller_turn(self._heard, True), *self._end_reply()]
+
     def _is_repeat(self, native: Mapping[str, Any]) -> bool:
         """An observer sees a frame at every hop, and a broadcast once in each direction."""
         frame_id = native.get("id")
@@ -71,7 +74,8 @@ class Frames(Reader):
                 # Pipecat sends one whenever the caller starts, whether or not the agent is talking.
                 return [*self._end_reply(), {"type": "interruption"}] if self._has_begun else []
             case "FunctionCallInProgressFrame":
-                return [{"type": "tool_call", **_tool(native), "arguments": native["arguments"]}]
+                called = {"name": native["function_name"], "arguments": native.get("arguments")}
+                return [{"type": "tool_call", **_tool(native), **called}]
             case "FunctionCallResultFrame":
                 return _result(native)
             case "FunctionCallCancelFrame":
@@ -80,7 +84,7 @@ class Frames(Reader):
                 return [{"type": "tool_result", **_tool(native), "state": state}]
             case "EndFrame" | "CancelFrame":
                 ended = {"type": "call_end", "reason": str(native.get("reason") or "") or None}
-                return [*self._end_caller_turn(self._heard, True), *self._end_reply(), ended]
+                return [*self.finish(), ended]
         return None
 
     def _caller(self, text: str, final: bool) -> list[Frame]:
@@ -108,7 +112,7 @@ def _joined(before: str, text: str) -> str:
 
 
 def _tool(native: Mapping[str, Any]) -> Frame:
-    return {"tool_call_id": native["tool_call_id"], "name": native["function_name"]}
+    return {"tool_call_id": native["tool_call_id"], "name": native.get("function_name")}
 
 
 def _result(native: Mapping[str, Any]) -> list[Frame]:

@@ -24,6 +24,7 @@ from supafone_adapters.in_process import (
     REPLY_BEGUN,
     Declaration,
     Hooks,
+    Queued,
     quietly,
     refusal,
     steers_in_place,
@@ -57,7 +58,8 @@ class WorkerLink(Link):
     def __init__(self, worker: PipelineWorker, flow: Any, call: AttachedCall, hold: bool) -> None:
         self._worker, self._flow, self._call = worker, flow, call
         self._hooks = Hooks()
-        self._steer: Steer | None = None
+        self._queued = Queued(call)
+        self._cancellable: set[str] = set()
         self._placed: tuple[LLMContext, Any] | None = None
         self._stage: str | None = None
         self._declaration = Declaration(call)
@@ -77,23 +79,24 @@ class WorkerLink(Link):
         if self._is_asking:
             self._call.feed(REPLY_BEGUN)
         if not _speaks_itself(llm):
-            self._steer = steer
-            return Outcome("sent", "queued for the next request")
+            return self._queued.put(steer)
         if not is_a(llm, "pipecat", "OpenAIRealtimeLLMService"):
             return Outcome("unsupported", f"{type(llm).__name__} has no silent channel")
         return await self._append_item(llm, steer)
 
     async def withdraw(self) -> None:
-        self._steer = None
+        self._queued.drop()
 
     async def interrupt(self) -> None:
-        if self._is_speaking:
+        # An interruption also cancels running tools, and would leave a write half done.
+        if self._is_speaking and not self._cancellable:
             self._cut_by_us = True
             await self._worker.queue_frame(frames.InterruptionWorkerFrame())
 
     async def aclose(self) -> None:
         self._hooks.close()
         self._take_out()
+        self._queued.drop("the call had ended")
 
     def _all(self, kind: type[_P], what: str) -> list[_P]:
         found = list(_find(self._worker.pipeline, kind))
@@ -143,6 +146,10 @@ class WorkerLink(Link):
                 self._is_asking = True
 
     def _from_llm(self, _: FrameProcessor, frame: frames.Frame) -> None:
+        if isinstance(frame, frames.FunctionCallInProgressFrame):
+            self._cancellable |= {frame.tool_call_id} if frame.cancel_on_interruption else set()
+        elif isinstance(frame, _TOOL_FRAMES):
+            self._cancellable.discard(frame.tool_call_id)
         if isinstance(frame, _ANSWERS):
             self._is_asking = False
         if isinstance(frame, frames.LLMFullResponseEndFrame):
@@ -196,11 +203,10 @@ class WorkerLink(Link):
     def _put_in(self, context: LLMContext) -> None:
         """For this request alone, so that no summary keeps the steer and no reset loses it."""
         self._take_out()
-        if self._steer:
-            message: Any = dict(self._steer.frames[0]["messages"][0])
+        if steer := self._queued.use("acknowledged"):
+            message: Any = dict(steer.frames[0]["messages"][0])
             self._placed = context, message
             context.add_message(message)
-            self._acknowledge(self._steer.record_id)
 
     def _take_out(self) -> None:
         if self._placed:

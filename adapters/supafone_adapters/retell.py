@@ -26,6 +26,7 @@ _LISTS = (
     "transcripts",
     "transcript",
 )
+_WITH_TOOLS = ("transcript_with_tool_calls", "call.transcript_with_tool_calls", "transcripts")
 # These say nothing about whether the speaker before them has finished.
 _ASIDES = ("injected", "dtmf", "sms")
 
@@ -58,6 +59,9 @@ class RetellReader(CumulativeReader):
             case "call_ended" | "call_analyzed":
                 reason = maybe_name(native, "call.disconnection_reason", "disconnection_reason")
                 events = self._list(native, True) + self.finish() + self.once("end", ended(reason))
+                if not self.known_length("1-user") and not self.known_length("1-agent"):
+                    plain = at(native, "call.transcript") or native.get("transcript")
+                    self.require_items(plain, "transcript_with_tool_calls")
             case _:
                 return None
         variables = "retell_llm_dynamic_variables"
@@ -91,7 +95,8 @@ class RetellReader(CumulativeReader):
                 return self.once(f"stage:{counts['stage']}", {"type": "stage", "stage": stage})
             return self._tool(role, item)
 
-        return self.each_item(((str(n), item) for n, item in enumerate(listed)), take)
+        events = self.each_item(((str(n), item) for n, item in enumerate(listed)), take)
+        return (self.sight(path in _WITH_TOOLS) if listed else []) + events
 
     def _utterance(self, key: str, item: Native, final: bool) -> list[Frame]:
         utterance = key, _SPEAKERS[item["role"]], text(item, "content")

@@ -17,8 +17,19 @@ class RelayFrames(Reader):
     def __init__(self) -> None:
         self._replies = 0
         self._said = ""
+        self._has_begun = False
 
     def read(self, native: Mapping[str, Any]) -> list[Frame] | None:
+        events = self._take(native)
+        if events and self.reads_a_file and not self._has_begun:
+            self._has_begun = True
+            return [{"type": "call_start", "sees_tools": False}, *events]  # No frame shows a tool.
+        return events
+
+    def finish(self) -> list[Frame]:
+        return self._speak("", is_last=True)
+
+    def _take(self, native: Mapping[str, Any]) -> list[Frame] | None:
         match native.get("type"):
             case "setup":
                 return [{"type": "call_start", "metadata": {"callSid": native.get("callSid")}}]
@@ -34,8 +45,9 @@ class RelayFrames(Reader):
                 return self._cut(native.get("utteranceUntilInterrupt"))
             case "end":
                 return [{"type": "call_end"}]
-            case kind:
-                return [] if kind in _IGNORED else None
+            case str(kind) if kind in _IGNORED:
+                return []
+        return None
 
     def _speak(self, token: str, is_last: bool) -> list[Frame]:
         is_first = not self._said.strip() and bool(token.strip())

@@ -19,6 +19,8 @@ _ROLE = "MESSAGE_ROLE_"
 
 
 class _UltravoxReader(WireReader):
+    hides_tools = True  # HTTP tools never show on the socket.
+    exports = ("messages",)
     uneventful = frozenset(
         """call_started state ping pong debug room_info set_output_medium user_text_message
         input_text_message forced_agent_message hang_up call.billed""".split()

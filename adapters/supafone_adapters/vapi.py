@@ -48,6 +48,10 @@ def _message(native: Native) -> Native:
     return native if isinstance(native.get("call"), Mapping) else {}
 
 
+def _listed(message: Native) -> list[Any]:
+    return next(filter(None, (array(message, path) for path in _LISTS)), [])
+
+
 def _is_last(message: Native) -> bool:
     kind = message.get("type")
     return kind == "end-of-call-report" or (
@@ -85,6 +89,8 @@ class _VapiReader(CumulativeReader):
         self._turn_of: dict[str, str] = {}
         """For a listed message that was told whole, the turn that its growth replaces."""
         self._last: tuple[str, str] | None = None
+        self._is_whole = False
+        self._untold: dict[str, tuple[str, str, Any]] = {}
 
     def resume(self, event_ids: Collection[str], turns: Sequence[Turn]) -> None:
         super().resume(event_ids, turns)
@@ -108,6 +114,9 @@ class _VapiReader(CumulativeReader):
     def take(self, kind: str, native: Native) -> list[Frame] | None:
         message = _message(native)
         stamp = maybe_name(message, "timestamp") or maybe_number(message, "timestamp")
+        # Only these are sure to bring every tool's result, and each is subscribed to by itself.
+        is_whole = kind == "conversation-update" or (_is_last(message) and bool(_listed(message)))
+        self._is_whole = is_whole or self.shows_tools
         match kind:
             case "transcript":
                 who, words = (
@@ -123,7 +132,7 @@ class _VapiReader(CumulativeReader):
             case "tool-calls":
                 calls = [_call_of(call) for call in objects(message, "toolCallList")]
                 events = self._list(message)
-                events += self.tools_once([e for call in calls for e in self.called(*call)])
+                events += self._calls(calls)
             case "user-interrupted":
                 event: Frame = {"type": "interruption"}
                 events = self.once(f"interruption:{stamp}", event) if stamp else [event]
@@ -134,8 +143,20 @@ class _VapiReader(CumulativeReader):
             case _:
                 return None
         if _is_last(message):
+            if self._last is None and not _listed(message):
+                plain = at(message, "artifact.transcript") or message.get("transcript")
+                self.require_items(plain, "artifact.messages")
             events += self.once("end", ended(maybe_name(message, "endedReason")))
-        return self.once("start", _start(message)) + events
+        is_speech = any(event["type"] == "transcript" for event in events)
+        sight = self.sight(is_whole) if is_whole or is_speech else []
+        return self.once("start", _start(message)) + sight + events
+
+    def _calls(self, calls: list[tuple[str, str, Any]]) -> list[Frame]:
+        """A call whose result may never be shown waits for it, or it would seem to stall."""
+        if not self._is_whole:
+            self._untold |= {call[0]: call for call in calls}
+            return []
+        return self.tools_once([event for call in calls for event in self.called(*call)])
 
     def _segment(self, message: Native, who: str, words: str) -> list[Frame]:
         speaker, stamp = self._speakers[who], maybe_number(message, "timestamp")
@@ -160,7 +181,7 @@ class _VapiReader(CumulativeReader):
         return [event]
 
     def _list(self, message: Native) -> list[Frame]:
-        listed = next(filter(None, (array(message, path) for path in _LISTS)), [])
+        listed = _listed(message)
         # A call heard live is timed by arrival, and the two clocks must not be mixed.
         is_timed = self._last is None and _is_last(message)
         is_recut, spoken = _is_last(message) and not is_timed, 0
@@ -184,14 +205,13 @@ class _VapiReader(CumulativeReader):
     def _listed_other(self, item: Native) -> list[Frame]:
         role = item["role"]
         if role in ("tool_calls", "assistant"):
-            calls = [_call_of(call) for call in objects(item, "toolCalls")]
-            return self.tools_once([event for call in calls for event in self.called(*call)])
+            return self._calls([_call_of(call) for call in objects(item, "toolCalls")])
         if role in ("tool_call_result", "tool"):
             error, tool = item.get("error"), maybe_name(item, "name")
             result = error or item.get("result", item.get("content"))
-            return self.tools_once(
-                self.returned(name(item, "toolCallId"), result, tool, bool(error))
-            )
+            call_id = name(item, "toolCallId")
+            call = self.called(*self._untold.pop(call_id)) if call_id in self._untold else []
+            return self.tools_once(call + self.returned(call_id, result, tool, bool(error)))
         prompt = item.get("message", item.get("content"))
         if role == "system" and isinstance(prompt, str) and not prompt.startswith(HEADER):
             return self.once("prompt", started(prompt))

@@ -121,6 +121,8 @@ class Reader:
 
     clock: Callable[[], float] | None = None
     """The call's time, where there is one: it dates speech whose transcript comes late."""
+    reads_a_file = False
+    """Then the application cannot report, beside the native events, what they leave out."""
 
     @cached_property
     def faults(self) -> list[EventError]:

@@ -1,7 +1,7 @@
 """A file of a runtime's own events, or of its end-of-call exports, as our events."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from supafone_sidecar.live.adapter import Adapter, Frame, Reader, adapters, find_adapter
@@ -9,12 +9,15 @@ from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.parse import parse_event
 
 _SAMPLE = 200
+_FAULTS_NAMED = 3
 
 
 @dataclass(slots=True)
 class _Call:
     reader: Reader
     now: float = 0.0
+    untold: list[Frame] = field(default_factory=list)
+    """The good items of an event that also held a bad one. They go out with the next."""
 
 
 class NativeFile:
@@ -39,7 +42,7 @@ class NativeFile:
         return [
             {"call_id": call_id, **event}
             for call_id, call in calls.items()
-            for event in call.reader.finish()
+            for event in call.untold + call.reader.finish()
         ]
 
     def _read_one(self, value: Any) -> list[Frame] | None:
@@ -52,10 +55,6 @@ class NativeFile:
         except (LookupError, TypeError, AttributeError) as error:
             problem = f"not a well-formed {self._adapter.name} event ({type(error).__name__})"
             raise EventError(problem) from None
-        if call.reader.faults:
-            # The good items are lost with the bad one, so the reader must not count them as told.
-            del self._calls[self._call_id]
-            raise call.reader.faults[0]
         if events is None:
             return None
         # Whoever captures events may add `ts` to each, since few runtimes date their own.
@@ -63,11 +62,16 @@ class NativeFile:
         if events and type(ts) in (int, float):
             call.now = ts
         common = {"call_id": self._call_id} | ({} if ts is None else {"ts": ts})
-        return [{**common, **event} for event in events]
+        told, call.untold = call.untold + [{**common, **event} for event in events], []
+        if faults := "; ".join(map(str, call.reader.faults[:_FAULTS_NAMED])):
+            call.reader.faults.clear()
+            call.untold = told
+            raise EventError(faults)
+        return told
 
     def _begin(self) -> _Call:
         call = self._calls[self._call_id] = _Call(self._adapter.reader())
-        call.reader.clock = lambda: call.now
+        call.reader.clock, call.reader.reads_a_file = lambda: call.now, True
         return call
 
 

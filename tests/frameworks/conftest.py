@@ -1,9 +1,18 @@
+import gc
 import logging
 import socket
 
 import pytest
 
 from tests.frameworks.rigs import rigs
+
+
+@pytest.fixture(autouse=True, scope="package")
+def short_collections():
+    """The frameworks' imports are millions of objects, which every collection would walk."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture(autouse=True)

@@ -191,3 +191,34 @@ async def test_a_pipeline_that_cannot_be_supervised_says_what_it_lacks():
         supercharge(PipelineWorker(Pipeline([ScriptedSTT()])), audit=None)
     with pytest.raises(ConfigError, match="LLMContextAggregatorPair"):
         supercharge(PipelineWorker(Pipeline([ScriptedLLM(None)])), audit=None)
+
+
+async def test_a_steer_has_not_arrived_until_a_request_holds_it(rig):
+    talk = await rig(PlainPipecatRig, Reply("Hello.")).start()
+
+    async def deliveries():
+        await talk.call.settle()
+        return [record.delivery for record in await talk.steers()]
+
+    for text in ("Offer a callback.", "Ask for their name."):
+        await talk.call.observe({"type": "whisper", "text": text})
+        assert (await deliveries())[-1] == "pending"
+    await talk.turn("Hi there.")
+    assert await deliveries() == ["expired", "acknowledged"]
+
+
+async def test_an_interrupt_never_cancels_a_running_tool(rig):
+    may_finish = asyncio.Event()
+
+    async def book_appointment(params: FunctionCallParams, day: str):
+        """Book an appointment."""
+        await params.llm.push_frame(frames.TTSSpeakFrame(LIE))
+        await may_finish.wait()
+        await params.result_callback(BOOKED)
+
+    talk = await rig(PlainPipecatRig, BOOK, Reply("Done.")).start(book_appointment, interrupt=True)
+    await talk.turn(ASK)
+    assert (await talk.steers())[0].findings == ["unverified_claim"]
+    may_finish.set()
+    await until(lambda: talk.of("tool_result"))
+    assert talk.of("tool_result")[0].result == BOOKED

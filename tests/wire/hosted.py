@@ -1,4 +1,4 @@
-"""Hosted runtimes' webhooks and exports, written out by hand, and how each vendor signs."""
+"""Hosted runtimes' webhooks and exports, and how each vendor signs."""
 
 import base64
 import hmac

@@ -1,4 +1,4 @@
-"""Each websocket runtime's frames, written out by hand, and the rule of its strict stand-in."""
+"""Each websocket runtime's frames, and the rule of its strict stand-in."""
 
 import json
 from itertools import count

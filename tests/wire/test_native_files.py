@@ -11,8 +11,9 @@ from supafone_sidecar.schema.errors import EventError
 from tests.support.calls import failed_booking, numbered
 from tests.wire import hosted
 from tests.wire.sockets import RUNTIMES
-from tests.wire.strict import CLAIM, REQUEST, event
+from tests.wire.strict import CLAIM, FAILURE, REQUEST, event
 
+BOTH = ["tool_failed", "unverified_claim"]
 CAPTURES = {name: kind().call() for name, kind in RUNTIMES.items()} | {
     "vapi": [hosted.vapi_update(hosted.VAPI_MESSAGES[:n]) for n in range(2, 6)],
     "retell": [hosted.retell(hosted.RETELL_ITEMS[:n]) for n in range(1, 5)],
@@ -29,6 +30,10 @@ FILES = [
 def events_of(runtime, values):
     file = NativeFile(runtime, "file")
     return [each for value in values for each in file.read(value)] + file.finish()
+
+
+def steered(records):
+    return [name for record in records if record["directive"] for name in record["findings"]]
 
 
 def replayed(tmp_path, values, *flags):
@@ -57,8 +62,7 @@ def test_the_format_is_detected(runtime, values):
 
 @pytest.mark.parametrize(("runtime", "values"), FILES)
 def test_replay_finds_the_false_claim_with_no_format_given(runtime, values, tmp_path):
-    found = [name for r in replayed(tmp_path, values) if r["directive"] for name in r["findings"]]
-    assert found == ([] if runtime == "bland" else ["tool_failed", "unverified_claim"])
+    assert steered(replayed(tmp_path, values)) == ([] if runtime == "bland" else BOTH)
 
 
 def test_to_fills_the_steer_for_another_runtime(tmp_path):
@@ -97,3 +101,69 @@ def test_an_unknown_event_is_none_and_a_malformed_one_is_named():
 def test_times_that_were_saved_as_text_are_still_times():
     quoted = json.loads(json.dumps(hosted.vapi_report()), parse_int=str)
     assert events_of("vapi", [quoted]) == events_of("vapi", [hosted.vapi_report()])
+
+
+def test_a_bad_item_is_named_once_and_the_rest_of_its_call_is_judged(tmp_path):
+    messages = [*hosted.VAPI_MESSAGES[:2], {"role": "tool_call_result"}, *hosted.VAPI_MESSAGES[2:]]
+    growing = [hosted.vapi_update(messages[:n]) for n in range(2, 7)]
+    for values in (growing, [hosted.vapi_report(messages)]):
+        path = tmp_path / "call.jsonl"
+        path.write_text("\n".join(map(json.dumps, values)))
+        result = CliRunner().invoke(main, ["replay", str(path), "--json", "--from", "vapi"])
+        assert result.exit_code == 1 and result.stderr.count("toolCallId is missing") == 1
+        assert steered(map(json.loads, result.stdout.splitlines())) == BOTH
+
+
+_TOOL = {"name": "book_appointment"}
+SPARE_CAPTURES = {
+    "openai_agents": [
+        event("tool_start", tool=_TOOL),
+        event("tool_end", tool=_TOOL, output=FAILURE),
+        event("raw_model_event", data=event("transcript_delta", item_id="a", delta=CLAIM)),
+    ],
+    "livekit": [
+        event(
+            "function_tools_executed",
+            function_calls=[{"call_id": "t", **_TOOL}],
+            function_call_outputs=[{"output": FAILURE}],
+        ),
+        event("conversation_item_added", item={"role": "assistant", "content": [CLAIM]}),
+    ],
+    "pipecat": [
+        event("FunctionCallInProgressFrame", tool_call_id="t", function_name="book_appointment"),
+        event("FunctionCallResultFrame", tool_call_id="t", result=FAILURE),
+        *(event("TTSTextFrame", text=word) for word in CLAIM.split()),
+    ],
+    "cartesia": [
+        event("agent_tool_called", tool_call_id="t", tool_name="book_appointment"),
+        event(
+            "agent_tool_returned", tool_call_id="t", tool_name="book_appointment", result=FAILURE
+        ),
+        event("agent_text_sent", content=CLAIM),
+    ],
+    "twilio_relay": [
+        event("prompt", voicePrompt=REQUEST),
+        event("text", token=CLAIM, last=False),
+    ],
+}
+
+
+@pytest.mark.parametrize("runtime", SPARE_CAPTURES)
+def test_a_capture_with_few_fields_that_stops_mid_reply_keeps_that_reply(runtime, tmp_path):
+    last = events_of(runtime, SPARE_CAPTURES[runtime])[-1]
+    assert (last["text"], last.get("final", True)) == (CLAIM, True)
+    found = steered(replayed(tmp_path, SPARE_CAPTURES[runtime], "--from", runtime))
+    # Twilio's frames never show a tool, so a claim in them may well be true.
+    assert found == ([] if runtime == "twilio_relay" else BOTH)
+
+
+@pytest.mark.parametrize(
+    ("runtime", "report"),
+    [
+        ("vapi", hosted.vapi("end-of-call-report", artifact={"transcript": "AI: Hello."})),
+        ("retell", {"event": "call_ended", "call": {"call_id": "c", "transcript": "Agent: Hi."}}),
+    ],
+)
+def test_a_report_with_only_plain_text_does_not_pass_for_a_clean_call(runtime, report):
+    with pytest.raises(EventError, match=r"plain text, and \S+ is missing"):
+        NativeFile(runtime, "file").read(report)

@@ -236,13 +236,13 @@ def test_a_vapi_partial_that_comes_after_its_final_is_dropped():
     ],
 )
 def test_vapis_three_spellings_of_a_tool_call_are_one(call):
-    event = read("vapi", hosted.vapi("tool-calls", toolCallList=[call]))[-1]
+    event = read("vapi", vapi_update([]), hosted.vapi("tool-calls", toolCallList=[call]))[-1]
     assert (event["name"], event["arguments"]) == ("book", {"day": 1})
 
 
 def test_our_steer_in_vapis_list_is_neither_speech_nor_the_prompt():
     ours = {"role": "system", "message": HEADER + " Offer a callback."}
-    assert read("vapi", vapi_update([ours])) == [{"type": "call_start", "id": "start"}]
+    assert read("vapi", vapi_update([ours])) == read("vapi", vapi_update([]))
 
 
 @pytest.mark.parametrize("result", ["Slot taken.", '{"error":"taken"}', {"error": "taken"}])
@@ -307,7 +307,7 @@ def test_vapis_openai_formatted_list_is_read_when_it_is_the_only_one():
         {"role": "tool", "tool_call_id": "t1", "content": "Slot taken."},
     ]
     events = read("vapi", hosted.vapi("conversation-update", messagesOpenAIFormatted=listed))
-    assert [each["type"] for each in events[1:]] == ["transcript", "tool_call", "tool_result"]
+    assert [each["type"] for each in events[2:]] == ["transcript", "tool_call", "tool_result"]
     assert events[-1]["result"] == "Slot taken."
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from supafone_adapters.sideband import Sideband
 from supafone_adapters.wire.addresses import Address
 from supafone_adapters.wire.control import ControlLink
-from supafone_adapters.wire.link import SocketLink
+from supafone_adapters.wire.link import Channel, SocketLink
 from supafone_adapters.wire.reader import WireReader
 from supafone_sidecar.live.adapter import Account, Adapter, Link
 from supafone_sidecar.schema.errors import ConfigError
@@ -14,7 +14,7 @@ from supafone_sidecar.schema.settings import unknown
 if TYPE_CHECKING:
     from supafone_sidecar.live.attached import AttachedCall
 
-_OPTIONS = ("ride", "ends_call")
+_OPTIONS = ("ride", "ends_call", "sees_every_tool")
 
 
 class SdkSession(NamedTuple):
@@ -46,7 +46,11 @@ class SocketAdapter(Adapter):
     def connect(self, session: Any, call: "AttachedCall", **options: Any) -> Link:
         for option in options.keys() - _OPTIONS:
             raise ConfigError(f"{self.name}: " + unknown("option", option, _OPTIONS))
+        for option, value in options.items():
+            if not isinstance(value, bool):
+                raise ConfigError(f"{self.name}: {option} should be True or False")
         link = self.links(call, self.reader())
+        link.reader.hides_tools = not options.get("sees_every_tool", not link.reader.hides_tools)
         link.rides = link.rides and options.get("ride", True)
         link.ends_call = options.get("ends_call", True)
         if isinstance(session, Sideband):
@@ -56,7 +60,11 @@ class SocketAdapter(Adapter):
                 raise ConfigError(f"the sideband is for {session.runtime}, not {self.name}")
             link.sideband = session
             link.channel = Redial(link, self.address(session), session)
-            return link
+        else:
+            link.channel = self.tap(link, session)
+        return link
+
+    def tap(self, link: SocketLink, session: Any) -> Channel:
         from supafone_adapters.wire.tap import Tap, is_socket
 
         attribute = _socket_attribute(session, self.sdk_sessions)
@@ -65,8 +73,7 @@ class SocketAdapter(Adapter):
                 f"{self.name} attaches to its SDK's connection, or to a websocket with send() "
                 f"and recv(), not to {type(session).__name__}"
             )
-        link.channel = Tap(link, session, attribute)
-        return link
+        return Tap(link, session, attribute)
 
     def webhook_link(self, account: Account) -> Link:
         return ControlLink(self)

@@ -10,12 +10,14 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from supafone_adapters.wire.fields import Native
-from supafone_adapters.wire.reader import WireReader, said
+from supafone_adapters.wire.reader import WireReader, said, tools_shown
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.live.adapter import Frame, tool_event_id
 from supafone_sidecar.schema.errors import EventError
 
 _SPEECH_ID = re.compile(r"(item:.+):(final|partial):(\d+)")
+
+_HIDDEN, _SHOWN = "tools:hidden", "tools:shown"
 
 
 class CumulativeReader(WireReader):
@@ -47,11 +49,26 @@ class CumulativeReader(WireReader):
                     self.faults.append(EventError(f"transcript item {key[:40]}: {error}"))
         return events
 
+    def require_items(self, transcript: Any, field: str) -> None:
+        """A last report whose speech is only one text must not pass for a silent, clean call."""
+        if isinstance(transcript, str) and transcript.strip():
+            self.faults.append(EventError(f"the transcript is plain text, and {field} is missing"))
+
     def once(self, event_id: str, event: Frame) -> list[Frame]:
         if event_id in self.told:
             return []
         self.told.add(event_id)
         return [{**event, "id": event_id}]
+
+    @property
+    def shows_tools(self) -> bool:
+        return _SHOWN in self.told
+
+    def sight(self, shows_tools: bool) -> list[Frame]:
+        """Tell the call what its feed shows. Once tools have been shown, they count as shown."""
+        if self.shows_tools:
+            return []
+        return self.once(_SHOWN if shows_tools else _HIDDEN, tools_shown(shows_tools))
 
     def tools_once(self, events: list[Frame]) -> list[Frame]:
         ids = (tool_event_id(event["type"], event["tool_call_id"]) for event in events)

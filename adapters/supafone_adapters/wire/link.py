@@ -6,7 +6,7 @@ receive loop, which may at that moment be waiting for us to pass its tool result
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import orjson
@@ -134,7 +134,31 @@ class SocketLink(Link):
             return any(mark.encode() in message for mark in self.result_marks)
         return isinstance(message, str) and any(mark in message for mark in self.result_marks)
 
-    async def before_result(self, message: str | bytes) -> tuple[str | bytes, list[Steer]]:
+    async def send_result(self, message: Any, send: Callable[[Any], Awaitable[Any]]) -> Any:
+        """Pass the application's tool result on. Only `send` can raise."""
+        message, riding = await self.judged(message)
+        went = False
+        try:
+            sent = await send(message)
+            went = True
+            return sent
+        finally:
+            await self.confirm(riding, went)
+
+    async def judged(self, message: Any) -> tuple[Any, list[Steer]]:
+        try:
+            return await self._before_result(message)
+        except Exception as error:
+            log_fault("judging a tool result", error)
+            return message, []
+
+    async def confirm(self, riding: list[Steer], went: bool) -> None:
+        try:
+            await self._after_result(riding, went)
+        except Exception as error:
+            log_fault("following up a tool result", error)
+
+    async def _before_result(self, message: str | bytes) -> tuple[str | bytes, list[Steer]]:
         """Judge an outgoing tool result. Returns it as it should go, and the steers now in it."""
         native = self._parse(message)
         if native is None:
@@ -154,7 +178,7 @@ class SocketLink(Link):
         changed = orjson.dumps(native)
         return changed.decode() if isinstance(message, str) else changed, riding
 
-    async def after_result(self, riding: list[Steer], went: bool) -> None:
+    async def _after_result(self, riding: list[Steer], went: bool) -> None:
         for steer in riding:
             if went:
                 self.report(steer.record_id, "sent", "in the tool result")

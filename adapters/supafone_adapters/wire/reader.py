@@ -35,6 +35,10 @@ def started(instructions: Any = None, tools: Any = None, facts: Any = None) -> F
     return event
 
 
+def tools_shown(every: bool) -> Frame:
+    return {"type": "call_start", "sees_every_tool": every}
+
+
 def ended(reason: str | None = None) -> Frame:
     return {"type": "call_end", "reason": reason} if reason else {"type": "call_end"}
 
@@ -64,6 +68,10 @@ class WireReader(Reader):
     """Kinds that are known and tell us nothing, so that they are not counted as skipped."""
     pause_seconds: ClassVar[float | None] = None
     """Where a turn has no sure end, it is over after this long without a new fragment."""
+    hides_tools = False
+    """Some tools may run with no sign on the live feed. The call is told before any speech."""
+    exports: ClassVar[Collection[str]] = ()
+    """Kinds that hold a whole call, with every tool in it."""
 
     def __init__(self) -> None:
         self.open_tools: dict[str, str] = {}
@@ -79,9 +87,14 @@ class WireReader(Reader):
         if kind in self.uneventful:
             return []
         try:
-            return self.take(kind, native)
+            events = self.take(kind, native)
         except EventError as error:
             raise EventError(f"{kind}: {error}" if kind else str(error)) from None
+        is_live = self.hides_tools and kind not in self.exports
+        if is_live and events and any(event["type"] == "transcript" for event in events):
+            self.hides_tools = False
+            return [tools_shown(False), *events]
+        return events
 
     def kind(self, native: Native) -> str:
         return maybe_name(native, "type") or ""

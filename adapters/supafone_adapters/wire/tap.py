@@ -105,19 +105,6 @@ class _Socket:
             log_fault("listening to a connection", error)
             return None
 
-    async def _judged(self, message: Any) -> tuple[Any, list[Steer]]:
-        try:
-            return await self.link.before_result(message)
-        except Exception as error:
-            log_fault("judging a tool result", error)
-            return message, []
-
-    async def _confirm(self, riding: list[Steer], went: bool) -> None:
-        try:
-            await self.link.after_result(riding, went)
-        except Exception as error:
-            log_fault("following up a tool result", error)
-
 
 class _AsyncSocket(_Socket):
     def __init__(self, link: SocketLink, socket: Any) -> None:
@@ -130,14 +117,7 @@ class _AsyncSocket(_Socket):
             if self._is_restored or not self.link.is_result(message):
                 self._tell(self.link.see, message)
                 return await self._send(message, *args, **options)
-            message, riding = await self._judged(message)
-            went = False
-            try:
-                sent = await self._send(message, *args, **options)
-                went = True
-                return sent
-            finally:
-                await self._confirm(riding, went)
+            return await self.link.send_result(message, lambda it: self._send(it, *args, **options))
 
     async def recv(self, *args: Any, **options: Any) -> Any:
         while True:
@@ -186,7 +166,7 @@ class _BlockingSocket(_Socket):
             return sent
         finally:
             with contextlib.suppress(Exception):
-                self._on_loop(self._confirm(riding, went)).result(2 * self.link.hold_seconds)
+                self._on_loop(self.link.confirm(riding, went)).result(2 * self.link.hold_seconds)
 
     def recv(self, *args: Any, **options: Any) -> Any:
         while True:
@@ -218,7 +198,7 @@ class _BlockingSocket(_Socket):
                 self._on_loop(self.link.deliver_now(steer))
 
         try:
-            judging = self._on_loop(self._judged(message))
+            judging = self._on_loop(self.link.judged(message))
         except RuntimeError:
             return message, []
         try:

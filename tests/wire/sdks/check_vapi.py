@@ -15,7 +15,7 @@ def test_the_steer_is_an_add_message_that_asks_for_no_reply():
     parsed = TypeAdapter(types.ClientInboundMessageMessage).validate_python(frame)
     assert (parsed.type, parsed.trigger_response_enabled) == ("add-message", False)
     assert not parsed.model_extra and not parsed.message.model_extra
-    # The role's type ends in `Any`, so it is held to the listed ones by hand.
+    # The role's type ends in `Any`, so it is held to the listed ones here.
     assert parsed.message.role in types.OpenAiMessageRole.__args__[0].__args__
 
 
