@@ -40,6 +40,8 @@ class LanguageMismatch(Reflex):
         self._caller = Listener()
         self._agent = "en"
         self._told = 0
+        self._lost = False
+        """The caller cannot follow the agent, so a bare name of a language is a request."""
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding | BeliefRevision]:
         if event.type == "call_start":
@@ -65,9 +67,9 @@ class LanguageMismatch(Reflex):
         heard, caller = hear(turn.text), self._caller
         hits = [hit for hit in heard.hits.get(self.name, ()) if not hit.guarded]
         before = caller.language
-        if request := asked_in_own_script(turn.text) or (hits and _request(hits, call)):
+        if request := asked_in_own_script(turn.text) or (hits and _request(hits, call, self._lost)):
             caller.choose(request, _REQUESTED, turn)
-            speaks_it, self._told = True, 0
+            speaks_it, self._told, self._lost = True, 0, False
         else:
             speaks_it = caller.weigh(turn, heard.words, lambda: agent_just("asks_name", call))
         if caller.language != before:
@@ -77,6 +79,7 @@ class LanguageMismatch(Reflex):
         if speaks_it and not self._matches(self._agent):
             yield from self._mismatch(call)
         elif any(hit.kind == "cannot" and last_named(hit.words) == self._agent for hit in hits):
+            self._lost = True
             asked = worded(self.name, "unknown", _CANNOT, Rank.FLOW, language=NAMES[self._agent])
             yield replace(asked, topic="language_unknown")
         elif caller.suspected and family(caller.suspected) != family(self._agent):
@@ -107,12 +110,13 @@ class LanguageMismatch(Reflex):
         return worded(self.name, kind, confidence, Rank.FLOW, evidence=evidence, language=language)
 
 
-def _request(hits: list[Hit], call: CallState) -> str | None:
+def _request(hits: list[Hit], call: CallState, is_lost: bool) -> str | None:
     refused = {last_named(hit.words) for hit in hits if hit.kind == "cannot"}
     for hit in hits:
         code = last_named(hit.words)
         if code not in refused:
             is_in_english = NAMES[code].lower() in hit.words
-            if hit.kind == "request" or not is_in_english or agent_just("asks_language", call):
+            is_plain = hit.kind == "request" or is_lost or not is_in_english
+            if is_plain or agent_just("asks_language", call):
                 return code
     return None

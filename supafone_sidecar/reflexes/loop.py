@@ -6,7 +6,7 @@ from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.questions import asks_to_repeat, is_same, point_of
+from supafone_sidecar.reflexes.questions import asks_to_repeat, dictation, is_same, point_of
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 
@@ -18,10 +18,15 @@ _WAY_OUT = "If that does not work, offer a person."
 class _Asked:
     point: tuple[bytes, ...]
     turn: Turn
+    dictated: str = ""
+    """The letters and digits that the caller answered with, if the answer was spelt out."""
 
 
 class Loop(Reflex):
-    """Anything that moves the call on, such as a write that succeeds, starts the count again."""
+    """Anything that moves the call on, such as a write that succeeds, starts the count again.
+
+    Each kind of loop is steered once a call. If it comes round again, only the application is told.
+    """
 
     name = "loop"
     cues = frozenset({"agent", "stage", "tool_call", "tool_result"})
@@ -31,6 +36,7 @@ class Loop(Reflex):
         self._repeats = control.repeats or _REPEATS
         self._asked: list[_Asked] = []
         self._stages: list[tuple[str, str]] = []
+        self._raised: dict[str, int] = {}
 
     def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
         finding = None
@@ -39,14 +45,20 @@ class Loop(Reflex):
         elif event.type == "stage":
             finding = self._stage(event.stage, call)
         elif event.type == "tool_call" and call.tool:
+            # A retry may yet work, so it is judged by its answer, unless none ever comes.
+            finding = self._tool(call.tool, call) if len(call.ledger.pending) > 1 else None
+        elif call.tool:
+            if call.tool.state == "succeeded":
+                self._progress(call.tool, call)
             finding = self._tool(call.tool, call)
-        elif call.tool and call.tool.state == "succeeded":
-            self._progress(call.tool, call)
         return (finding,) if finding else ()
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        # Had the turn asked again, it would have raised the finding again.
-        return True if finding.topic == "loop:question" else None
+        if finding.topic != "loop:question":
+            return None
+        point = point_of(turn.text)
+        asked = (each for each in self._asked if each.turn.event_id in finding.evidence)
+        return not (point and any(is_same(point, each.point) for each in asked))
 
     def _question(self, turn: Turn, call: CallState) -> Finding | None:
         point = point_of(turn.text)
@@ -60,9 +72,13 @@ class Loop(Reflex):
             # With no word from the caller in between, or at their request, a repeat is no fault.
             if reply is None or reply.seq < same[-1].turn.seq or asks_to_repeat(reply.text):
                 return None
+            same[-1].dictated = dictation(reply.text)
         kept = [each for each in self._asked[2 - 2 * self._repeats :] if each.turn is not turn]
         self._asked = [*kept, _Asked(tuple(point), turn)]
-        if len(same) + 1 < self._repeats:
+        # Spelling is often misheard or given in pieces, so a new attempt at it counts half.
+        attempts = {each.dictated for each in same} - {""}
+        is_retried = len(attempts) == sum(bool(each.dictated) for each in same)
+        if len(same) + 1 - is_retried * len(attempts) / 2 < self._repeats:
             return None
         return self._finding(
             "question",
@@ -98,7 +114,7 @@ class Loop(Reflex):
             if earlier is use:
                 continue
             if earlier.name == use.name and earlier.arguments == use.arguments:
-                if same and same[-1].result_event and earlier.result != same[-1].result:
+                if earlier.result != use.result or _was_asked_for(earlier, use, call):
                     break
                 same.append(earlier)
             elif earlier.writes and earlier.state == "succeeded":
@@ -122,9 +138,22 @@ class Loop(Reflex):
         ):
             self._asked = []
 
-    def _finding(self, what: str, times: int, tactical: str, evidence: list[str]) -> Finding:
+    def _finding(self, what: str, times: int, tactical: str, evidence: list[str]) -> Finding | None:
+        before = self._raised.get(what, 0)
+        self._raised[what] = before + 1
+        if before > 1:
+            return None
         confidence = min(0.95, 0.75 + 0.1 * (times - self._repeats))
         topic = f"{self.name}:{what}"
+        tactical = "" if before else tactical
         return Finding(
             self.name, confidence, Rank.FLOW, tactical, evidence=tuple(evidence), topic=topic
         )
+
+
+def _was_asked_for(earlier: ToolUse, use: ToolUse, call: CallState) -> bool:
+    """A look-up that worked may be made afresh for each thing that the caller says."""
+    if use.state != "succeeded" or use.writes:
+        return False
+    reply = call.turns.last("caller")
+    return reply is not None and reply.seq > earlier.seq

@@ -26,6 +26,9 @@ _TAGS = _words(
     think how about suit acceptable all everything details book reserve try reservation"""
 )
 _NODS = _TAGS | _words("yes no got go mm hmm uh huh mhm perfect welcome understood see bye hello")
+_PIECE = re.compile(r"[a-z]|\w*\d\w*|zero|oh|one|two|three|four|five|six|seven|eight|nine|double")
+_MARKS = str.maketrans(".,;:!?-", "       ")
+_NOT_HEARD = _words("not hear pardon afraid")
 _MOVES_ON = _words("else next another further other additional")
 _SAY_AGAIN = re.compile(
     r"\b(?:repeat|say (?:that|it) again|come again|pardon|one more time|what was that"
@@ -50,6 +53,8 @@ def point_of(text: str) -> set[bytes] | None:
             return words if len(words) <= _MOST_WORDS else None
     words = set(said.translate(_SPACES).split())
     words -= _FILLER
+    if words <= _NOT_HEARD and asks_to_repeat(text):
+        return {b"pardon"}
     is_slight = len(words) < 2 or words <= _TAGS
     if is_slight and not words.isdisjoint(_NODS):
         return None
@@ -64,6 +69,14 @@ def is_same(one: set[bytes], other: tuple[bytes, ...]) -> bool:
         return False
     # Reading back a different time or count is a different question.
     return not any(word[:1].isdigit() for word in {*one, *other} - shared)
+
+
+def dictation(text: str) -> str:
+    """An answer that is spelt out or read out, in one spelling; empty for any other."""
+    words = text[:_TAIL].replace("’", "'").lower().replace("'", "").translate(_MARKS).split()
+    pieces = [word for word in words if _PIECE.fullmatch(word)]
+    is_dictated = len(pieces) * 3 >= len(words) and not {"i", "a"}.issuperset(pieces)
+    return "".join(pieces) if is_dictated else ""
 
 
 def asks_to_repeat(text: str) -> bool:

@@ -14,7 +14,7 @@ from supafone_sidecar.reflexes.figures.figure import Figure, Mismatch
 from supafone_sidecar.reflexes.figures.identifiers import judge_identifier
 from supafone_sidecar.reflexes.figures.moments import judge_moment
 from supafone_sidecar.reflexes.figures.reading import read_figures
-from supafone_sidecar.reflexes.figures.record import Prompt, Record
+from supafone_sidecar.reflexes.figures.record import Memo, Record
 from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
@@ -35,7 +35,7 @@ class ValueMismatch(Reflex):
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
         self._spoken: dict[int, bool] = {}
-        self._prompt = Prompt()
+        self._memo = Memo()
 
     def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
         turn = call.turn
@@ -44,7 +44,7 @@ class ValueMismatch(Reflex):
         text = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:]
         # Before any tool, only an amount matters: it may be part of a later total.
         is_worth_reading = _has_record(call) or "$" in text or "dollar" in text
-        record = _read(text, call, self._prompt) if is_worth_reading else None
+        record = _read(text, call, self._memo) if is_worth_reading else None
         mismatches = []
         if record:
             mismatches = list(
@@ -59,7 +59,7 @@ class ValueMismatch(Reflex):
         return (_finding(mismatches, call, "spoken", turn.key),) if mismatches else ()
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:
-        record = _read(sentence, call, self._prompt)
+        record = _read(sentence, call, self._memo)
         mismatches = list(self._judge(record.figures, record)) if record else []
         mismatches = mismatches or self._agreed_to(sentence, record, call, call.turns.all[-1:])
         return _finding(mismatches, call, "unspoken", "") if mismatches else None
@@ -98,7 +98,7 @@ class ValueMismatch(Reflex):
         text = asked[0].text
         if not (may_hold_figures(text[:400], call.belief.language) and is_check(text)):
             return []
-        record = _read(text, call, self._prompt)
+        record = _read(text, call, self._memo)
         found = self._judge(record.figures, record) if record else ()
         return [each for each in found if each.confidence >= SURE]
 
@@ -142,12 +142,12 @@ def _has_record(call: CallState) -> bool:
     return bool(call.ledger.uses) or call.facts is not None
 
 
-def _read(text: str, call: CallState, prompt: Prompt) -> Record | None:
+def _read(text: str, call: CallState, memo: Memo) -> Record | None:
     text, language = text[:_MOST_CHARS], call.belief.language
     if not may_hold_figures(text, language):
         return None
     figures, in_digits = read_figures(_MASK.sub("…", text) if "[" in text else text, language)
-    return Record(call, prompt, in_digits, figures) if figures else None
+    return Record(call, memo, in_digits, figures) if figures else None
 
 
 def _finished(record: Record) -> list[Figure]:

@@ -27,6 +27,8 @@ def borderline():
     """Words that leave a doubt. Chosen afresh, so that new weights do not break these tests."""
     mild = ["It does not work.", "It failed again.", "I can't believe it.", "That is a problem."]
     mild += ["Nothing happens.", "It keeps asking me.", "I tried that.", "It's the same."]
+    mild += ["It is broken again.", "That is not good.", "Why is it like this?", "Same thing."]
+    mild += ["It keeps failing.", "I did that.", "That is a shame.", "It is still there."]
     return next(caller(text) for text in mild if 0.3 <= confidence(caller(text)) < 0.5)
 
 

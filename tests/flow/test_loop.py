@@ -72,12 +72,43 @@ def test_going_back_and_forth_between_stages_is_a_loop():
 
 def test_the_same_tool_call_with_the_same_answer_is_a_loop():
     (record,) = loops(*lookups("packing", "packing", "packing"))
-    assert record.evidence == ["e1", "e3", "e5"]
+    assert record.evidence == ["e1", "e3", "e6"]
 
 
-def test_a_loop_that_ignores_its_steers_is_escalated_and_not_steered_again():
-    records = loops(
-        *talk(ASKS[:1] * 6), contract={"cooldown_seconds": 0, "reflexes": {"caller_upset": False}}
-    )
-    assert records[-1].escalated
-    assert records[-1].outcome == "suppressed"
+def test_a_loop_is_steered_once_and_then_only_the_application_is_told():
+    contract = {"cooldown_seconds": 0, "reflexes": {"caller_upset": False}}
+    records = loops(*talk(ASKS[:1] * 9), contract=contract)
+    assert [(r.outcome, r.alert) for r in records] == [("accepted", True), ("suppressed", True)]
+
+
+def test_not_hearing_the_caller_three_times_is_a_loop():
+    turns = ["Sorry, I didn't catch that.", "Could you say that again?", "I did not hear you."]
+    assert len(loops(*talk(turns, reply="billing"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("replies", "is_loop"),
+    [
+        (["b 3", "j zero", "z w"], False),
+        (["5521", "it's 5521", "5521"], True),
+        (["i did", "i have", "i said so"], True),
+        (["b 3", "d 3", "p 3", "e 3", "v 3"], True),
+    ],
+)
+def test_a_new_attempt_at_spelling_gets_more_room(replies, is_loop):
+    events = [event for reply in replies for event in talk(["What's your postcode?"], reply)]
+    assert bool(loops(*events)) == is_loop
+
+
+def test_a_retry_that_works_is_no_loop():
+    assert loops(*lookups({"error": "timeout"}, {"error": "timeout"}, "shipped")) == []
+
+
+def test_a_look_up_for_each_new_question_is_no_loop():
+    call, tools = Played(), lookups("shipped", "shipped", "shipped")
+    for n, asked in enumerate(["Has it left?", "When will it come?", "Who carries it?"]):
+        assert call.findings(caller(asked), *tools[2 * n : 2 * n + 2]) == []
+
+
+def test_requests_that_are_never_answered_are_a_loop():
+    assert len(loops(*lookups("a", "a", "a")[::2])) == 1

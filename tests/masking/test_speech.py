@@ -45,6 +45,8 @@ def masked(*turns, redactor=None):
         spoken(CARD).replace(" ", "-"),
         "four five three nine uh one four double eight um oh three four three then 6467",
         "forty five thirty nine fourteen eighty eight oh three forty three sixty-four sixty seven",
+        "four five three nine one for ate eight zero three for three six for six seven",
+        "4539 okay 1488 sorry 0343 6467",
         "4539 and 1488 and 0343 and 6467",
         "cuatro cinco tres nueve uno cuatro ocho ocho cero tres cuatro tres seis cuatro seis siete",
         "vier fünf drei neun eins vier acht acht null drei vier drei sechs vier sechs sieben",
@@ -248,3 +250,18 @@ PARTS += ["my", "$12", "ending in", "password is", "a1", ".", "and", "order", "1
 def test_masking_a_masked_call_changes_nothing(turns):
     once = masked(*(caller(" ".join(words)) for words in turns))
     assert masked(*map(caller, once)) == once
+
+
+def test_a_card_that_the_caller_offers_is_masked_from_its_first_piece():
+    turns = masked(caller("let me give you my visa"), agent("Sure."), caller("4539 1488"))
+    assert turns[-1] == "[card]"
+
+
+def test_a_digit_misheard_near_the_end_does_not_hide_a_card():
+    said = f"{spoken('60110009901394')} to four"
+    assert masked(caller(said)) == ["[card ending 9424]"]
+
+
+def test_for_and_to_after_a_card_stay_words():
+    (text,) = masked(caller(f"{spoken(CARD)} for two nights"))
+    assert text == "[card ending 6467] for two nights"

@@ -42,10 +42,11 @@ UNLABELLED = {
     "opt_out": {"newsletter_subscription"},
 }
 OWN_WEIGHT, JOINED_WEIGHT, JOINED_COPIES = 2.0, 0.35, 6
-SUPPORT_WEIGHT, REDDIT_WEIGHT, REDDIT_MOOD_WEIGHT = 0.25, 0.1, 0.12
+# Reddit teaches gloom about anything, which is not upset with the call, so it weighs little.
+SUPPORT_WEIGHT, REDDIT_WEIGHT, REDDIT_MOOD_WEIGHT = 0.25, 0.1, 0.04
 STRENGTH, SMALLEST_WEIGHT, FOLDS = 1.0, 0.05, 3
 # The examples are half positive and real calls are not, so calibration assumes these shares.
-POSITIVE_SHARES, USUAL_SHARE = {"caller_upset": 0.22, "human_requested": 0.25}, 0.15
+POSITIVE_SHARES, USUAL_SHARE = {"caller_upset": 0.17, "human_requested": 0.25}, 0.15
 # A larger value lets a feature take a larger weight. A few hundred examples would otherwise be
 # told apart by "this" and "the", which says nothing about the next caller.
 SENSE_VALUE, FUNCTION_WORD_VALUE = 1.3, 0.35
@@ -125,7 +126,7 @@ def value_of(feature: str) -> float:
     return FUNCTION_WORD_VALUE * len(words) if FUNCTION_WORDS.issuperset(words) else 1.0
 
 
-def fit(rows: list[Row], share: float, is_sparse: bool = False) -> dict[str, Any]:
+def fit(rows: list[Row], share: float) -> dict[str, Any]:
     seen = [features_of(row.text) for row in rows]
     counts = Counter(feature for found in seen for feature in found)
     vectoriser = DictVectorizer()
@@ -137,7 +138,7 @@ def fit(rows: list[Row], share: float, is_sparse: bool = False) -> dict[str, Any
 
     def fitted(part: Any) -> LogisticRegression:
         model = LogisticRegression(C=STRENGTH, solver="liblinear", intercept_scaling=10)
-        model.set_params(random_state=0, l1_ratio=float(is_sparse), tol=1e-3)
+        model.set_params(random_state=0, tol=1e-3)
         model.fit(x[part], y[part], sample_weight=weight[part])
         model.coef_[np.abs(model.coef_) < SMALLEST_WEIGHT] = 0
         return model
@@ -177,8 +178,6 @@ def main() -> None:
         heads[finding] = fit(
             [*own, *support_rows(finding, intents), *reddit_rows(finding, emotions)],
             POSITIVE_SHARES.get(finding, USUAL_SHARE),
-            # As good as a dense fit in cross-validation, with a twentieth of the weights.
-            is_sparse=finding == "caller_upset",
         )
         print(f"{finding}: {len(heads[finding]['weights']):,} weights")
     path = Path(callers.__file__).with_name("weights.json")

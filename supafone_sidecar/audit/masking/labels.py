@@ -29,6 +29,8 @@ _LABELS = {
         |(?:my|the)\ (?:credit\ |debit\ )?card\ is|long\ (?:card\ )?number|(?:16|sixteen).digits?
         |(?:numbers?|digits)(?:\ \w+|\ on\ the\ front)?{_OF_THE_CARD}
         |(?:read|give|tell|have|take|enter)\ (?:\w+\ )?(?:your|the)\ (?:credit\ |debit\ )?card
+        |(?:(?:read|give)\ you|here'?s|here\ is)\ my
+        \ (?:credit\ |debit\ )?(?:card|visa|amex|mastercard)
         |número\ d[eo]\ (?:\w+\ )?(?:tarjeta|cartão)|numéro\ de\ (?:\w+\ )?carte|\w*kartennummer""",
     "payment": r"card|visa|mastercard|amex|american\ express|cc|tarjeta|carte|cartão|kreditkarte",
 }

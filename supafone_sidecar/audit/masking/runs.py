@@ -39,8 +39,10 @@ _SCALES = {"hundred": 2, "thousand": 3}
 _PORTUGUESE = frozenset("dois três quatro sete oito nove meia".split())
 # "null" is also JSON's, and every result would be taken for speech.
 NUMBER_WORDS = frozenset(word.encode() for word in _NUMBERS if word != "null")
-_FILLERS = "uh uhh um umm er erm and then dash hyphen space y et e".split()
-JOINING_WORDS = frozenset(word.encode() for word in (*_FILLERS, *_TIMES, *_SCALES, "oh", "o"))
+_FILLERS = "uh uhh um umm er erm ah hmm okay ok sorry and then dash hyphen space y et e".split()
+# What a recogniser may write for a digit. They count only in the midst of spoken digits.
+_MISHEARD = {"oh": "0", "o": "0", "won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}
+JOINING_WORDS = frozenset(word.encode() for word in (*_FILLERS, *_TIMES, *_SCALES, *_MISHEARD))
 
 # Figures whose form shows that they are something else: prices, dates, times, phone numbers.
 _OTHER_FORMS = (
@@ -91,7 +93,7 @@ def _digits(piece: str, pieces: list[str]) -> str:
         return piece if piece.isascii() else "".join(str(unicodedata.decimal(c)) for c in piece)
     if piece == "um":
         return "" if _PORTUGUESE.isdisjoint(pieces[:40]) else "1"
-    return "0" if piece in ("oh", "o") else _NUMBERS.get(piece, "")
+    return _MISHEARD.get(piece) or _NUMBERS.get(piece, "")
 
 
 @cache
@@ -100,7 +102,9 @@ def _pattern(spoken: bool) -> re.Pattern[str]:
     if spoken:
         words = "|".join(sorted([*_NUMBERS, *_TIMES, "oh"], key=len, reverse=True))
         first = rf"(?:\d+|\b(?:{words})\b)"
-        piece = rf"(?:\d+|(?:{words}|hundred|thousand|o)\b(?!'))"
+        digit = rf"(?:zero|one|two|three|four|five|six|seven|eight|nine|{'|'.join(_MISHEARD)})"
+        misheard = rf"(?<=[a-z] )(?:{'|'.join(_MISHEARD)})(?= {digit}(?: {digit}\b|[.,]|$))"
+        piece = rf"(?:\d+|(?:{words}|hundred|thousand|o)\b(?!')|{misheard})"
     else:
         first = piece = r"\d+"
     filler = rf"(?:(?:{'|'.join(_FILLERS)}){gap}){{0,2}}"

@@ -19,10 +19,13 @@ _LETTERS_A_POINT, _OWN_WORDS = 7, 3
 _SURE_GUESS = 0.7
 # English words in a foreign sentence are usual, and foreign grammar in an English one is not.
 _ENGLISH_IS_LENT = 0.2
-_IN_NAMES = PEOPLE.union(
+_PARTICLES = frozenset(
     "de del della di da das do dos du la las le los el al van von der den ter ten bin ibn san "
     "santa santo sao saint".split()
 )
+_IN_NAMES = PEOPLE | _PARTICLES
+_STREETS = frozenset("rue calle avenida rua plaza piazza camino paseo chemin boulevard".split())
+_NAME_WORDS = 6
 _COURTESIES = frozenset(
     "bonjour merci beaucoup bien oui il vous plait revoir hola gracias muchas por favor si adios "
     "danke bitte ja ciao grazie mille prego obrigado obrigada ola".split()
@@ -32,6 +35,7 @@ _ENGLISH = COMMON["en"]
 _OF_ANY_LANGUAGE = frozenset(
     word for words in COMMON.values() for word in words - _IN_NAMES if len(word) > 2
 )
+_GRAMMAR = frozenset(word for words in COMMON.values() for word in words if len(word) < 4)
 _NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001ffff]")
 _WHOLE_SYLLABLES = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
 _KANA, _HANGUL = re.compile(r"[\u3040-\u30ff]"), re.compile(r"[\uac00-\ud7af]")
@@ -60,6 +64,15 @@ def plain_words(words: list[str], text: str, language: str) -> int:
 def is_spelling(words: list[str], text: str) -> bool:
     pieces = sum(len(word) < 2 or not word.isalpha() for word in words)
     return pieces * 2 >= len(words) and not _has_other_script(text)
+
+
+def is_name(words: list[str]) -> bool:
+    """A person or a street, such as "anna van der berg": its particles are no grammar."""
+    if not 2 < len(words) <= _NAME_WORDS or _PARTICLES.isdisjoint(words[1:-1]):
+        return False
+    first = words[0]
+    is_surname = len(words) == 4 and words[1] in ("van", "von") and words[2] in _PARTICLES
+    return first in _STREETS or ((first in PEOPLE or is_surname) and first not in _GRAMMAR)
 
 
 def guess(text: str, current: str) -> Guess | None:

@@ -8,6 +8,7 @@ from supafone_sidecar.reflexes.callers.language_evidence import (
     Guess,
     could_be,
     guess,
+    is_name,
     is_spelling,
     plain_words,
 )
@@ -55,7 +56,7 @@ class Listener:
         self.suspected, words, text = None, words[:_READ_WORDS], turn.text[:_READ_CHARS]
         if known := plain_words(words, text, self.language):
             return self._confirm(turn, known)
-        if is_spelling(words, text):
+        if is_spelling(words, text) or is_name(words):
             return False
         alone = guess(text, self.language)
         if alone and self._is_current(alone):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 from supafone_sidecar.reflexes.figures import arithmetic
 from supafone_sidecar.reflexes.figures import vocabulary as v
@@ -51,6 +52,10 @@ def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mi
     rivals = amounts or _unnamed(said, record)
     if not rivals or record.hides("amount") or _is_known(said, record):
         return None
+    if in_cents := _as_cents(values, amounts):
+        if any(_is_near(said, int(one.value)) for one in in_cents):
+            return None
+        rivals = in_cents
     if _is_worked_out(said, record, rivals, spoken):
         return None
     if other := _other_charges(said):
@@ -58,6 +63,15 @@ def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mi
         if not rivals:
             return None
     return _weighed(said, record, rivals, is_money=bool(amounts))
+
+
+def _as_cents(values: list[int], amounts: list[Given]) -> list[Given]:
+    """Payment systems give cents without saying so. It shows when only that reading is in scale."""
+    if any(int(one.value) % 100 or not _is_far(values, one) for one in amounts):
+        return []
+    scaled = [replace(one, value=int(one.value) // 100) for one in amounts]
+    most = 2 if values[0] % 100 else 1
+    return scaled if any(_distance(values, one)[0] <= most for one in scaled) else []
 
 
 def _other_charges(said: Figure) -> set[str]:
@@ -100,11 +114,29 @@ def _weighed(said: Figure, record: Record, rivals: list[Given], is_money: bool) 
         confidence = 0.35
     found = mismatch(said, record, [x for x in rivals if x.age == rivals[0].age], confidence)
     # A wrong sum is not put right by quoting one of its parts.
-    is_far = _is_far(values, found.right)
-    is_one_of_many = rivals[0].age > 0 and len({x.field for x in record.given("amount")}) > 1
-    if is_far or (is_reckoned and len(fields) > 1) or (is_one_of_many and not is_slip):
-        found.is_only = False
+    is_sum = is_reckoned and len(fields) > 1
+    found.is_only = found.is_only and not is_sum and _is_surely_meant(said, record, found.right)
     return found
+
+
+def _is_surely_meant(said: Figure, record: Record, right: Given) -> bool:
+    """The speech hold says this value to the caller, so a likely guess is not enough."""
+    values, amounts = said.numbers, record.given("amount")
+    if _is_far(values, right):
+        return False
+    is_slip = _distance(values, right)[0] <= 1
+    fields = {one.field for one in amounts}
+    if len(fields) > 1 and len({one.value for one in amounts}) > _FEW:
+        # Among many items the figure may be a sum, or a slip of another item.
+        near = {one.value for one in amounts[:_MOST_RIVALS] if _distance(values, one)[0] <= 1}
+        return is_slip and right.age == 0 and len(near) == 1
+    if right.age == 0 or is_slip:
+        return True
+    # Later on, an amount to send is no misquote of the balance.
+    spoken = {word.rstrip("s") for word in said.before + said.after}
+    is_named = not spoken.isdisjoint(field_words(right) & v.MONEY)
+    asked = record.caller_texts[0] if record.caller_texts else ""
+    return len(fields) == 1 and (is_named or _ASKS_PRICE.search(asked) is not None)
 
 
 def _is_far(values: list[int], given: Given) -> bool:

@@ -25,7 +25,9 @@ _RELATIVE = re.compile(
     re.I,
 )
 _VAGUE_TIME = re.compile(r"\b(?:later|earlier|hours?|minutes|morning|afternoon|evening)\b", re.I)
-_ANY_TIME = re.compile(rb":\d\d(?<=\d:\d\d)|m\b(?<=[\d ][ap]m)|m\b(?<=[ap]\.m)|clock|noon|night")
+_ANY_TIME = re.compile(
+    rb':\d\d(?<=\d:\d\d)|m\b(?<=[\d ][ap]m)|m\b(?<=[ap]\.m)|clock|noon|night|"minute"'
+)
 _FRESH_TURNS = 2
 
 

@@ -16,22 +16,24 @@ from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
 
 # How far back figures are looked for, which keeps the cost of a long call constant.
 _TOOL_USES, _TURNS, _TURN_CHARS, _MOST_GIVEN = 24, 60, 2000, 6000
-_ROWS_APART, _MOST_BYTES = 10_000, 400_000
+_ROWS_APART, _MOST_BYTES, _MEMO_BYTES = 10_000, 400_000, 16_000
 
 
-class Prompt:
-    """The figures in the agent's instructions. They are long, so a call reads them only once."""
+class Memo:
+    """What a call reads only once: the agent's instructions, and each tool result."""
 
-    __slots__ = ("figures", "text")
+    __slots__ = ("figures", "sheets", "text")
 
     def __init__(self) -> None:
         self.text = ""
         self.figures: list[Figure] = []
+        self.sheets: dict[str, bytes] = {}
+        """Packed, by the id of the event that gave the result."""
 
 
 class Record:
-    def __init__(self, call: CallState, prompt: Prompt, text: str, figures: list[Figure]) -> None:
-        self.call, self._prompt, self.text, self.figures = call, prompt, text, figures
+    def __init__(self, call: CallState, memo: Memo, text: str, figures: list[Figure]) -> None:
+        self.call, self._memo, self.text, self.figures = call, memo, text, figures
         self.uses = [use for use in call.ledger.recent(_TOOL_USES) if use.result_event]
         self._dumps: list[bytes] = []
         self._kinds: dict[Kind, list[Given]] = {}
@@ -85,7 +87,7 @@ class Record:
     @cached_property
     def instructed(self) -> list[Figure]:
         """The operator's figures, from the agent's prompt."""
-        prompt, text = self._prompt, self.call.instructions or ""
+        prompt, text = self._memo, self.call.instructions or ""
         if prompt.text != text:
             figures = self._read(text[:20_000].splitlines())
             kept = [Figure(each.kind, each.values, "", [], each.after[:1]) for each in figures]
@@ -127,10 +129,14 @@ class Record:
     @cached_property
     def sheets(self) -> list[Sheet]:
         call, sheets, count = self.call, list[Sheet](), 0
+        known, room = self._memo.sheets, _MEMO_BYTES
+        self._memo.sheets = {}
         for use in self.uses:
-            sheet = Sheet(
-                use.result, use.result_event or "", self.age(use), len(sheets) * _ROWS_APART
-            )
+            source = use.result_event or ""
+            packed = known.get(source) or Sheet(use.result, source, 0).packed()
+            if len(packed) <= room:
+                self._memo.sheets[source], room = packed, room - len(packed)
+            sheet = Sheet.unpack(packed, source, self.age(use), len(sheets) * _ROWS_APART)
             sheets.append(sheet)
             count += len(sheet.figures)
             if count > _MOST_GIVEN or "all" in sheet.hidden:

@@ -1,9 +1,12 @@
 """The figures in one tool result, each with its kind, found from its shape and its keys."""
 
+import marshal
 import re
+import zlib
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import orjson
 
@@ -23,6 +26,11 @@ _MOMENT = re.compile(
 _PHONE = re.compile(r"\+?[\d(][\d ().-]{6,20}")
 _ONE_CODE = re.compile(r"#?[A-Za-z0-9][\w-]{3,39}")
 _HAS_FIGURE = re.compile(r"\d|day\b")
+_PART = re.compile(r"-?[0-9]{1,12}")
+_PACKED_DATE = re.compile(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)")
+_DATE_KEY = re.compile(r"date|day|expir|due|eta|start|end|until|arriv|depart|deliver|check")
+# How many of each make one dollar, pound or rupee.
+_PARTS = dict.fromkeys((*v.CENTS, "minor", "pennies", "paise"), 100) | {"micros": 1_000_000}
 MASKED = re.compile(r"\[[A-Za-z][\w ]{1,30}\]|<[A-Z_]{3,30}>|[*•█#]{3}|[Xx]{4}|REDACTED")
 
 
@@ -56,10 +64,28 @@ class Sheet:
         self._values = self._prose = 0
         self._walk(result, "", None, first_row, 0)
 
+    def packed(self) -> bytes:
+        """A small fraction of the sheet's size, and far quicker to `unpack` than to read again."""
+        figures = [(x.kind, x.value, x.text, x.field, x.row, x.zoned) for x in self.figures]
+        return zlib.compress(marshal.dumps((figures, self.names, self.hidden)), 1)
+
+    @classmethod
+    def unpack(cls, packed: bytes, source: str, age: int, first_row: int) -> Self:
+        sheet = cls(None, source, age)
+        figures, names, sheet.hidden = marshal.loads(zlib.decompress(packed))
+        sheet.names = [(first_row + row, name) for row, name in names]
+        sheet.figures = [
+            Given(kind, value, text, field, first_row + row, source, age, zoned)
+            for kind, value, text, field, row, zoned in figures
+        ]
+        return sheet
+
     def _walk(self, value: Any, field: str, kind: Kind | None, row: int, depth: int) -> None:
         self._values += 1
         if isinstance(value, str):
             self._string(value.strip(), field, kind, row, depth)
+        elif isinstance(value, dict) and len(value) < 5 and (whole := _joined(value)):
+            self._string(whole, field, "amount" if "nanos" in value else kind, row, depth)
         elif isinstance(value, dict):
             # A table of prices belongs to the row that holds it.
             if kind != "amount" or not field:
@@ -76,7 +102,7 @@ class Sheet:
                 inherited = kind if kind == "amount" else None
                 self._walk(item, f"{outer} /{name}", own or inherited, row, depth + 1)
         elif isinstance(value, list):
-            for item in value:
+            for item in _named_rows(value):
                 if self._is_full():
                     return
                 self._walk(item, field, kind, row, depth + 1)
@@ -99,8 +125,11 @@ class Sheet:
         if kind == "phone" or (kind == "code" and len(text) > 3 and text.isdigit()):
             self._add(kind, text, text, field, row)
         elif kind == "amount":
-            in_cents = "cent" in field or "minor" in field
-            self._add("amount", hundredths // 100 if in_cents else hundredths, "", field, row)
+            keys = field.replace("/", " ").split()
+            parts = next((_PARTS[word] for word in keys if word in _PARTS), 1)
+            self._add("amount", hundredths // parts, "", field, row)
+        elif (day := _PACKED_DATE.fullmatch(text)) and _DATE_KEY.search(field):
+            self._string("-".join(day.groups()), field, kind, row, 64)
         elif 1.4e9 < float(text) < 2.2e9 or 1.4e12 < float(text) < 2.2e12:
             # Seconds since 1970 say nothing of the caller's time zone.
             is_moment = kind != "code" and "creat" not in field and "updat" not in field
@@ -169,6 +198,34 @@ class Sheet:
         self, kind: Kind, value: Value, text: str, field: str, row: int, zoned: bool = False
     ) -> None:
         self.figures.append(Given(kind, value, text, field, row, self.source, self._age, zoned))
+
+
+def _joined(parts: dict[str, Any]) -> str | None:
+    """One figure that came in parts, as an amount in units and nanos does."""
+    if parts.keys().isdisjoint(("nanos", "month", "minute")):
+        return None
+    numbers = {key: int(str(x)) for key, x in parts.items() if _PART.fullmatch(str(x)[:20])}
+    match {key.removesuffix("s"): abs(number) for key, number in numbers.items()}:
+        case {"unit": units, "nano": nanos}:
+            return f"{units}.{nanos:09}"
+        case {"year": year, "month": month, "day": day} if len(parts) == 3:
+            return f"{year:04}-{month:02}-{day:02}"
+        case _ if numbers.keys() == parts.keys() == {"hour", "minute"}:
+            return f"{numbers['hour']:02}:{numbers['minute']:02}"
+    return None
+
+
+def _named_rows(rows: list[Any]) -> Iterable[Any]:
+    """A table whose first row names its columns, as objects. Any other list is left as it is."""
+    head = rows[0] if len(rows) > 1 else None
+    if type(head) is not list or not all(type(x) is str and not may_hold_figures(x) for x in head):
+        return rows
+    if len(set(head)) < len(head) or not any(_key.__wrapped__(name[:60])[1] for name in head[:40]):
+        return rows
+    return (
+        dict(zip(head, row, strict=True)) if type(row) is list and len(row) == len(head) else row
+        for row in rows[1:]
+    )
 
 
 def _counts_rows(total: Any, page: dict[str, Any]) -> bool:

@@ -43,6 +43,7 @@ MONEY = words(
     preço custa valor"""
 )
 MONEY_FIELDS = MONEY | CURRENCIES | CENTS | words("rate credit value shipping spend worth")
+MONEY_FIELDS |= words("amt bal totals amounts balances outstanding")
 # A field with one of these in its own key counts or names things, whatever else the key says.
 NOT_MONEY_FIELDS = words(
     """id ids number num count quantity qty code zip postcode year month day date time phone last
