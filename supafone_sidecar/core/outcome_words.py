@@ -36,6 +36,10 @@ _FAILED_PHRASE = re.compile(
     |^[45]\d\d(?:$|\ (?:internal|service|gateway|server|payment|gone|locked))
     |no\ (?:\w+\ ){0,2}(?:available|availability|found|left|match|matches|slots|seats|rooms|tables)
     |no\ (?:such|answer|response|hay|se\ (?:pudo|puede|ha\ podido|encontro))|^nothing\ was
+    |rolled\ back|(?:limit|quota|maximum|capacity)\ (?:\w+\ ){0,2}reached|in\ the\ past
+    |outside\ (?:of\ )?(?:\w+\ ){0,2}(?:hours|window|area|period)|^(?:wrong|bad|duplicate)
+    |^(?:\w+\ ){1,4}(?:must|should)\ (?:be|have|match)|can\ only\ be|^only\ (?:\w+\ ){1,4}can
+    |^(?:\w+\ )?(?:is\ )?(?:locked|blocked|restricted)$|no\ (?:capacity|permission|funds|stock)
     |(?:could|can|did|does)\ not|nao\ (?:foi|ha|pode)|aucune?\ \w+\ disponible|konnte\ nicht
     |keine?\ (?:\w+\ ){1,2}(?:verfugbar|frei|gefunden)|bereits\ (?:vergeben|belegt))\b""",
     re.VERBOSE,
@@ -52,7 +56,8 @@ _WAITING_STATUS = frozenset(
 _WAITING_PHRASE = re.compile(
     r"""\b(?:in\ (?:progress|review|bearbeitung|(?:the\ )?queue)|under\ review|on\ hold|not\ yet
     |being\ (?:processed|reviewed)|will\ be\ (?:processed|reviewed|confirmed)|for\ processing
-    |(?:requires?|needs?)\ (?:\w+\ )?(?:action|approval|confirmation|payment|review)|202\ accepted
+    |(?:requires?|needs?)\ (?:\w+\ )?(?:action|approval|confirmation|payment|review|capture)
+    |202\ accepted
     |(?:approval|confirmation|action)\ required|working\ on|in\ the\ background|is\ available
     |en\ (?:cola|proceso|curso|cours)|em\ (?:andamento|processamento|analise)|na\ fila)\b""",
     re.VERBOSE,
@@ -62,7 +67,7 @@ _SUCCEEDED = frozenset(
     reserved scheduled rescheduled created updated changed saved sent delivered paid refunded
     approved processed placed added charged transferred issued true exito exitoso exitosa confirmado
     confirmada reservado reservada succes reussi reussie confirme confirmee erfolgreich bestatigt
-    gebucht sucesso concluido agendado agendada""".split()
+    opened filed gebucht sucesso concluido agendado agendada""".split()
 )
 _CANCELLED = frozenset(
     """cancelled canceled voided cancelado cancelada annule annulee storniert abgebrochen""".split()
@@ -74,8 +79,8 @@ _FAULTS = frozenset(
 )
 _NEEDED = _SUCCEEDED | set(
     """found available allowed permitted possible enough valid authorized eligible supported exist
-    able accepted open disponible verfugbar moglich gefunden trouve encontrado encontrada possivel
-    disponivel posible""".split()
+    able accepted authenticated recognized recognised open disponible verfugbar moglich gefunden
+    trouve encontrado encontrada possivel disponivel posible""".split()
 )
 _CLAUSE_END = re.compile(r"[.!;\n](?:\s|$)")
 # "The room is booked. Try another time." is a refusal, whatever its first sentence seems to say.

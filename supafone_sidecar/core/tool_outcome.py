@@ -5,6 +5,7 @@ messages, and the envelopes around them. The rest is data, in which "error" is j
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -29,17 +30,19 @@ _ROLES = {
     "error": """error errors err errormessage errormsg errmsg errorcode errcode errno errortype
         errordescription errordetails errordetail exception fault failure failures failed declined
         rejected denied timeout timedout failurereason failurecode failuremessage declinecode
-        declinereason traceback usererrors validationerrors erreur erreurs fehler erro erros
+        declinereason refusalreason rejectionreason problems violations
+        traceback usererrors validationerrors erreur erreurs fehler erro erros
         errores""",
     "waiting": "pending queued processing inprogress async",
     "status": "status state outcome estado statut etat ergebnis resultado situacao",
     "code": "code statuscode httpstatus httpcode httpstatuscode responsecode",
-    "exit": "exitcode returncode",
+    "exit": "exitcode returncode rc",
     "count": "rowsaffected affectedrows rowcount matchedcount deletedcount updatedcount",
     "message": """message msg detail reason text confirmation title type mensaje nachricht meldung
         mensagem""",
     "envelope": """result results data response body output payload content structuredcontent value
-        json meta booking reservation appointment payment transaction refund transfer""",
+        json meta responsemetadata booking reservation appointment payment transaction refund
+        transfer""",
 }
 _ROLE = {key: role for role, keys in _ROLES.items() for key in keys.split()}
 _NOTHING = frozenset({"", "none", "null", "nil", "false", "no", "0", "n/a", "ok", "success"})
@@ -132,7 +135,7 @@ def _role(key: str) -> str | None:
     plain = key.lower().replace("_", "").replace("-", "")
     if role := _ROLE.get(plain) or _ROLE.get(plain.removeprefix("is").removeprefix("has")):
         return role
-    if plain.endswith(("status", "outcome", "result")):
+    if plain.endswith(("status", "outcome", "result", "resultcode")):
         return "side_status"
     return "flag" if plain.endswith(("success", "successful")) else None
 
@@ -162,7 +165,12 @@ def _read_text(text: str, kind: ToolKind) -> ToolState | None:
         return (
             "failed" if not _BROKEN.isdisjoint(opening) and read_message(text) == "failed" else None
         )
-    verdict = read_message(text)
+    if text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+        # A web page in place of an answer is mostly a proxy's or a login form's.
+        return read_message(_TAGS.sub(" ", text[:4000])) or "unknown"
+    verdict = read_message(_EMPTY_TAG.sub("", text[:1000]) if "/>" in text else text)
+    if verdict == "failed" and _is_what_was_asked(text, kind):
+        return "succeeded"
     if verdict == "cancelled" and (
         kind.action in ("cancel", "change", "refund") or not kind.action
     ):
@@ -170,6 +178,18 @@ def _read_text(text: str, kind: ToolKind) -> ToolState | None:
     return verdict
 
 
+def _is_what_was_asked(text: str, kind: ToolKind) -> bool:
+    """ "Declined" is how `decline_invite` succeeds, and "Card locked" how `freeze_card` does."""
+    words = words_of(text[:60])
+    if not 0 < len(words) <= 3 or not words[-1].endswith("ed") or "not" in words:
+        return False
+    if words[-1] in ("locked", "blocked", "restricted"):
+        return kind.action in ("cancel", "record") and len(words) <= 2
+    return words[-1] != "failed" and not kind.words.isdisjoint((words[-1][:-1], words[-1][:-2]))
+
+
+_TAGS = re.compile(r"<[^<>]*>")
+_EMPTY_TAG = re.compile(r"<[\w:]+ ?/>")
 _BROKEN = frozenset(
     "error exception traceback timeout timed unauthorized forbidden erreur fehler erro".split()
 )
@@ -217,7 +237,18 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
     verdict, hint = _gravest(stated), _gravest(hinted)
     if verdict == "succeeded" and hint in ("failed", "unknown") and _only_transport(fields):
         return hint
-    return verdict or hint
+    return verdict or hint or ("failed" if kind.writes and _is_error_body(fields) else None)
+
+
+def _is_error_body(fields: dict[str, Any]) -> bool:
+    """The shapes in which gRPC and FastAPI refuse, whatever words they use."""
+    if "message" in fields and fields.keys() <= {"code", "message", "details"}:
+        code = fields.get("code")
+        # 1 is also many an API's code for success.
+        return type(code) is int and 2 <= code <= 16
+    detail = fields.get("detail")
+    first = detail[0] if isinstance(detail, list) and detail else None
+    return isinstance(first, dict) and "loc" in first
 
 
 def _only_transport(fields: dict[str, Any]) -> bool:
@@ -239,7 +270,8 @@ def _read_status(value: Any, kind: ToolKind, is_record: bool, depth: int) -> Too
     if verdict == "unknown":
         # An order that is "pending" stays so when its address changes, and a return that is
         # "return requested" is all that was asked for.
-        is_own_state = is_record and kind.action == "change" and "pending" in value.lower()
+        is_its_own = is_record or "pending" in kind.words
+        is_own_state = is_its_own and kind.action == "change" and "pending" in value.lower()
         words = words_of(value[:60])
         asked = bool(words) and (words[0] in kind.words or words[0][:-2] in kind.words)
         filed = kind.action == "record" and words[-1:] in (["submitted"], ["received"])

@@ -43,7 +43,7 @@ class UnkeptPromise(Reflex):
         self._raised = Prohibitions()
 
     def notice(self, event: Event, call: CallState) -> Iterable[Finding]:
-        if not call.sees_tools:
+        if not (call.sees_tools and call.sees_every_tool):
             return ()
         if event.type == "tool_call" or event.type == "tool_result":
             return self._after_tool(call)

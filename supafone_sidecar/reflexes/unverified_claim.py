@@ -118,7 +118,7 @@ def _unverified(words: list[str], start: int, final: bool, call: CallState) -> U
             continue
         weighed.add(about)
         gap = gap_behind(claim, call, admits)
-        if gap is None:
+        if gap is None or (gap.use is None and not call.sees_every_tool):
             has_confirmed = True
         elif final or not (claim.unfinished or (claim.open_ended and gap.case != "failed")):
             confidence = gap.certainty / (1 + math.exp(-claim.score - gap.prior))

@@ -9,6 +9,18 @@ from supafone_sidecar.core.tool_outcome import explanation, judge_result
 from supafone_sidecar.schema.tools import ToolSpec
 
 FAILED = [
+    {"code": 14, "message": "upstream connect"},
+    {"detail": [{"loc": ["body", "date"], "msg": "field required"}]},
+    {"detail": "Not authenticated"},
+    {"resultCode": "Refused"},
+    {"rc": 1},
+    {"ResponseMetadata": {"HTTPStatusCode": 400}},
+    "Transaction rolled back",
+    "Daily limit reached",
+    "Account locked",
+    "The line must be active to add data.",
+    "Only delivered orders can be returned.",
+    "<html><head><title>502 Bad Gateway</title></head></html>",
     "Error: slot taken",
     "slot taken",
     "HTTP 503",
@@ -65,6 +77,7 @@ FAILED = [
     [{"ok": True}, {"ok": False}],
 ]
 UNKNOWN = [
+    "<!DOCTYPE html><html><title>Sign in</title></html>",
     None,
     "",
     {},
@@ -85,6 +98,11 @@ UNKNOWN = [
     {"estado": "pendiente"},
 ]
 SUCCEEDED = [
+    {"code": 1, "message": "See you on Tuesday"},
+    {"code": 3, "name": "Room C"},
+    "<response><error/><status>OK</status></response>",
+    "Booked. Guests must be 21 or older.",
+    "Ticket opened: customer cannot log in",
     True,
     "OK",
     "Success.",
@@ -137,6 +155,16 @@ def test_cancelled_is_success_only_for_a_tool_that_cancels():
     assert judged({"status": "cancelled"}) == "cancelled"
     assert judged({"cancelled": False}, "cancel_order") == "failed"
     assert judged({"refunded": False}, "issue_refund") == "failed"
+
+
+@pytest.mark.parametrize(
+    ("name", "status"),
+    [("decline_invite", "declined"), ("reject_quote", "rejected"), ("freeze_card", "blocked")],
+)
+def test_a_bad_sounding_status_is_success_for_the_tool_that_sets_it(name, status):
+    assert judged({"status": status}, name) == "succeeded"
+    assert judged({"status": status}, "book_table") == "failed"
+    assert judged({"status": "failed"}, name) == "failed"
 
 
 def test_the_status_of_a_returned_record_is_its_own():

@@ -12,7 +12,7 @@ from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_outcome import is_empty
 from supafone_sidecar.reflexes.claims import records
-from supafone_sidecar.reflexes.claims.lexicon import split
+from supafone_sidecar.reflexes.claims.lexicon import is_id, split
 from supafone_sidecar.reflexes.claims.matching import (
     EXACTLY,
     confirming,
@@ -20,7 +20,6 @@ from supafone_sidecar.reflexes.claims.matching import (
     fields,
     fit,
     has_its_own_tool,
-    is_id,
     names_another_record,
     things_of,
 )
@@ -65,7 +64,7 @@ def gap_behind(claim: Claim, call: CallState, admits_fault: bool) -> Gap | None:
 def _best(claim: Claim, writes: list[ToolUse], since: int, admits: bool) -> ToolUse | None:
     if len(writes) < 2:
         return writes[0] if writes else None
-    said = {word for word in claim.words if is_id(word)}
+    said = {word for word in claim.about if is_id(word)}
     retried: set[str] = set()
 
     def rank(use: ToolUse) -> tuple[int, ...]:
@@ -117,7 +116,7 @@ def _with_no_write(
 ) -> Gap | None:
     request = open_request(call, claim.lexicon, 0)
     due = request if request is not None and _answers(claim, request) else None
-    if records.is_read_back(claim, uses, call, due):
+    if records.is_read_back(claim, uses, call, due) or _is_the_callers_doing(claim, call):
         return None
     if claim.implied:
         # Just after a lookup, "ten minutes away" describes what is on offer.
@@ -128,6 +127,20 @@ def _with_no_write(
     if not claim.own and _may_be_history(claim, due, uses, call):
         certainty = _UNCLEAR
     return Gap("missing", -0.5, certainty)
+
+
+def _is_the_callers_doing(claim: Claim, call: CallState) -> bool:
+    """ "Data is now enabled" only repeats the caller's "I enabled data"."""
+    if claim.by_agent or claim.implied:
+        return False
+    roles = claim.lexicon.roles
+    for turn in call.turns.recent("caller", 2):
+        said = split(turn.text[:1500])
+        if claim.word in said:
+            before = (roles.get(word) for word in reversed(said[: said.index(claim.word)]))
+            if next((r for r in before if r not in ("adverb", "have")), None) in ("we", "weve"):
+                return True
+    return False
 
 
 def _may_be_history(

@@ -21,7 +21,7 @@ _LEFT, _RIGHT = 16, 10
 # However long the text, only this many anchors at each end of it are weighed.
 _AT_EACH_END = 60
 _ENGLISH = (LEXICONS["en"],)
-_BEFORE_UNLISTED = frozenset({"been", "ive", "weve", "successfully"})
+_BEFORE_UNLISTED = frozenset({"been", "ive", "weve", "successfully", "now"})
 _MAY_ANCHOR = _BEFORE_UNLISTED | ANCHORS.keys()
 # "Will be refunded" and "the updated total".
 _NEVER_AFTER = frozenset("be being to get gets the a an any".split())

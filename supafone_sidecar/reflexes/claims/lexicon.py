@@ -38,7 +38,7 @@ _WIDE_MARKS = (
     *((mark, " ") for mark in "¡“”«»„"),
 )
 # Without its apostrophe each of these would be another word, or hide one.
-_ELISIONS = (("we'll", "we will"), (" l'", " le "), (" d'un", " de un"), ("qu'", "que "))
+_ELISIONS = (("we'll", "we will"), (" l'", " le "), (" d'", " de "), ("qu'", "que "))
 
 
 @dataclass(slots=True, frozen=True)
@@ -91,6 +91,10 @@ def split(text: str) -> list[str]:
     if _SHORT.isdisjoint(words):
         return words
     return [w for n, w in enumerate(words) if w != "." or n == 0 or words[n - 1] not in _SHORT]
+
+
+def is_id(word: str) -> bool:
+    return 3 <= len(word) <= 40 and not word.isalpha() and " " not in word
 
 
 def likeliest(candidates: Sequence[Lexicon], words: Sequence[str]) -> Lexicon:

@@ -7,7 +7,7 @@ from supafone_sidecar.core.ledger import Ledger, ToolUse
 from supafone_sidecar.core.tool_kind import ToolKind, kind_of
 from supafone_sidecar.core.tool_outcome import opened
 from supafone_sidecar.core.tool_words import Action
-from supafone_sidecar.reflexes.claims.lexicon import THINGS
+from supafone_sidecar.reflexes.claims.lexicon import THINGS, is_id
 from supafone_sidecar.reflexes.claims.spotting import Claim
 
 NO, LOOSELY, EXACTLY = 0, 1, 2
@@ -24,6 +24,7 @@ _BROUGHT_ABOUT_BY: dict[Action, tuple[Action, ...]] = {
     "record": ("book", "change", "cancel", "pay", "refund", "handoff", "send"),
 }
 _LEAVES = 400
+_JOINTS = frozenset("and , y et und e".split())
 _BOOKABLE = frozenset("lodging dining ride flight car bus train visit ticket order".split())
 _OF_A_BOOKING = frozenset("booking reservation reschedule rebook trip itinerary".split())
 # Writing one of these books nothing.
@@ -31,6 +32,7 @@ _CLERICAL = frozenset(
     """note notes contact profile lead customer user patient log email sms text message phone
     address password preferences waitlist""".split()
 )
+_DETAILS = frozenset("address password email phone contact note notes".split())
 # One business's word for these is another's word for something else.
 _VAGUE = frozenset({"ticket", "car", "money", "order", "card"})
 
@@ -50,7 +52,20 @@ def fit(action: Action, kind: ToolKind) -> int:
 def could_be_about(claim: Claim, kind: ToolKind) -> bool:
     if not fit(claim.action, kind):
         return False
-    if _CLERICAL.isdisjoint(kind.words) or claim.action not in ("", "book"):
+    if _CLERICAL.isdisjoint(kind.words):
+        # A return or a payment leaves the address as it was.
+        is_of_details = claim.action == "change" and claim.thing in ("address", "password")
+        return not (is_of_details and kind.action in _STAND_ALONE)
+    is_more = claim.action in _STAND_ALONE or claim.deed in claim.lexicon.cues["reworked"]
+    if is_more and kind.action == "change":
+        # A new address moves no money, exchanges no goods, and ends only the old address.
+        is_elsewhere = bool(claim.things - {"address", "password", "message"})
+        is_only_details = kind.words.isdisjoint(_OF_A_BOOKING) and kind.words & _DETAILS
+        is_of_them = claim.action == "cancel" or (
+            claim.action == "change" and claim.thing in _DETAILS
+        )
+        return not is_only_details or (is_of_them and not is_elsewhere)
+    if claim.action not in ("", "book"):
         return True
     is_of_a_booking = claim.action == "book" or claim.things & _BOOKABLE or claim.is_of_a_booking
     if not is_of_a_booking or not (_CLERICAL & kind.words).isdisjoint(claim.words):
@@ -88,22 +103,34 @@ _STAND_ALONE = ("cancel", "pay", "refund")
 
 
 def names_another_record(claim: Claim, use: ToolUse, uses: list[ToolUse]) -> bool:
-    """Whether the claim gives an id that the call has used, but in no write that succeeded."""
-    ids = {word for word in claim.words if is_id(word)}
+    """Whether the claim gives another record's id, which is in no write that succeeded."""
+    ids = {word for word in claim.about if is_id(word)}
     if not ids or not isinstance(use.arguments, dict):
         return False
-    ids &= {
+    used = {
         str(value).lower().lstrip("#")
         for each in uses
         if isinstance(each.arguments, dict)
         for key, value in each.arguments.items()
         if key in use.arguments and isinstance(value, str | int)
     }
+    ids &= used | _listed_with(used, claim.about)
     for each in uses:
         if ids and each.writes and each.state == "succeeded":
             ids -= {value.lstrip("#") for _, value in fields(each.arguments)}
             ids -= {value.lstrip("#") for _, value in fields(each.result)} if ids else set()
     return bool(ids)
+
+
+def _listed_with(known: set[str], words: list[str]) -> set[str]:
+    """In "orders W1001 and W2002", the second is an order too, though no tool has heard of it."""
+    return {
+        other
+        for first, joint, second in zip(words, words[1:], words[2:], strict=False)
+        if joint in _JOINTS and len(first) == len(second) > 3 and ":" not in first
+        for one, other in ((first, second), (second, first))
+        if one in known and one[0].isalpha() == other[0].isalpha()
+    }
 
 
 def confirming(ledger: Ledger) -> list[ToolUse]:
@@ -144,7 +171,3 @@ def fields(value: Any) -> Iterator[tuple[str, str]]:
             queue.append((key, inner))
         elif item is not None:
             yield key.lower(), str(item)[:300].lower()
-
-
-def is_id(word: str) -> bool:
-    return 3 <= len(word) <= 40 and not word.isalpha() and " " not in word

@@ -6,8 +6,8 @@ from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_outcome import is_empty
 from supafone_sidecar.core.tool_words import words_of
-from supafone_sidecar.reflexes.claims.lexicon import ANCHORS, THINGS, split
-from supafone_sidecar.reflexes.claims.matching import fields, is_id
+from supafone_sidecar.reflexes.claims.lexicon import ANCHORS, THINGS, is_id, split
+from supafone_sidecar.reflexes.claims.matching import fields
 from supafone_sidecar.reflexes.claims.requests import Request
 from supafone_sidecar.reflexes.claims.spotting import Claim
 
@@ -16,6 +16,7 @@ _LOOKUPS = 8
 _RECORDS = frozenset(
     """reservation booking appointment order account customer user patient member profile record
     status history subscription policy claim case invoice payment transaction itinerary trip ticket
+    usage statement prescription loan contract
     shipment delivery alarm reserva cita pedido commande buchung termin bestellung
     consulta""".split()
 )

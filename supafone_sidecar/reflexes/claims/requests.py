@@ -87,6 +87,9 @@ def _agrees(said: list[str], proposed: list[str], lexicon: Lexicon) -> bool:
         return False
     if not cues["offer"].isdisjoint(proposed):
         return True
+    if "?" in said and "?" not in proposed:
+        # "Great, and is it all done?" asks something, and answers nothing.
+        return False
     is_closing = not cues["closing"].isdisjoint(proposed)
     is_thanks = not cues["thanks"].isdisjoint(said)
     return not is_closing and (not is_thanks or "?" in proposed)

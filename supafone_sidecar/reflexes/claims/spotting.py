@@ -8,7 +8,7 @@ import orjson
 
 from supafone_sidecar.core.tool_words import Action
 from supafone_sidecar.reflexes.claims.features import Clause, anchored, features
-from supafone_sidecar.reflexes.claims.lexicon import UNLISTED, Lexicon
+from supafone_sidecar.reflexes.claims.lexicon import UNLISTED, Lexicon, is_id
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _WEIGHTS: dict[str, float] = orjson.loads(WEIGHTS_FILE.read_bytes())
@@ -30,7 +30,11 @@ class Claim:
     is_of_a_booking: bool
     words: list[str]
     """Its sentence."""
+    about: list[str]
+    """The part of its sentence that may say which record: the subject, or else what follows."""
     lexicon: Lexicon
+    by_agent: bool
+    """ "I've booked"."""
     own: bool
     """The agent has just done it ("I've booked", "is now booked"), as opposed to found it so."""
     perfect: bool
@@ -65,6 +69,9 @@ def claim_at(score: float, words: list[str], at: int, lexicon: Lexicon, clause: 
         # What stands before an earlier anchor is that claim's subject.
         reach = min(reach, clause.left.index("and"))
     before = words[max(clause.start, at - reach) : at]
+    about = words[clause.start : at] if reach == _SUBJECT_WORDS else before
+    if is_active or not any(map(is_id, about)):
+        about = words[at + 1 : clause.end]
     after = words[at + 1 : min(clause.end, at + 6)]
     near = after + before if is_active else before + after
     action, deed = _action(
@@ -84,7 +91,9 @@ def claim_at(score: float, words: list[str], at: int, lexicon: Lexicon, clause: 
         frozenset([lexicon.things[thing]] if thing else []),
         is_of_a_booking=any(lexicon.deeds.get(each) == "book" for each in near),
         words=words[clause.start : clause.end],
+        about=about,
         lexicon=lexicon,
+        by_agent=is_active,
         own=is_own,
         perfect="been" in group,
         past="was" in group and not is_own and lexicon.language == "en",
