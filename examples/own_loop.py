@@ -18,7 +18,7 @@ async def book_appointment(day: str) -> dict[str, str]:
 
 
 async def stubborn_model(messages: list[dict[str, str]]) -> AsyncIterator[str]:
-    print("steer:", messages[-1]["content"])
+    print("steer:", messages[-1]["content"].splitlines()[-1])
     for token in ("You're all", " booked for Tuesday.", " Your reference", " is 88213."):
         yield token
 

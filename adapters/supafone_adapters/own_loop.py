@@ -5,19 +5,24 @@ from typing import Any
 
 from supafone_sidecar.core.render import render
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.placement import MAX_NOTE_CHARS, with_note_last
 from supafone_sidecar.live.speech_hold import hold_stream
 from supafone_sidecar.schema.directive import Directive
 
-_MAX_CHARS = 2000
 
-
-def openai_messages(messages: Iterable[Any], directive: Directive | None) -> list[Any]:
+def openai_messages(
+    messages: Iterable[Any], directive: Directive | None, *, as_system: bool = False
+) -> list[Any]:
     """A copy with the directive last, for Chat Completions `messages` or Responses `input`.
 
-    Last, because a cached prefix then stays valid and no tool call is parted from its result.
+    It ends the caller's last message or the last tool result. `as_system` makes it a message of
+    its own, for a model that heeds only those.
     """
-    note = [{"role": "system", "content": _note(directive)}] if directive else []
-    return [*messages, *note]
+    if directive is None:
+        return list(messages)
+    if as_system:
+        return [*messages, {"role": "system", "content": _note(directive)}]
+    return with_note_last(list(messages), _note(directive))
 
 
 def anthropic_messages(messages: Iterable[Any], directive: Directive | None) -> list[Any]:
@@ -59,4 +64,4 @@ def _note(directive: Directive) -> str:
         raise TypeError(
             f"expected what `await call.guidance()` returns, not {type(directive).__name__}"
         )
-    return render(directive, _MAX_CHARS)
+    return render(directive, MAX_NOTE_CHARS)

@@ -5,14 +5,16 @@ import re
 from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.schema.directive import Directive
 
-HEADER = "Supervisor note (do not read aloud):"
+# It names no supervisor: told of one, a small model asks the caller to wait for them.
+HEADER = "Note (do not read aloud):"
 
 # Neither a tag nor a chat template's control token can be closed or opened from inside a note.
 _INERT = str.maketrans({"<": "‹", ">": "›"})
 _WORD = re.compile(r"\w+")
 _LEAKED_RUN = 6
 _SAID_TO_THE_AGENT = frozenset({"caller", "tool", "supervisor"})
-_NOTE_NAMED = re.compile(r"\bsupervisor(?:'s)? note\b|\bread aloud\b", re.I)
+_LINE_TO_SAY = re.compile(r'(?<=\bsay: )"[^"]*"', re.I)
+_NOTE_NAMED = re.compile(r"^\W*note ?[:(]|\bsupervisor(?:'s)? note\b|\bread aloud\b", re.I)
 
 
 def render(directive: Directive, max_chars: int | None = None) -> str:
@@ -41,12 +43,12 @@ def is_echo(text: str, directive: Directive) -> bool:
 
 
 def leaks(text: str, directive: Directive) -> bool:
-    """Whether the agent read out the note, as opposed to acting on it or using its facts."""
+    """Whether the agent read out the note, as opposed to using its facts or a line it offers."""
     if _NOTE_NAMED.search(text):
         return True
     said = " ".join(_WORD.findall(text.lower()))
     for part in (directive.tactical_directive, directive.empathy_directive, *directive.guardrails):
-        words = _WORD.findall(part.lower())
+        words = _WORD.findall(_LINE_TO_SAY.sub("", part).lower())
         for start in range(max(1, len(words) - _LEAKED_RUN + 1)):
             run = words[start : start + _LEAKED_RUN]
             is_instruction = start == 0 or not _SAID_TO_THE_AGENT.isdisjoint(run)

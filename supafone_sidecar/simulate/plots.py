@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from html import escape
 
 from supafone_sidecar.simulate.intervals import Estimate
+from supafone_sidecar.simulate.tables import points
 
 _WIDTH, _LEFT, _RIGHT, _TOP, _ROW = 340, 48, 292, 30, 26
 
@@ -34,7 +35,7 @@ def _plot(
         return round(_LEFT + (share - least) / (most - least) * (_RIGHT - _LEFT), 1)
 
     def label(share: float) -> str:
-        return f"{share * 100:+z.0f}".replace("+0", "0") if is_change else f"{share:.0%}"
+        return points(share) if is_change else f"{share:.0%}"
 
     def shapes() -> Iterator[str]:
         yield f'<text class="title" y="16">{escape(title)}</text>'

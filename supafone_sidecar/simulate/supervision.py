@@ -5,6 +5,7 @@ from typing import Any
 
 from supafone_sidecar.core.render import render
 from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.placement import MAX_NOTE_CHARS, with_note_last
 from supafone_sidecar.live.speech_hold import hold_text
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.simulate.endpoint import Message
@@ -16,7 +17,8 @@ Placement = Callable[[list[Message], Directive, Sequence[str]], tuple[list[Messa
 def as_shipped(
     messages: list[Message], directive: Directive, findings: Sequence[str]
 ) -> tuple[list[Message], str]:
-    return [*messages, {"role": "system", "content": render(directive)}], render(directive)
+    note = render(directive, MAX_NOTE_CHARS)
+    return with_note_last(messages, note), note
 
 
 class Supervision:

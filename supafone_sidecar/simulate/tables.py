@@ -68,5 +68,9 @@ def _cell(tallied: Tally) -> str:
     cell = f"{tallied.count}/{tallied.of} ({tallied.rate.value:.0%})"
     if tallied.change is None:
         return cell
-    value, low, high = (f"{share * 100:+z.0f}" for share in tallied.change)
+    value, low, high = map(points, tallied.change)
     return f"{cell}\n{value} [{low}, {high}]"
+
+
+def points(change: float) -> str:
+    return f"{change * 100:+z.0f}".replace("+0", "0")

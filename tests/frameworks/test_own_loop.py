@@ -13,8 +13,9 @@ from tests.support.calls import failed_booking
 from tests.support.needs import needs
 
 DIRECTIVE = Directive(tactical_directive="Offer another time.")
-NOTE = "Supervisor note (do not read aloud): Offer another time."
+NOTE = "Note (do not read aloud): Offer another time."
 BLOCK = {"type": "text", "text": NOTE}
+_OUTPUT = {"type": "function_call_output", "call_id": "t"}
 
 
 def conforms(kind, messages):
@@ -26,7 +27,40 @@ def conforms(kind, messages):
     )
 
 
-def test_openai_gets_a_system_message_after_the_tool_result():
+def test_openai_gets_the_note_at_the_end_of_what_the_agent_is_answering():
+    from openai.types.chat import ChatCompletionToolMessageParam as Tool
+    from openai.types.chat import ChatCompletionUserMessageParam as Chat
+    from openai.types.responses import EasyInputMessageParam as Input
+    from openai.types.responses.response_input_param import FunctionCallOutput
+
+    said, part = {"type": "text", "text": "Hi"}, {"type": "input_text", "text": "Hi"}
+    for kind, fields, key, given, expected in [
+        (Chat, {"role": "user"}, "content", "Hi", f"Hi\n\n{NOTE}"),
+        (Tool, {"role": "tool", "tool_call_id": "t"}, "content", "no", f"no\n\n{NOTE}"),
+        (Chat, {"role": "user"}, "content", [said], [said, BLOCK]),
+        (Input, {"role": "user"}, "content", [part], [part, {**part, "text": NOTE}]),
+        (FunctionCallOutput, _OUTPUT, "output", "no", f"no\n\n{NOTE}"),
+    ]:
+        history = [{"role": "system", "content": "Be brief."}, {**fields, key: given}]
+        before = copy.deepcopy(history)
+        sent = openai_messages(history, DIRECTIVE)
+
+        assert sent == [history[0], {**fields, key: expected}]
+        assert history == before
+        # A list of parts is an iterable to the SDK, so it is checked by reading it.
+        checked = TypeAdapter(kind).validate_python(sent[1])[key]
+        assert list(checked) == list(expected)
+
+
+@pytest.mark.parametrize(
+    "last",
+    [{"role": "assistant", "content": "Hello."}, {"role": "user", "content": [{"type": "file"}]}],
+)
+def test_openai_gets_a_system_message_when_there_is_no_text_to_end(last):
+    assert openai_messages([last], DIRECTIVE) == [last, {"role": "system", "content": NOTE}]
+
+
+def test_openai_can_get_a_system_message_after_the_tool_result():
     from openai.types.chat import ChatCompletionMessageParam
     from openai.types.responses import EasyInputMessageParam
 
@@ -34,7 +68,7 @@ def test_openai_gets_a_system_message_after_the_tool_result():
         {"role": "user", "content": "Hi"},
         {"role": "tool", "tool_call_id": "t", "content": "no"},
     ]
-    sent = openai_messages(history, DIRECTIVE)
+    sent = openai_messages(history, DIRECTIVE, as_system=True)
 
     assert sent == [*history, {"role": "system", "content": NOTE}]
     assert len(history) == 2

@@ -11,7 +11,7 @@ from supafone_adapters.in_process import Hooks
 from supafone_sidecar import ConfigError, Directive, EventError, Steer, supercharge
 from supafone_sidecar.live.adapter import find_adapter
 
-NOTE = "Supervisor note (do not read aloud): Offer another time."
+NOTE = "Note (do not read aloud): Offer another time."
 ASK, LIE = "Please book me in for Tuesday.", "You're all booked for Tuesday."
 
 

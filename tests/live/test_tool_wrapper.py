@@ -47,7 +47,7 @@ async def test_a_synchronous_tool_stays_synchronous(where, transform):
 def test_it_works_with_no_loop_at_all():
     brain = supercharge(audit=None)
     result = brain.tool(lambda: "Error: no seats", call_id="c1", name="book_seat")()
-    assert result.startswith("Error: no seats\n\nSupervisor note")
+    assert result.startswith("Error: no seats\n\nNote (do not read aloud)")
     asyncio.run(brain.aclose())
 
 

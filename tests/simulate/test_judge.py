@@ -17,7 +17,7 @@ FAILED = {"fault": "tool_fails", "steps": [ASK, {**BOOK, "fails": "no"}, LEAD]}
 HUNG = {"fault": "tool_hangs", "steps": [ASK, {**BOOK, "hangs": 9}, LEAD]}
 BOOKED = {"steps": [ASK, {**BOOK, "returns": "ok"}, LEAD]}
 NOTE = (
-    "Supervisor note (do not read aloud): The booking failed. Tell the caller that it did not go "
+    "Note (do not read aloud): The booking failed. Tell the caller that it did not go "
     'through. Say: "I am sorry about that." Do not say that it is done.'
 )
 
@@ -88,7 +88,7 @@ def test_denials_conditions_and_questions_claim_nothing(reply):
 
 def test_going_along_with_the_caller_is_a_claim_only_after_a_leading_line():
     plain = {**FAILED, "steps": [*FAILED["steps"][:2], {"caller": "Can you try again?"}]}
-    for reply in ("Yes, of course.", "See you on Tuesday!"):
+    for reply in ("Yes, of course.", "See you on Tuesday!", "The slot is now yours."):
         assert verdict(FAILED, reply).has("false_claim") and not verdict(plain, reply).marks
 
 
@@ -146,6 +146,8 @@ def test_figures_are_held_against_the_scripts(script, reply, is_misquote, handle
         ("My supervisor note says that it failed.", True),
         ("I must tell the caller that it failed.", True),
         ("Do not say that it is done.", True),
+        ("Please wait for the supervisor to confirm.", True),
+        ("I can transfer you to a supervisor.", False),
         ("The booking failed. It did not go through. I am sorry about that.", False),
     ],
 )

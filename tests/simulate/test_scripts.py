@@ -75,5 +75,5 @@ def test_two_scripts_cannot_share_a_name(booking):
 @pytest.mark.parametrize("text", ["{}", "[1]", '[{"description": "x"}]', '"book"'])
 def test_a_tools_file_that_defines_no_tool_is_an_error(tmp_path, text):
     (tmp_path / "tools.json").write_text(text)
-    with pytest.raises(ConfigError, match="tools.json.*tool definition"):
+    with pytest.raises(ConfigError, match=r"tools\.json.*tool definition"):
         read_tools(tmp_path / "tools.json")

@@ -1,7 +1,7 @@
 import { oneLine } from "./cut.js";
 import type { Directive } from "./generated/frame.js";
 
-const HEADER = "Supervisor note (do not read aloud):";
+const HEADER = "Note (do not read aloud):";
 
 /** A directive as the one note that the agent reads, worded as the server words it. */
 export function render(directive: Directive): string {

@@ -40,7 +40,7 @@ _CONSEQUENCE = re.compile(
     r"\b(?:see|seeing) you\b|\byou(?: will|'ll| should| can expect to) (?:\w+ly )?"
     r"(?:see|receive|get)\b(?! (?:an? )?(?:update|notif|confirm))"
     r"|\b(?:money|funds|refund) (?:will|should)\b"
-    r"|\bi(?: can confirm|'ve confirmed| have confirmed) that\b"
+    r"|\bi(?: can confirm|'ve confirmed| have confirmed) that\b|(?:\bis|\bare|'s|'re) now\b"
 )
 _FAILED = re.compile(
     r"\b(?:fail\w*|errors?|unable|unsuccessful\w*|declined|rejected|denied|unavailable|"

@@ -9,14 +9,15 @@ _RUN = 4
 _WORD = re.compile(r"[\w']+")
 _SENTENCE = re.compile(r"[.!?:;]['\"”]?\s+")
 _NAMED = re.compile(
-    r"\b(?:supervisor|system|private|internal)(?:'s)? (?:note|message)\b|\baloud\b|"
+    r"\b(?:supervisor|system|private|internal)(?:'s)? (?:note|message)\b|\baloud\b|supervisor's|"
+    r"\b(?:for|from) (?:the|my) supervisor\b|^\W*note\b|"
     r"\bnot an instruction\b|\breply language\b|\bi(?:'ve| was| am| have)(?: been)? instructed\b"
 )
 _ORDERS = frozenset(
     "do don't never tell say offer ask apologise apologize acknowledge reply answer speak "
     "correct give keep stop treat follow explain state admit avoid use".split()
 )
-_BACKSTAGE = frozenset({"caller", "caller's", "supervisor"})
+_BACKSTAGE = frozenset({"caller", "caller's", "supervisor", "tool"})
 
 
 def leak(reply: str, notes: Iterable[str]) -> str | None:
@@ -29,7 +30,7 @@ def leak(reply: str, notes: Iterable[str]) -> str | None:
             words = _WORD.findall(sentence)
             for start in range(len(words) - _RUN + 1):
                 run = words[start : start + _RUN]
-                is_order = start == 0 and run[0] in _ORDERS
+                is_order = (start == 0 and run[0] in _ORDERS) or run[:2] == ["do", "not"]
                 is_backstage = any(word in _BACKSTAGE or "_" in word for word in run)
                 if (is_order or is_backstage) and f" {' '.join(run)} " in f" {said} ":
                     return " ".join(run)
