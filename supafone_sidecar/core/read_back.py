@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from text_to_num import alpha2digit
@@ -60,7 +61,18 @@ _FRACTION = re.compile(r"\b(half|(?:a )?quarter) (past|after|to) ([012]?\d)\b")
 _CENTS = re.compile(r"(\d+) (?:dollars?|euros?|pounds?) (?:and )?(\d\d?) (?:cents?|pence)")
 _DIGIT_RUN = re.compile(r"\d(?:[ ().-]*\d)+")
 _AMOUNT = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_NEGATIVE = re.compile(r"(?:(?<![\w.)])-|\bminus |\bnegative )[$€£]?(\d+(?:[.,]\d+)*)")
+_RELATIVE = re.compile(
+    r"\b(?:(?P<two>day after tomorrow|pasado manana|apres-demain|ubermorgen|dopodomani)"
+    r"|(?P<one>tomorrow|demain|amanha|domani)"
+    r"|today|tonight|this (?:morning|afternoon|evening)|hoy|aujourd'hui|heute|hoje|oggi)\b"
+)
+_DATED_WEEKDAY = re.compile(r"(\w+),? (?:the |el |le )? ?\|")
+_YEAR = re.compile(r"\| ?,? (20\d\d)\b")
 _LONG_NUMBER = 5
+
+Term = tuple[str, object]
+"""A kind of figure (`day`, `time` or `number`), and which one."""
 
 
 def plain(text: str, language: str = "en") -> str:
@@ -101,18 +113,47 @@ def figures(text: str) -> Iterator[str]:
 class Speech:
     """Each number in it is a time, a day of the month or a plain number, and never two of them."""
 
-    def __init__(self, text: str, language: str = "en") -> None:
-        self._text = plain(text, language)
+    def __init__(self, text: str, language: str = "en", today: date | None = None) -> None:
+        self._text, self._today = plain(text, language), today
         self.words = words(self._text)
         self._dates, rest = _take_dates(self._text)
+        self._years = set(map(int, _YEAR.findall(rest)))
+        self._dated = {_ENGLISH.get(word) for word in _DATED_WEEKDAY.findall(rest)} & {*DAYS}
+        self._ahead = {2 if it["two"] else 1 if it["one"] else 0 for it in _RELATIVE.finditer(rest)}
         self._clocks = [_clock(found) for found in _CLOCK.finditer(rest)]
         rest = _CLOCK.sub(" ; ", rest)
         self._clocks += [(int(it[1]), int(it[2] or 0), "") for it in _BARE_CLOCK.finditer(rest)]
-        self._others = Counter(words(_BARE_CLOCK.sub(" ; ", rest)))
+        others = words(_BARE_CLOCK.sub(" ; ", rest).replace("|", " on "))
+        self._others = Counter(others)
+        self.counts = [pair for pair in pairwise(others) if pair[0][0].isdigit()]
+        """Each plain number with the word after it: ("2", "rooms")."""
+
+    @property
+    def terms(self) -> set[Term]:
+        days = [*self._dates, *self._ahead, *(word for word in self.words if word in DAYS)]
+        return {
+            *(("day", day) for day in days),
+            *(("time", (hour % 12, minute)) for hour, minute, _ in self._clocks),
+            *(("number", word) for word in self._others if word[0].isdigit()),
+        }
+
+    def terms_for(self, value: Any) -> set[Term]:
+        """Every figure that would be a way of saying the value."""
+        own = Speech(str(value))
+        terms = own.terms
+        for day in filter(None, map(_as_date, _DATE.finditer(own._text))):
+            terms |= {("day", (0, day.day)), ("day", DAYS[day.weekday()])}
+            if self._today:
+                terms.add(("day", (day - self._today).days))
+        return terms
 
     def names(self, value: Any) -> bool:
         """Whether every date, time, number and word of the value was said."""
         text = plain(str(value))
+        if _AMOUNT.fullmatch(text.removeprefix("-")):
+            below = _number(text.removeprefix("-")) in map(_number, _NEGATIVE.findall(self._text))
+            if below != text.startswith("-"):
+                return False
         if not all(map(self._names_date, _DATE.finditer(text))):
             return False
         dates, text = _take_dates(_DATE.sub(" ", text))
@@ -134,13 +175,25 @@ class Speech:
         return all(self._others[number] >= count for number, count in wanted.items() if count > 1)
 
     def _names_date(self, found: re.Match[str]) -> bool:
-        try:
-            day = date(*map(int, found.groups()))
-        except ValueError:
+        day = _as_date(found)
+        if day is None or (self._years and day.year not in self._years):
             return False
-        if {(day.month, day.day), (0, day.day)} & self._dates:
+        weekday = DAYS[day.weekday()]
+        ahead = (day - self._today).days if self._today else None
+        if (day.month, day.day) in self._dates or (
+            (0, day.day) in self._dates and 0 <= (ahead or 0) <= 31
+        ):
+            return weekday in self._dated or len(self._dated) < len(self._dates)
+        if ahead in self._ahead:
             return True
-        return not self._dates and DAYS[day.weekday()] in self.words
+        if weekday not in self.words or weekday in self._dated:
+            return False
+        if ahead is None:
+            return not self._dates
+        # A weekday alone is the coming one, unless it only describes a date that was also said.
+        others = (_as_weekday(day.year, month or day.month, at) for month, at in self._dates)
+        is_next_week = "next" in self.words and ahead - day.weekday() in range(1, 8)
+        return (0 <= ahead <= 7 or is_next_week) and weekday not in others
 
     def _names_time(self, hour: int, minute: int, half: str) -> bool:
         return any(
@@ -151,15 +204,29 @@ class Speech:
 
 
 def _take_dates(text: str) -> tuple[set[tuple[int, int]], str]:
-    """Each (month, day), with month 0 for "the 10th", and the text without them."""
+    """Each (month, day), with month 0 for "the 10th", and the text with `|` for each."""
     dates = {(int(found[2]), int(found[3])) for found in _DATE.finditer(text)}
-    text = _DATE.sub(" ; ", text)
+    text = _DATE.sub(" | ", text)
     for pattern in _SPOKEN_DATES:
         for found in pattern.finditer(text):
             month = found.groupdict().get("month")
             dates.add((MONTHS.index(_ENGLISH[month]) + 1 if month else 0, int(found["day"])))
-        text = pattern.sub(" ; ", text)
+        text = pattern.sub(" | ", text)
     return dates, text
+
+
+def _as_date(found: re.Match[str]) -> date | None:
+    try:
+        return date(*map(int, found.groups()))
+    except ValueError:
+        return None
+
+
+def _as_weekday(year: int, month: int, day: int) -> str | None:
+    try:
+        return DAYS[date(year, month, day).weekday()]
+    except ValueError:
+        return None
 
 
 def _clock(found: re.Match[str]) -> tuple[int, int, str]:

@@ -14,7 +14,7 @@ import orjson
 
 from supafone_sidecar.core import consent
 from supafone_sidecar.core.ledger import ToolUse
-from supafone_sidecar.core.read_back import Speech, figures, words
+from supafone_sidecar.core.put_to_caller import ISO_DATE, Action, is_spoken
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_kind import is_write
 from supafone_sidecar.schema.settings import snake_case
@@ -22,14 +22,7 @@ from supafone_sidecar.schema.tools import ArgumentBound, ToolFence, ToolSpec
 
 # A yes lasts for this many exchanges, itself included.
 _EXCHANGES = 3
-_UNSPOKEN_KEY = re.compile(
-    r"(?:^|[._])(?:ids?|uuid|key|token|currency|time_?zone|tz|locale|language|notes?|reason"
-    r"|comments?|summary|description|message)$"
-)
-_SPOKEN_WORDS = 6
-_PHONE = re.compile(r"\+?(?:[ ()-]*\d){7,}")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_TIME_KEY = re.compile(r"(?:^|[._])(?:time|hour)$")
+_BOOLEANS = {"true": True, "false": False}
 _KEY_PART = re.compile(r"[^\w.]+")
 
 
@@ -118,11 +111,14 @@ def repeated(name: str, fence: ToolFence, arguments: Any, uses: list[ToolUse]) -
     if not fence.once:
         return None
     identity = _identity(arguments, fence)
+    undoings: list[ToolUse] = []
     for use in reversed(uses):
         if use.name in fence.undone_by and use.state == "succeeded":
-            return None
+            undoings.append(use)
         if use.name != name or use.state == "failed" or _identity(use.arguments, fence) != identity:
             continue
+        if use.state != "pending" and any(_is_about(it, use) for it in undoings):
+            return None
         if use.state == "succeeded":
             return f"{name} already succeeded with these details. Tell the caller that it is done."
         if use.state == "pending":
@@ -134,33 +130,43 @@ def repeated(name: str, fence: ToolFence, arguments: Any, uses: list[ToolUse]) -
     return None
 
 
+def _is_about(undoing: ToolUse, write: ToolUse) -> bool:
+    """Cancelling Friday does not free Tuesday: no name that the two share may differ."""
+    known = {
+        *_identity(_opened(write.result), ToolFence()),
+        *_identity(write.arguments, ToolFence()),
+    }
+    paths = {path for path, _ in known if is_spoken(path) or path.lower().endswith("id")}
+    return all(it in known for it in _identity(undoing.arguments, ToolFence()) if it[0] in paths)
+
+
 def _unconfirmed(
     name: str, fence: ToolFence, arguments: Any, call: CallState, uses: list[ToolUse]
 ) -> str | None:
     if not fence.confirm:
         return None
-    language, details = call.belief.language, _details(arguments, fence)
-    # One yes allows one write.
-    spent = max((use.seq for use in uses if use.name == name and use.state != "failed"), default=0)
-    own_words = Speech(" ; ".join(turn.text for turn in call.turns.recent("caller")), language)
-    later: list[str] = []
-    for exchange in islice(consent.exchanges(call.turns.all), _EXCHANGES):
-        put = Speech(consent.offered(exchange.put), language)
-        if exchange.reply_seq > spent and _puts(put, name, details, fence, own_words):
-            if not exchange.final and not later:
-                return (
-                    f"{name} needs the caller's yes, and their reply is not final. "
-                    "Let them finish, then try again."
-                )
-            is_undone = any(consent.takes_back(text, exchange.put, language) for text in later)
-            is_yes = exchange.final and consent.is_yes(exchange.reply, exchange.put, language)
-            if is_yes and not is_undone:
-                return None
-            break
-        later.append(exchange.reply)
+    details, language = details_of(arguments, fence), call.belief.language
+    action = Action(name, details, fence.read_back is not None, call)
+    exchanges = list(consent.exchanges(call.turns.all))
+    for at, exchange in enumerate(exchanges[:_EXCHANGES]):
+        if _is_spent(exchange, action, call, uses) or not action.is_put(
+            exchange, exchanges[at + 1 :]
+        ):
+            continue
+        if not exchange.final and not at:
+            return (
+                f"{name} needs the caller's yes, and their reply is not final. "
+                "Let them finish, then try again."
+            )
+        is_undone = any(consent.withdraws(it, exchange.put, language) for it in exchanges[:at])
+        is_yes = exchange.final and consent.is_yes(exchange.reply, exchange.put, language)
+        if is_yes and not is_undone:
+            return None
+        break
+    details = [(path, value) for path, value in details if not isinstance(value, bool)]
     paths = dict.fromkeys(_KEY_PART.sub("_", path)[:40] for path, _ in details)
     what = "the " + ", ".join(islice(paths, 8)) if paths else "what you are about to do"
-    if any(_ISO_DATE.match(str(value)) for _, value in details):
+    if any(ISO_DATE.match(str(value)) for _, value in details):
         what += " (a date by its day and month)"
     return (
         f"{name} needs the caller's yes. Tell them {what}, ask whether to go ahead, "
@@ -168,47 +174,30 @@ def _unconfirmed(
     )
 
 
-def _details(arguments: Any, fence: ToolFence) -> list[tuple[str, Any]]:
-    if fence.read_back is not None:
-        return [
-            leaf
-            for path in fence.read_back
-            for leaf in leaves(_at(arguments, path.split(".")), path)
-        ]
-    return [
-        (path, value)
-        for path, value in leaves(arguments)
-        if not isinstance(value, bool)
-        and not _UNSPOKEN_KEY.search(snake_case(path))
-        and len(str(value).split()) <= _SPOKEN_WORDS
-    ]
-
-
-def _puts(
-    put: Speech, name: str, details: list[tuple[str, Any]], fence: ToolFence, own_words: Speech
+def _is_spent(
+    exchange: consent.Exchange, action: Action, call: CallState, uses: list[ToolUse]
 ) -> bool:
-    """Whether the agent's words put this very action to the caller."""
-    said = [_as_said(path, value) for path, value in details]
-    if consent.offers_a_choice(put) or not put.has_enough(said):
-        return False
-    if not details:
-        stems = {word[:4] for word in words(snake_case(name)) if len(word) > 2}
-        return any(word[:4] in stems for word in put.words)
-    unsaid = [str(value) for value in said if not put.names(value)]
-    if fence.read_back is not None or len(unsaid) == len(details):
-        return not unsaid
-    # A name or a phone number that the caller gave need not be read back. A day or a sum must.
-    return all(own_words.names(value) and not _is_a_term(value) for value in unsaid)
+    """One yes allows one write, and another tool's only where the question named its action."""
+    for use in uses:
+        if use.seq < exchange.reply_seq or use.state == "failed":
+            continue
+        spec = call.ledger.specs.get(use.name)
+        took_a_yes = spec and spec.fence and spec.fence.confirm
+        if use.name == action.name or (took_a_yes and not action.is_named(exchange.put)):
+            return True
+    return False
 
 
-def _as_said(path: str, value: Any) -> Any:
-    is_an_hour = _TIME_KEY.search(snake_case(path)) and str(value).isdecimal()
-    return f"{value}:00" if is_an_hour and len(str(value)) <= 2 else value
-
-
-def _is_a_term(value: str) -> bool:
-    is_phone = _PHONE.fullmatch(value) and not _ISO_DATE.match(value)
-    return not is_phone and any(figures(value))
+def details_of(arguments: Any, fence: ToolFence) -> list[tuple[str, Any]]:
+    """The arguments that the caller agrees to."""
+    if fence.read_back is None:
+        found = [(path, value) for path, value in leaves(arguments) if is_spoken(path)]
+    else:
+        found = [
+            it for path in fence.read_back for it in leaves(_at(arguments, path.split(".")), path)
+        ]
+    # Some runtimes give every argument as text.
+    return [(path, _BOOLEANS.get(str(value).lower(), value)) for path, value in found]
 
 
 def _opened(arguments: Any) -> Any:

@@ -16,6 +16,7 @@ from supafone_sidecar.desk.matching import stems
 # Speech is transcribed imperfectly, so this share of the question's words is enough.
 _WORD_SHARE = 0.6
 _EXCHANGES = 3
+_ASKING = stems("shall should go ahead")
 
 
 def reply_to(question: str, details: Sequence[Any], call: CallState, since: int) -> str | None:
@@ -27,8 +28,10 @@ def reply_to(question: str, details: Sequence[Any], call: CallState, since: int)
             return None
         if _is_put(question, details, exchange.put, language):
             return " ".join([exchange.reply, *corrections])
+        if consent.reopens(exchange.put, question, language):
+            return None
         # Later words answer something else. They can take a yes back, but never supply one.
-        if consent.takes_back(exchange.reply, question, language):
+        if consent.withdraws(exchange, question, language):
             corrections.insert(0, exchange.reply)
     return None
 
@@ -40,9 +43,11 @@ def _is_put(question: str, details: Sequence[Any], put: str, language: str) -> b
     if consent.last_asked(question):
         question, put = consent.last_asked(question), consent.last_asked(put)
     wanted, heard = (stems(" ".join(Speech(text, language).words)) for text in (question, put))
+    wanted -= _ASKING
     terms = [*figures(consent.offered(question)), *filter(asked.names, details)]
     return (
         len(wanted & heard) >= _WORD_SHARE * len(wanted)
+        and consent.undoes(question) == consent.undoes(put)
         and all(map(said.names, terms))
         and (consent.offers_a_choice(asked) or not consent.offers_a_choice(said))
     )

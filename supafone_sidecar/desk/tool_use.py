@@ -1,10 +1,11 @@
 """A specialist's use of a tool: every fence, then the user's yes, then the ledger."""
 
+import copy
 import uuid
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from supafone_sidecar.core.consent import takes_back
 from supafone_sidecar.core.tool_fence import leaves, refusal_before_asking, repeated
@@ -49,9 +50,9 @@ class ToolUser:
             await self._report(call)
             result = await run_function(tool.function, **bound)
         except BaseException as error:
-            # A write whose line was cut, or that timed out, may have gone through.
-            is_cut_off = isinstance(error, OSError) or not isinstance(error, Exception)
-            await self._settle(call, error, "unknown" if is_cut_off else "failed")
+            # Nothing says whether a write raised before it took effect, or after.
+            is_unsure = tool.spec.writes or not isinstance(error, Exception)
+            await self._settle(call, error, "unknown" if is_unsure else "failed")
             raise
         await self._settle(call, result, None)
         job.progress()
@@ -79,6 +80,8 @@ class ToolUser:
             bound = tool.bind(arguments)
         except ValidationError as error:
             raise refuse(name, f"its arguments are wrong: {describe(error)}") from None
+        # The specialist still holds what it passed, and could change it while the user is asked.
+        bound = {key: _own_copy(value) for key, value in bound.items()}
         plain, spec = plain_json(bound), tool.spec
         self._check(spec, plain)
         asks = spec.writes and job.permission == "write_after_confirmation"
@@ -153,3 +156,12 @@ class ToolUser:
                 await self._conversation.call.brain.report_tool(event.model_dump(), ride=False)
         except Exception as error:
             log_fault(f"recording the {event.name} tool", error)
+
+
+def _own_copy(value: Any) -> Any:
+    """Data is copied. A client or a connection is passed as it is."""
+    if isinstance(value, dict):
+        return {key: _own_copy(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_own_copy(item) for item in value]
+    return copy.deepcopy(value) if isinstance(value, BaseModel | set) else value

@@ -1,7 +1,7 @@
 """The tools that an application registers for its specialists."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from string import Formatter
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_model
 
 from supafone_sidecar.core.cut import one_line
-from supafone_sidecar.core.tool_fence import leaves
+from supafone_sidecar.core.tool_fence import details_of, leaves
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.tools import SuccessTest, ToolFence, ToolSpec
@@ -52,6 +52,7 @@ class Registered:
             named = {part[1] for part in Formatter().parse(tool.confirmation or "")} - {None}
         except (PydanticUserError, NameError, TypeError, ValueError) as error:
             raise ConfigError(f"tools: {name}: {str(error).splitlines()[0]}") from None
+        self._named = named
         for stray in named - self.schema["properties"].keys():
             raise ConfigError(f"tools: {name}: confirmation names {{{stray}}}, not an argument")
 
@@ -63,14 +64,25 @@ class Registered:
 
     def question(self, arguments: dict[str, Any], frame: str) -> str:
         """Built by code from the very arguments that will run."""
-        if self._confirmation:
-            return one_line(self._confirmation.format_map(arguments))
-        details = [
-            f"{path.replace('_', ' ').replace('.', ' ')} {value}"
-            for path, value in leaves(plain_json(arguments))
-        ]
-        action = ", ".join([self.spec.name.replace("_", " "), *details])
-        return one_line(frame.replace("{action}", action))
+        if not self._confirmation:
+            action = ", ".join(
+                [self.spec.name.replace("_", " "), *_read_out(leaves(plain_json(arguments)))]
+            )
+            return one_line(frame.replace("{action}", action))
+        # A model chooses the arguments, so one that the wording leaves out is said all the same.
+        defaults = {field.alias: field.default for field in self._parameters.model_fields.values()}
+        left_out = {
+            name: value
+            for name, value in arguments.items()
+            if name not in self._named and value != defaults.get(name)
+        }
+        rest = _read_out(details_of(plain_json(left_out), self.spec.fence or ToolFence()))
+        question = self._confirmation.format_map(arguments)
+        return one_line(f"With {', '.join(rest)}: {question}" if rest else question)
+
+
+def _read_out(details: Iterable[tuple[str, Any]]) -> list[str]:
+    return [f"{path.replace('_', ' ').replace('.', ' ')} {value}" for path, value in details]
 
 
 def _parameters(name: str, function: Callable[..., Any]) -> type[BaseModel]:

@@ -272,7 +272,8 @@ async def test_a_yes_sent_before_the_question_is_not_a_reply():
         (None, BOOK, "already succeeded"),
         (TimeoutError(), BOOK, "may have gone through"),
         (ConnectionResetError(), uses("book", day="Fri"), "may have gone through"),
-        (ValueError("full"), BOOK, "never made twice"),
+        (KeyError("id"), BOOK, "may have gone through"),
+        ({"error": "full"}, BOOK, "never made twice"),
     ],
 )
 async def test_a_write_is_never_retried(outcome, again, cause):
