@@ -212,13 +212,19 @@ async def test_an_interrupt_never_cancels_a_running_tool(rig):
 
     async def book_appointment(params: FunctionCallParams, day: str):
         """Book an appointment."""
-        await params.llm.push_frame(frames.TTSSpeakFrame(LIE))
+        await until(lambda: talk.of("tool_call") and talk.context.messages[-1]["role"] == "tool")
+        await params.llm.push_frame(frames.TTSTextFrame(LIE, aggregated_by="sentence"))
         await may_finish.wait()
         await params.result_callback(BOOKED)
 
     talk = await rig(PlainPipecatRig, BOOK, Reply("Done.")).start(book_appointment, interrupt=True)
-    await talk.turn(ASK)
+    await talk.say(ASK)
+    await until(lambda: any("all booked" in said.text for said in talk.of("transcript")))
+    await talk.call.settle()
     assert (await talk.steers())[0].findings == ["unverified_claim"]
+    # This comes through the pipeline behind any interruption.
+    await talk.worker.queue_frame(frames.TTSSpeakFrame("One moment."))
+    await until(lambda: "One moment." in talk.script.heard or talk.of("tool_result"))
     may_finish.set()
     await until(lambda: talk.of("tool_result"))
     assert talk.of("tool_result")[0].result == BOOKED
