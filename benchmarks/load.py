@@ -87,8 +87,10 @@ def line(
             yield (call_id, stamped["id"]), orjson.dumps(stamped)
 
 
-async def events_per_second(server: Server, calls: list[list[Event]], count: int) -> float:
-    """As fast as it answers, with 1,000 calls interleaved."""
+async def events_per_second(
+    server: Server, calls: list[list[Event]], count: int
+) -> tuple[float, float]:
+    """As fast as it answers, with 1,000 calls interleaved. Also its CPU microseconds an event."""
 
     async def flood(frames: list[bytes]) -> None:
         room = asyncio.Semaphore(_IN_FLIGHT)
@@ -112,9 +114,9 @@ async def events_per_second(server: Server, calls: list[list[Event]], count: int
 
     lines = [line(calls, number, 1000) for number in range(1000)]
     frames = [next(lines[position % 1000])[1] for position in range(count)]
-    began = time.perf_counter()
+    began, cpu = time.perf_counter(), server.cpu()
     await asyncio.gather(*(flood(frames[share::SOCKETS]) for share in range(SOCKETS)))
-    return count / (time.perf_counter() - began)
+    return count / (time.perf_counter() - began), (server.cpu() - cpu) / count * 1e6
 
 
 @dataclass
@@ -184,13 +186,16 @@ async def main(options: argparse.Namespace) -> None:
     calls = [list(with_partials(call)) for call in dialogues(options.calls_file)]
     gc.freeze()
     if "throughput" in options.only:
-        with started("benchmarks.echo") as server:
-            echo = await events_per_second(server, calls, 100_000)
-        with sidecar(options.db) as server:
-            ours = await events_per_second(server, calls, 100_000)
-        print(
-            f"events a second: {ours:,.0f}; echo {echo:,.0f}; ratio {ours / echo:.2f}", flush=True
-        )
+        for _ in range(3):
+            with started("benchmarks.echo") as server:
+                echo, echo_cpu = await events_per_second(server, calls, 100_000)
+            with sidecar(options.db) as server:
+                ours, cpu = await events_per_second(server, calls, 100_000)
+            print(
+                f"events a second: {ours:,.0f}, echo {echo:,.0f}, ratio {ours / echo:.2f}; "
+                f"CPU an event: {cpu:.0f} us, echo {echo_cpu:.0f} us",
+                flush=True,
+            )
     for count in (100, 300, 1000) if "paced" in options.only else ():
         with sidecar(options.db) as server:
             print(f"{count:,} calls: {await paced(server, calls, count, 30)}", flush=True)

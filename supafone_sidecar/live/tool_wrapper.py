@@ -6,6 +6,8 @@ A runtime starts its reply the moment a tool returns, so no other channel is sur
 import asyncio
 import functools
 import inspect
+import re
+import threading
 import uuid
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -15,7 +17,7 @@ from pydantic import BaseModel
 
 from supafone_sidecar.live import tool_shapes
 from supafone_sidecar.live.adapter import Steer
-from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.background import log_fault, running_loop
 from supafone_sidecar.live.tool_arguments import by_name
 from supafone_sidecar.schema.errors import LimitError
 from supafone_sidecar.schema.plain_json import plain_json
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from supafone_sidecar.live.brain import Brain
 
 NOTE_KEY = "supervisor_note"
+_CUT_OFF = re.compile("Timeout|Transport|Connection|Disconnected")
 _KEPT_CHARS = 20_000
 
 
@@ -88,7 +91,9 @@ class _Use:
 
     def raised(self, error: BaseException) -> dict[str, Any]:
         # A write that was cut off, or that timed out, may have gone through.
-        is_cut_off = isinstance(error, TimeoutError) or not isinstance(error, Exception)
+        is_cut_off = not isinstance(error, Exception) or (
+            any(_CUT_OFF.search(kind.__name__) for kind in type(error).__mro__)
+        )
         state = "cancelled" if isinstance(error, asyncio.CancelledError) else "unknown"
         return {**self.returned(error), "state": state if is_cut_off else "failed"}
 
@@ -113,6 +118,9 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
         signature: inspect.Signature | None = inspect.signature(function)
     except ValueError:
         signature = None
+
+    # The fence's check and the ledger's entry are one step, or two runs could both pass `once`.
+    admitting = threading.Lock()
 
     def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Use:
         given, arguments = (*args, *kwargs.values()), by_name(signature, args, kwargs)
@@ -143,9 +151,15 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
         use = begin(args, kwargs)
         params = tool_shapes.callback_params((*args, *kwargs.values()))
         await brain.caught_up(call_id)
-        if refusal := use.refusal():
+        while not admitting.acquire(blocking=False):
+            await asyncio.sleep(0.001)
+        try:
+            if not (refusal := use.refusal()):
+                await use.report(use.called())
+        finally:
+            admitting.release()
+        if refusal:
             return await params.result_callback(refusal) if params else refusal
-        await use.report(use.called())
         if params is None:
             return await finish(use, lambda: function(*args, **kwargs))
         ours = tool_shapes.changed(params, result_callback=use.answering(params.result_callback))
@@ -156,9 +170,15 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
         use = begin(args, kwargs)
-        if refusal := use.refusal():
-            return refusal
-        use.report_now(use.called())
+        # The loop's own thread must not wait: whoever has the lock may be waiting for the loop.
+        is_held = admitting.acquire(blocking=running_loop() is None)
+        try:
+            if refusal := use.refusal():
+                return refusal
+            use.report_now(use.called())
+        finally:
+            if is_held:
+                admitting.release()
         try:
             result = function(*args, **kwargs)
         except BaseException as error:

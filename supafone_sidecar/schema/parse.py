@@ -44,7 +44,8 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
             raise EventError("type: Field required")
         raise EventError("type: " + unknown("event type", str(name), types))
     try:
-        return model.model_validate(given)
+        event: Event = model.__pydantic_validator__.validate_python(given)
+        return event
     except ValidationError as error:
         problems = error.errors()
         text = given.get("text")
@@ -62,7 +63,7 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
 
 def event_json(event: Event) -> bytes:
     """The event as it is stored: the fields that were given, and its type."""
-    event.model_fields_set.add("type")
+    event.__pydantic_fields_set__.add("type")
     return event.__pydantic_serializer__.to_json(event, exclude_unset=True)
 
 

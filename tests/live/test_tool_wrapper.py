@@ -66,3 +66,24 @@ async def test_the_tool_still_runs_when_the_sidecar_is_closed():
     async with supercharge(audit=None) as brain:
         book = brain.tool(lambda: "done", call_id="c1", name="book")
     assert book() == "done"
+
+
+async def test_a_fenced_write_runs_once_from_many_threads(tmp_path):
+    charges = []
+    tools = {"name": "charge_card", "fence": {}}
+    async with supercharge(audit=tmp_path / "calls.db", tools=tools) as brain:
+        charge = brain.tool(
+            lambda amount: charges.append(amount) or "paid", "c1", name="charge_card"
+        )
+        await asyncio.gather(*(asyncio.to_thread(charge, 5) for _ in range(6)))
+    assert charges == [5]
+
+
+async def test_a_write_whose_connection_broke_may_have_gone_through():
+    async def charge_card():
+        raise ConnectionResetError
+
+    async with supercharge(audit=None) as brain:
+        with pytest.raises(ConnectionResetError):
+            await brain.tool(charge_card, call_id="c1")()
+        assert brain.calls.core("c1").state.ledger.uses[0].state == "unknown"
