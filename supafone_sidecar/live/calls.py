@@ -40,6 +40,7 @@ _SESSIONS_KEPT = 5000
 _SWEEP_SECONDS = 15.0
 _REMEMBERED = 20_000
 
+# Not the loop's own pool, which the application's tools may have filled.
 _readers = ThreadPoolExecutor(4, "lookup")
 
 
@@ -192,7 +193,7 @@ class Calls:
             async with asyncio.timeout(_LOOKUP_SECONDS):
                 if call_id in self._freed and not await self._host.writer.flush():
                     return None
-                return await asyncio.to_thread(self._load, call_id)
+                return await asyncio.wrap_future(_readers.submit(self._load, call_id))
         except TimeoutError:
             logger.error("the store did not answer, so call %r begins anew", call_id)
             self._unreadable_until = monotonic() + _UNREADABLE_SECONDS

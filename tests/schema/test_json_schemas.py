@@ -20,12 +20,13 @@ def test_the_committed_schemas_are_the_generated_ones():
 
 def test_real_events_and_records_fit_their_schemas():
     schemas = json_schemas()
+    events = jsonschema.Draft202012Validator(schemas["event.schema.json"])
     for line in CALLS["failed-booking"].read_text().splitlines():
-        jsonschema.validate(json.loads(line), schemas["event.schema.json"])
+        events.validate(json.loads(line))
     (record,) = Played().play(*failed_booking())
     jsonschema.validate(record.model_dump(), schemas["record.schema.json"])
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"call_id": "c1"}, schemas["event.schema.json"])
+        events.validate({"call_id": "c1"})
 
 
 def test_a_directive_has_exactly_seven_fields():

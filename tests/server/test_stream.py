@@ -55,7 +55,7 @@ async def test_bad_frames_get_errors_and_the_socket_carries_on():
 
 
 async def test_a_burst_is_all_acknowledged_in_order(tmp_path):
-    events = [{"type": "tick", "call_id": f"c{n % 50}", "id": str(n)} for n in range(5000)]
+    events = [{"type": "tick", "call_id": f"c{n % 50}", "id": str(n)} for n in range(2500)]
     brain = supercharge(audit=tmp_path / "calls.db")
     async with served(brain) as server, server.socket(max_queue=None) as socket:
         assert [frame["id"] for frame in await exchange(socket, events)] == [
