@@ -37,6 +37,7 @@ def test_it_is_noticed(said, finding):
     [
         ["my printer won't print"],
         ["No, not today."],
+        ["I haven't tried that before, where do I start?"],
         ["ugh where did i put my glasses"],
         ["sorry to bother you but is breakfast included"],
         ["where is the front desk"],
