@@ -44,7 +44,7 @@ class Analyser:
 
     @property
     def seconds(self) -> float:
-        return (self._blocks * self.block + self._rest.shape[1]) / self.rate
+        return (self._blocks * self.block + len(self._rest[0])) / self.rate
 
     def hear(self, samples: Samples) -> list[Heard]:
         """Take two rows of any length, the caller's and the agent's."""

@@ -88,6 +88,7 @@ class Listener:
             raise EventError(f"audio cannot begin at {at:g} s, {now:.0f} s into the stream")
         if data and not self._closing.is_set() and not inbox.has_ended:
             inbox.put(Chunk(at, at + seconds, data, format), now)
+            inbox.shed_seconds += min(seconds, max(0.0, self._blocks * BLOCK_SECONDS - at - 1e-3))
 
     def end_track(self, speaker: Speaker) -> None:
         """The speaker is silent from here on; the other is still heard."""
@@ -155,7 +156,7 @@ class Listener:
             chunks = [inbox.take(until) for inbox in self._inboxes.values()]
             await self._take(await loop.run_in_executor(_THREAD, self._worker.step, chunks, blocks))
         if self.shed_seconds:
-            self.report(OverloadError("audio came faster than it was analysed; some was dropped"))
+            self.report(OverloadError("some audio was dropped: it came too late or too fast"))
         while self._worker.faults:
             self.report(self._worker.faults.pop())
 

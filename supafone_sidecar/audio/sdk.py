@@ -31,7 +31,7 @@ def listen(
     sample_rate: int,
     agent_sample_rate: int | None = None,
     encoding: Encoding = "pcm16",
-    transcriber: Transcriber | str | None = None,
+    transcriber: Transcriber | None = None,
     sees_tools: bool = False,
     keep: str | Path | None = None,
 ) -> "CallAudio":
@@ -50,13 +50,13 @@ def listen(
         "caller": Format(sample_rate, encoding),
         "agent": Format(agent_sample_rate or sample_rate, encoding),
     }
+    if isinstance(transcriber, str):
+        # Loading a model here would hold up every other call on the loop.
+        raise ConfigError("transcriber: make one with transcriber_for() at start-up, and pass that")
     words = None if transcriber is None else transcriber_for(transcriber)
-    if isinstance(to, AttachedCall):
-        call = to
-    else:
-        attached = to.calls.session(call_id) if call_id else None
-        call = attached or to.attach(call_id=call_id, sees_tools=sees_tools)
-        to = attached or to
+    brain = to.brain if isinstance(to, AttachedCall) else to
+    attached = to if isinstance(to, AttachedCall) else brain.calls.session(call_id or "")
+    call = attached or brain.attach(call_id=call_id, sees_tools=sees_tools)
     joins = call.live is not None
     if not joins:
         call.feed({"type": "call_start", "ts": 0.0})
@@ -65,7 +65,7 @@ def listen(
         call.feed(event)
 
     listener = Listener(emit, transcriber=words, keep=Path(keep) if keep else None, joins=joins)
-    return CallAudio(call, listener, formats, ends_call=to is not call and not joins)
+    return CallAudio(call, listener, formats, ends_call=attached is None and not joins)
 
 
 class CallAudio:

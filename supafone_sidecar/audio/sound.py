@@ -5,7 +5,8 @@ three ways at once: it has a pitch (noise has none), its spectrum never holds st
 tones do), and the mouth is open (a hum has next to nothing above the first formant).
 """
 
-from typing import Literal, NamedTuple
+import math
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,8 @@ _LAG_WEIGHT = (_FADE[0] / _FADE[_LAGS] * np.linspace(1, 0.88, _LAGS.stop - _LAGS
 _PERIODIC, _VOICED_SHARE = 0.5, 0.3
 _STILL, _STILL_SHARE, _STILL_HOPS = 0.9, 0.45, 2
 _OPEN_SHARE = 0.03
+_LINES_BIN, _LINES_STAY = 2000 * _SIZE // RATE, 0.3
+_GLIDE, _GLIDE_WEIGHT, _ONE_VOICE, _SYLLABLE_DEPTH = 0.12, 0.3, 0.93, 10.0
 
 
 class Sound(NamedTuple):
@@ -47,17 +50,44 @@ def classify(samples: Samples) -> Sound:
     loud = energy > energy.max() / 30
     if _holds_still(size, energy, loud):
         return Sound("tones", note=int(power.sum(axis=0).argmax()))
-    power, energy = power[loud], energy[loud]
-    echoes = np.fft.irfft(power)
+    echoes = np.fft.irfft(power[loud])
     likeness = echoes[:, _LAGS] * _LAG_WEIGHT
-    voiced = likeness.max(axis=1) > _PERIODIC * echoes[:, 0]
+    periodicity, lags = likeness.max(axis=1) / (echoes[:, 0] + 1e-3), likeness.argmax(axis=1)
+    lags += _LAGS.start
+    if _lines_stay(size) > _LINES_STAY and not _is_one_voice(periodicity, lags, energy):
+        return Sound("tones", note=int(power.sum(axis=0).argmax()))
+    voiced = periodicity > _PERIODIC
     if np.count_nonzero(voiced) < max(3, _VOICED_SHARE * len(voiced)):
         return Sound("noise")
-    if (power[:, _OPEN_BIN:].sum(axis=1) / energy)[voiced].max() < _OPEN_SHARE:
+    energy = energy[loud][voiced]
+    if (power[loud, _OPEN_BIN:].sum(axis=1)[voiced] / energy).max() < _OPEN_SHARE:
         return Sound("hum")
-    lags = np.sort(likeness.argmax(axis=1)[voiced])
-    pitch = RATE / (_LAGS.start + int(lags[len(lags) // 2]))
-    return Sound("speech", 10 * float(np.log10(energy[voiced].mean())), pitch)
+    return Sound(
+        "speech", 10 * math.log10(energy.sum() / len(energy)), RATE / _middle(lags[voiced])
+    )
+
+
+def _lines_stay(size: NDArray[np.float32]) -> float:
+    """How far the spectrum's peaks keep their places, whatever their heights do."""
+    root = np.sqrt(size[:, _LOWEST_BIN:_LINES_BIN])
+    peaks = 2 * root[:, 2:-2] - root[:, :-4] - root[:, 4:]
+    peaks /= np.sqrt(np.einsum("ij,ij->i", peaks, peaks))[:, None] + 1e-6
+    early, late = peaks[:-_STILL_HOPS], peaks[_STILL_HOPS:]
+    return float(np.einsum("ij,ij->", early, late)) / len(early)
+
+
+def _is_one_voice(
+    periodicity: NDArray[np.float32], lags: NDArray[np.intp], energy: NDArray[np.float32]
+) -> bool:
+    """A monotone voice keeps its peaks too; but it has one clear pitch, glides, and syllables."""
+    steps = np.abs(lags[1:] - lags[:-1])
+    glides = np.count_nonzero((steps > 0) & (steps < _GLIDE * lags[1:])) / max(1, len(steps))
+    has_syllables = energy.max() > _SYLLABLE_DEPTH * energy.min()
+    return bool(has_syllables and _middle(periodicity) + _GLIDE_WEIGHT * glides > _ONE_VOICE)
+
+
+def _middle(values: NDArray[Any]) -> float:
+    return float(np.sort(values)[len(values) // 2]) if len(values) else 0.0
 
 
 def _holds_still(

@@ -15,7 +15,7 @@ def _mulaw_table() -> Samples:
     """G.711: a byte is inverted, then holds a sign, three bits of exponent and four of mantissa."""
     code = 255 - np.arange(256)
     size = ((((code & 15) << 3) + 132) << ((code >> 4) & 7)) - 132
-    return np.where(code & 128, -size, size).astype(np.int16)
+    return np.asarray(np.where(code & 128, -size, size), np.int16)
 
 
 MULAW = _mulaw_table()

@@ -27,7 +27,7 @@ class Transcriber(Protocol):
 
 
 def transcriber_for(given: Transcriber | str) -> Transcriber:
-    """`openai[:MODEL]`, `whisper[:NAME_OR_FOLDER]`, or your own. Whisper loads now, not mid-call."""
+    """`openai[:MODEL]`, `whisper[:NAME_OR_FOLDER]`, or your own. A model is loaded at once."""
     if not isinstance(given, str):
         if not callable(getattr(given, "transcribe", None)):
             raise ConfigError('transcriber: give "KIND[:MODEL]" or an object with `transcribe`')

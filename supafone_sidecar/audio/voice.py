@@ -131,10 +131,13 @@ class Voice:
             run.start = max(run.start, run.last - _WINDOW // 2)
             run.sounds.clear()
             return []
-        if run.contrary < (3 if self._music_since is not None else 2 if run.was_refused else 1):
+        if run.contrary < self._looks_needed(run):
             return []
         run.is_speech, run.contrary = True, 0
         return [Change(run.start / FRAMES_A_SECOND)]
+
+    def _looks_needed(self, run: _Run) -> int:
+        return 3 if self._music_since is not None else 2 if run.was_refused else 1
 
     def _give_way(self, run: _Run) -> list[Change]:
         self._run = _Run(run.last, run.last, run.last + _WINDOW, was_refused=True)
@@ -144,9 +147,7 @@ class Voice:
         self._run = None
         if run.is_speech:
             return [_stop(run, run.last)]
-        if run.frames < _SHORTEST or self._music_since is not None:
-            return []
-        if run.was_refused and not run.contrary:
+        if run.frames < _SHORTEST or run.contrary < self._looks_needed(run) - 1:
             return []
         sound = self._sound(run.start, run.last)
         if sound.kind != "speech":

@@ -1,6 +1,7 @@
 """The answering side of a WebRTC connection, which only listens."""
 
 import asyncio
+import math
 import re
 from collections.abc import Sequence
 
@@ -14,7 +15,7 @@ from aiortc import (
 )
 from aiortc.mediastreams import MediaStreamError
 
-from supafone_sidecar.audio.inbox import MAX_SECONDS
+from supafone_sidecar.audio.inbox import QUIET_SECONDS
 from supafone_sidecar.audio.listener import Listener
 from supafone_sidecar.audio.pcm import Format, Speaker
 from supafone_sidecar.schema.errors import EventError
@@ -22,6 +23,7 @@ from supafone_sidecar.schema.errors import EventError
 # A browser's hidden address would have us ask the whole network who it is. It reaches us anyway.
 _MDNS_CANDIDATE = re.compile(r"^a=candidate:(?:\S+ ){4}\S+\.local .*\n?", re.MULTILINE)
 _END_OF_CANDIDATES = re.compile(r"^a=end-of-candidates.*\n?", re.MULTILINE)
+_EARLY_SECONDS, _RESTART_SECONDS = 0.3, 10.0
 
 
 def connection(
@@ -57,22 +59,37 @@ async def answer(
     return dict(zip(speakers, tracks, strict=True))
 
 
+class TrackClock:
+    """From RTP time, which has its own zero on each track, to seconds into the stream."""
+
+    def __init__(self) -> None:
+        self._offset = math.inf
+        self._last_came = 0.0
+
+    def place(self, rtp_seconds: float, now: float) -> float:
+        early = rtp_seconds + self._offset - now
+        # Some senders stop their clock while they are silent, and some restart it.
+        has_paused = now - self._last_came >= QUIET_SECONDS and early <= -QUIET_SECONDS
+        # Live sound is never early: if it seems so, the frame that we went by was late.
+        if early > _EARLY_SECONDS or has_paused or early < -_RESTART_SECONDS:
+            self._offset = now - rtp_seconds
+        self._last_came = now
+        return max(0.0, rtp_seconds + self._offset)
+
+
 async def relay(track: MediaStreamTrack, speaker: Speaker, listener: Listener) -> None:
     """Hand a track's frames over until it ends. They are placed by RTP time, so loss is a gap."""
-    offset: float | None = None
+    clock = TrackClock()
     format = Format(48000, channels=2)
     try:
         while True:
             frame = await track.recv()
-            if not isinstance(frame, av.AudioFrame) or frame.pts is None:
+            if not isinstance(frame, av.AudioFrame) or frame.time is None:
                 continue
             if (frame.sample_rate, frame.layout.nb_channels) != (format.rate, format.channels):
                 format = Format(frame.sample_rate, channels=frame.layout.nb_channels)
-            # Each track's clock has its own zero, and a sender that restarts picks another.
-            if offset is None or abs(frame.time + offset - listener.now) > MAX_SECONDS / 2:
-                offset = listener.now - frame.time
             data = bytes(frame.planes[0])[: frame.samples * format.width]
-            listener.put(speaker, data, format, max(0.0, frame.time + offset))
+            listener.put(speaker, data, format, clock.place(frame.time, listener.now))
     except MediaStreamError:
         pass
     finally:

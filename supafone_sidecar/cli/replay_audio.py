@@ -44,14 +44,16 @@ class AudioCall:
         for problem in self._read_beside(self._options.events) if self._options.events else ():
             yield problem
         recording = AudioRecording(raw, self._options.swap, self._options.transcriber)
+        is_readable = True
         async for heard in recording:
             if isinstance(heard, SidecarError):
+                is_readable = False
                 yield file, EventError(str(heard))
                 continue
             for placed in self._until(heard["ts"], file):
                 yield placed
             yield file, {**heard, "call_id": self._call_id}
-        if recording.seconds:
+        if self._has_begun or (recording.seconds and is_readable):
             end = max([recording.seconds, *(at for at, _, _ in self._beside)])
             for placed in self._until(end, file):
                 yield placed
