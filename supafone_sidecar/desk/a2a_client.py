@@ -137,6 +137,8 @@ def _http_for(agent: Agent) -> httpx2.AsyncClient:
         event_hooks={"request": [check]},
         follow_redirects=False,
         trust_env=False,
+        # A kept connection can close just as it is reused, and a message is never sent again.
+        limits=httpx2.Limits(max_keepalive_connections=0),
         # The watchdog keeps the time.
         timeout=None,
     )

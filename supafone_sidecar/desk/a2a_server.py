@@ -94,6 +94,8 @@ def _card(desk: Desk, url: str) -> a2a.AgentCard:
 class _Executor(AgentExecutor):
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
+        self._asking: OrderedDict[str, tuple[str, str, str]] = OrderedDict()
+        """For each context with an open question: its task, the message before it, and its text."""
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         assert context.task_id and context.context_id and context.message
@@ -106,11 +108,24 @@ class _Executor(AgentExecutor):
             if SUPERVISOR_TAG in context.message.metadata:
                 cause = "a supervisor cannot start a supervisor"
                 raise self._desk.refuse(conversation, "desk", cause)
+            task_id, message_id, question = self._asking.get(conversation, ("", "", ""))
+            if context.current_task and task_id != context.task_id:
+                cause = "this task's question is no longer open, so its reply answers nothing"
+                raise self._desk.refuse(conversation, "desk", cause)
             await updater.start_work()
-            answer = await self._ask(context.get_user_input(), conversation, updater)
+            if message_id and message_id == context.message.message_id:
+                # A client's retry of one yes must not answer the next question too.
+                answer = Answer("question", question, question)
+            else:
+                answer = await self._ask(context.get_user_input(), conversation, updater)
         except SidecarError as error:
             await updater.reject(updater.new_agent_message([new_text_part(str(error))]))
             return
+        self._asking.pop(conversation, None)
+        if answer.kind == "question":
+            self._asking[conversation] = context.task_id, context.message.message_id, answer.text
+            if len(self._asking) > _TASKS_KEPT:
+                self._asking.popitem(last=False)
         said = updater.new_agent_message([new_text_part(answer.text)])
         if answer.shortcuts:
             await updater.add_artifact([new_data_part({"shortcuts": answer.shortcuts})])
@@ -125,7 +140,9 @@ class _Executor(AgentExecutor):
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
         assert context.task_id and context.context_id
         # Otherwise the question would stay open, and a later yes would confirm it.
-        self._desk.withdraw_question(context.context_id)
+        if self._asking.get(context.context_id, (context.task_id,))[0] == context.task_id:
+            self._asking.pop(context.context_id, None)
+            self._desk.withdraw_question(context.context_id)
         await TaskUpdater(event_queue, context.task_id, context.context_id).cancel()
 
     async def _ask(self, text: str, conversation: str, updater: TaskUpdater) -> Answer:

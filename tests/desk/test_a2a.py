@@ -35,13 +35,23 @@ from a2a.types import a2a_pb2 as a2a  # noqa: E402
 from supafone_sidecar.desk.a2a_server import create_app  # noqa: E402
 
 
+PATIENT = {"timeout_seconds": 86_400.0}
+
+
+@pytest.fixture(autouse=True)
+def no_deadline_for_cards(monkeypatch):
+    """Client and server share one loop here, so a busy machine would look like a dead agent."""
+    monkeypatch.setattr("supafone_sidecar.desk.cards._CARD_SECONDS", PATIENT["timeout_seconds"])
+
+
 @contextlib.asynccontextmanager
 async def host():
     """A server whose application can be set, or taken away, once its address is known."""
-    it = SimpleNamespace(app=None, hits=[])
+    it = SimpleNamespace(app=None, hits=[], ports=[])
 
     async def dispatch(scope, receive, send):
         if scope["type"] == "http":
+            it.ports.append(scope["client"][1])
             it.hits.append(dict(scope["headers"]))
             await (it.app or Starlette())(scope, receive, send)
 
@@ -92,6 +102,7 @@ async def remote(behave, **options):
 
 def calling(url, grant="read_only", own=None, **options):
     agents = {"met": {"agent_type": "a2a_agent", "url": url, **(own or {})}}
+    options["limits"] = PATIENT | options.get("limits", {})
     return desk_of({}, agents=agents, grants={"met": grant}, **options)
 
 
@@ -182,6 +193,7 @@ async def test_a_failure_is_not_retried_and_the_other_results_are_kept():
             agents={"met": {"agent_type": "a2a_agent", "url": met.url}},
             grants={"billing": None, "met": "write"},
             lead={"return_to_supervisor": True},
+            limits=PATIENT,
             llm=model,
         )
         async with desk:
@@ -230,17 +242,18 @@ async def served_desk(**options):
     async def billing(request):
         return f"Invoice {await request.ask('Which invoice?')} is paid."
 
-    headers = {"Authorization": "Bearer t0k"}
+    headers = {"Authorization": "Bearer t0k", "Connection": "close"}
     async with (
-        desk_of({"billing": billing, "shipping": Spy("Sent.")}, **options) as desk,
+        desk_of({"billing": billing, "shipping": Spy("Sent.")}, limits=PATIENT, **options) as desk,
         host() as it,
-        httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as it.http,
+        httpx2.AsyncClient(headers=headers, trust_env=False, timeout=None) as it.http,
     ):
         it.app, it.desk = create_app(desk, it.url, "t0k"), desk
         it.client = await ClientFactory(ClientConfig(httpx_client=it.http)).create_from_url(it.url)
 
-        async def send(text, metadata=None, **ids):
+        async def send(text, metadata=None, id=None, **ids):
             message = new_text_message(text, role=a2a.ROLE_USER, **ids)
+            message.message_id = id or message.message_id
             message.metadata.update(metadata or {})
             request = a2a.SendMessageRequest(message=message)
             events = [event async for event in it.client.send_message(request)]
@@ -259,6 +272,25 @@ async def test_the_desk_is_an_a2a_server_that_streams_asks_and_answers():
         done, texts = await it.send("INV-7", context_id=update.context_id, task_id=update.task_id)
         assert done.status.state == a2a.TASK_STATE_COMPLETED
         assert "Invoice INV-7 is paid." in texts
+
+
+async def test_a_reply_to_an_old_task_or_a_resent_message_answers_no_new_question():
+    async with served_desk() as it:
+        old, _ = await it.send("My invoice", context_id="c")
+        await it.send("INV-1", context_id="c")
+        await it.send("My invoice", id="m1", context_id="c")
+        late, _ = await it.send("INV-2", context_id="c", task_id=old.task_id)
+        assert late.status.state == a2a.TASK_STATE_REJECTED
+        new, texts = await it.send("My invoice", id="m1", context_id="c")
+        assert texts[-1] == "Which invoice?"
+        _, texts = await it.send("INV-3", context_id="c", task_id=new.task_id)
+        assert "Invoice INV-3 is paid." in texts
+
+
+async def test_no_message_rides_on_a_connection_that_the_server_may_be_closing():
+    async with remote("Dry.") as met, calling(met.url) as desk:
+        await desk.ask("Rain?")
+    assert len(set(met.ports)) == len(met.ports) == 2
 
 
 async def test_cancelling_a_task_withdraws_its_question():
