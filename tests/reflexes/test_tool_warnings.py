@@ -11,7 +11,7 @@ def tick(ts):
 def test_a_failed_write_is_steered_at_once_with_a_rule_and_a_next_step():
     (record,) = Played().play(*failed_booking())
     assert (record.findings, record.trigger) == (["tool_failed"], "e3")
-    assert "offer to try again" in record.directive.tactical_directive
+    assert "ask whether to try again" in record.directive.tactical_directive
     assert record.directive.guardrails[0].startswith("Do not say that the booking is done")
     assert record.directive.surface_facts == ["The book_appointment tool failed: slot taken"]
 
