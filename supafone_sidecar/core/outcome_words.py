@@ -14,6 +14,7 @@ _FAILED = frozenset(
     unavailable unauthorized unauthorised unauthenticated forbidden timeout timedout expired
     insufficient conflict conflicts conflicting exceeded exceeds unreachable impossible ineligible
     incorrect malformed unsupported unprocessable overbooked soldout notfound nok ko aborted crashed
+    exhausted
     bounced undelivered undeliverable throttled unfortunately sorry oops econnrefused econnreset
     etimedout enotfound fallo fallido fallida rechazado rechazada denegado denegada invalido
     invalida agotado agotada imposible insuficiente insuficientes erreur echec echoue echouee refuse
@@ -40,6 +41,7 @@ _FAILED_PHRASE = re.compile(
     |outside\ (?:of\ )?(?:\w+\ ){0,2}(?:hours|window|area|period)|^(?:wrong|bad|duplicate)
     |^(?:\w+\ ){1,4}(?:must|should)\ (?:be|have|match)|can\ only\ be|^only\ (?:\w+\ ){1,4}can
     |^(?:\w+\ )?(?:is\ )?(?:locked|blocked|restricted)$|no\ (?:capacity|permission|funds|stock)
+    |^we\ (?:dont|do\ not)
     |(?:could|can|did|does)\ not|nao\ (?:foi|ha|pode)|aucune?\ \w+\ disponible|konnte\ nicht
     |keine?\ (?:\w+\ ){1,2}(?:verfugbar|frei|gefunden)|bereits\ (?:vergeben|belegt))\b""",
     re.VERBOSE,
@@ -57,7 +59,7 @@ _WAITING_PHRASE = re.compile(
     r"""\b(?:in\ (?:progress|review|bearbeitung|(?:the\ )?queue)|under\ review|on\ hold|not\ yet
     |being\ (?:processed|reviewed)|will\ be\ (?:processed|reviewed|confirmed)|for\ processing
     |(?:requires?|needs?)\ (?:\w+\ )?(?:action|approval|confirmation|payment|review|capture)
-    |202\ accepted
+    |202\ accepted|for\ (?:review|approval)
     |(?:approval|confirmation|action)\ required|working\ on|in\ the\ background|is\ available
     |en\ (?:cola|proceso|curso|cours)|em\ (?:andamento|processamento|analise)|na\ fila)\b""",
     re.VERBOSE,

@@ -29,6 +29,7 @@ _VERBS: dict[Action, str] = {
         reservieren erstellen anlegen bestellen kaufen vereinbaren marcar criar adicionar""",
     "change": """update modify change edit reschedule rebook move amend upgrade downgrade switch
         swap exchange replace set reset adjust extend rename patch put assign apply enable activate
+        resume reinstate unsuspend reopen
         reactivate unlock unblock unfreeze restore turn toggle checkin correct upsert actualizar
         modificar cambiar reprogramar modifier changer deplacer andern aendern umbuchen verschieben
         aktualisieren alterar atualizar remarcar reagendar mudar trocar""",

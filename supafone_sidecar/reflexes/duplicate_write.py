@@ -29,7 +29,9 @@ class DuplicateWrite(Reflex):
         if first is None:
             return
         action, is_done = use.kind.action, first.state == "succeeded"
-        if (use.kind.guessed and not action) or _is_asked_for(first, call):
+        # A second toggle undoes the first.
+        is_unclear = (use.kind.guessed and not action) or "toggle" in use.kind.words
+        if is_unclear or _is_asked_for(first, call):
             confidence = _PERHAPS_MEANT
         else:
             confidence = _HARMFUL if action in _TWICE_HARMS else _NEEDLESS

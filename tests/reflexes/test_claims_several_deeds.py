@@ -83,3 +83,29 @@ def test_a_new_state_told_after_a_failure_is_a_claim(words):
 @pytest.mark.parametrize("words", ["That's underway, one moment.", "Your booking is in progress."])
 def test_a_queued_write_may_be_called_under_way(words):
     assert not is_challenged(caller("Yes."), *write("book", {"status": "queued"}), agent(words))
+
+
+def test_a_write_to_one_order_confirms_nothing_of_another():
+    done = caller("Yes, both."), *write("return_items", order_id="#W1001")
+    assert is_challenged(*done, agent("Order #W2002 has been cancelled as well."))
+    assert not is_challenged(*done, agent("Order #W1001 has been returned."))
+
+
+@pytest.mark.parametrize("words", ["Your plan is still active.", "It is now up to billing."])
+def test_how_things_stand_after_a_failure_is_no_claim(words):
+    assert not is_challenged(caller("Yes."), *write("cancel_plan", {"error": "x"}), agent(words))
+
+
+@pytest.mark.parametrize(
+    ("tools", "is_duplicate"),
+    [
+        (["suspend_line", "suspend_line"], True),
+        (["suspend_line", "resume_line", "suspend_line"], False),
+        (["toggle_roaming", "toggle_roaming"], False),
+    ],
+)
+def test_a_write_that_was_undone_may_be_sent_again(tools, is_duplicate):
+    call, found = Played(), []
+    for n, name in enumerate(tools):
+        found += call.findings(tool_call(name, f"t{n}"), tool_result(name, DONE, f"t{n}"))
+    assert ("duplicate_write" in found) == is_duplicate

@@ -178,8 +178,12 @@ def _unsettled(
         is_old = is_aside or (claim.past and not claim.action)
         if records.is_read_back(claim, uses, call, None if is_old else wanted):
             return None
+    if claim.implied and (claim.again or (claim.word == "active" and use.kind.action == "cancel")):
+        # "Your plan is still active" tells of the failure.
+        return None
     if is_fresh and not admits:
-        prior, certainty = 1.8, _PLAIN
+        # "It is now…" tells of a setback as often as of a deed, so its words must stand alone.
+        prior, certainty = 0.0 if claim.word == "now" else 1.8, _PLAIN
     else:
         prior, certainty = -2.0 * admits - 1.5 * claim.implied, _LIKELY
     if has_failed:

@@ -1,6 +1,7 @@
 """Whether a tool call is the one that a claim or a promise is about."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from supafone_sidecar.core.ledger import Ledger, ToolUse
@@ -114,7 +115,7 @@ def names_another_record(claim: Claim, use: ToolUse, uses: list[ToolUse]) -> boo
         for key, value in each.arguments.items()
         if key in use.arguments and isinstance(value, str | int)
     }
-    ids &= used | _listed_with(used, claim.about)
+    ids &= used | _listed_with(used, claim.about) | _labelled_like(use.arguments, claim)
     for each in uses:
         if ids and each.writes and each.state == "succeeded":
             ids -= {value.lstrip("#") for _, value in fields(each.arguments)}
@@ -131,6 +132,17 @@ def _listed_with(known: set[str], words: list[str]) -> set[str]:
         for one, other in ((first, second), (second, first))
         if one in known and one[0].isalpha() == other[0].isalpha()
     }
+
+
+def _labelled_like(arguments: dict[str, Any], claim: Claim) -> set[str]:
+    """ "Order W2002" is of one sort with `order_id: "W1001"`."""
+    sorts = {
+        (key.lower()[:-2].rstrip("_"), len(value.lstrip("#")), value.lstrip("#")[:1].isalpha())
+        for key, value in arguments.items()
+        if key.lower().endswith("id") and isinstance(value, str)
+    }
+    pairs = pairwise(claim.about)
+    return {word for label, word in pairs if (label, len(word), word[0].isalpha()) in sorts}
 
 
 def confirming(ledger: Ledger) -> list[ToolUse]:
