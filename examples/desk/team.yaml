@@ -24,6 +24,7 @@ agents:
     description: Prices, invoices and insurance.
     examples:
       - How much does it cost?
+      - How much is a cleaning?
 
 tools:
   - name: find_slot

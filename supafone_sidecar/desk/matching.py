@@ -45,6 +45,15 @@ def vocabulary(route: Route) -> Counter[str]:
 
 
 def match(request: str, routes: Sequence[Route]) -> Match:
+    # An operator who adds a misrouted request as an example expects that to settle it.
+    said = _WORD.findall(request.casefold())
+    exact = [
+        route.name
+        for route in routes
+        if said and any(said == _WORD.findall(text.casefold()) for text in route.examples)
+    ]
+    if len(exact) == 1:
+        return Match({exact[0]: request})
     known = {route.name: vocabulary(route) for route in routes}
     parts = [part for part in _PART.split(request) if stems(part)]
     by_part = [(part, _best(stems(part), known)[0]) for part in parts]

@@ -34,7 +34,6 @@ from a2a.types import a2a_pb2 as a2a  # noqa: E402
 
 from supafone_sidecar.desk.a2a_server import create_app  # noqa: E402
 
-
 PATIENT = {"timeout_seconds": 86_400.0}
 
 

@@ -254,3 +254,12 @@ async def test_code_drops_shortcuts_to_what_nobody_returned_and_builds_the_links
         assert causes(answer) == ""
         assert (await desk.ask("Anything")).shortcuts == []
     assert len(model.requests) == 3
+
+
+async def test_a_request_that_is_one_routes_example_goes_to_that_route():
+    agents = {
+        "scheduling": {"examples": ["Book a cleaning", "Move my cleaning"]},
+        "billing": {"examples": ["How much is a cleaning?"]},
+    }
+    async with desk_of({"scheduling": Spy("When?"), "billing": Spy("$90.")}, agents=agents) as desk:
+        assert (await desk.ask("how much is a cleaning")).text == "$90."
