@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import groupby
 from typing import BinaryIO
 
 import av
@@ -43,15 +44,17 @@ def _opened(file: BinaryIO) -> InputContainer:
 
 
 def _resampled(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFrame]:
-    """Files that were joined may change their rate midway, which one resampler cannot follow."""
-    resampler, form = av.AudioResampler(), None
-    for frame in frames:
-        if (now := (frame.sample_rate, frame.format.name, frame.layout.name)) != form:
-            yield from resampler.resample(None) if form else ()
-            form = now
-            resampler = av.AudioResampler("s16p", None, rate, frame_size=rate * _SECONDS_A_READ)
-        yield from resampler.resample(frame)
-    yield from resampler.resample(None) if form else ()
+    # Files that were joined may change their rate midway, which one resampler cannot follow.
+    for (source_rate, _), alike in groupby(frames, lambda it: (it.sample_rate, it.format.name)):
+        # A call to the resampler costs more than a packet's worth of its work.
+        waiting, resampler = av.AudioFifo(), av.AudioResampler("s16p", None, rate)
+        for frame in alike:
+            waiting.write(frame)
+            if waiting.samples >= source_rate * _SECONDS_A_READ:
+                yield from resampler.resample(waiting.read())
+        if waiting.samples:
+            yield from resampler.resample(waiting.read())
+        yield from resampler.resample(None)
 
 
 def _frames(file: BinaryIO, faults: list[tuple[float, str]]) -> Iterator[av.AudioFrame]:
@@ -95,7 +98,7 @@ def _silence(like: av.AudioFrame, seconds: float) -> Iterator[av.AudioFrame]:
     total, rate = round(seconds * like.sample_rate), like.sample_rate
     for start in range(0, total, rate):
         frame = av.AudioFrame(like.format.name, like.layout, min(rate, total - start))
-        frame.sample_rate = rate
+        frame.sample_rate, frame.time_base = rate, like.time_base
         for plane in frame.planes:
             plane.update(bytes([128 * like.format.name.startswith("u8")]) * plane.buffer_size)
         yield frame

@@ -69,7 +69,7 @@ def _runs(chunks: Sequence[Chunk]) -> Iterator[list[Chunk]]:
     """Unbroken stretches: resampling one costs little more than resampling one packet."""
     run: list[Chunk] = []
     for chunk in chunks:
-        if run and (abs(chunk.at - run[-1].end) > 0.002 or chunk.format != run[-1].format):
+        if run and (abs(chunk.at - run[-1].end) > 0.002 or chunk.format is not run[-1].format):
             yield run
             run = []
         run.append(chunk)

@@ -23,7 +23,7 @@ from supafone_sidecar.schema.errors import EventError
 # A browser's hidden address would have us ask the whole network who it is. It reaches us anyway.
 _MDNS_CANDIDATE = re.compile(r"^a=candidate:(?:\S+ ){4}\S+\.local .*\n?", re.MULTILINE)
 _END_OF_CANDIDATES = re.compile(r"^a=end-of-candidates.*\n?", re.MULTILINE)
-_EARLY_SECONDS, _RESTART_SECONDS = 0.3, 10.0
+_EARLY_SECONDS, _RESTART_SECONDS = 1.0, 10.0
 
 
 def connection(

@@ -12,7 +12,8 @@ from supafone_sidecar.server.audio_routes.calls import AudioCalls
 from supafone_sidecar.server.audio_routes.settings import AudioSettings
 from supafone_sidecar.server.service import Service
 
-_MAX_CALLS = 50
+# aiortc handles each packet on the event loop, so a core carries about this many WebRTC calls.
+_MAX_CALLS = 20
 
 OPTIONS = [
     click.Option(
