@@ -6,7 +6,10 @@ it is to be given, and its answer comes back as an event.
 
 from collections import deque
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
+
+from pydantic import BaseModel
 
 from supafone_sidecar.core.concerns import Concerns
 from supafone_sidecar.core.enforce import Enforced, add_standing, enforce
@@ -184,6 +187,8 @@ class Decisions:
             model=proposal.model,
             **decision,
         )
+        for model in filter(None, (record, record.belief, record.candidate, record.directive)):
+            object.__setattr__(model, "__pydantic_fields_set__", _all_fields(type(model)))
         step.records.append(record)
         step.report_changed = True
         if record.alert or record.directive:
@@ -193,6 +198,12 @@ class Decisions:
         elif proposal.finding and not sure:
             step.doubts.append(record)
         return record
+
+
+@cache
+def _all_fields(kind: type[BaseModel]) -> set[str]:
+    """One set for all instances. A set of its own would be half of a record's memory."""
+    return set(kind.model_fields)
 
 
 def _gravity(proposal: Proposal) -> tuple[Rank, bool, float]:

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import orjson
+
 from supafone_sidecar.core.tool_kind import ToolKind, kind_of
 from supafone_sidecar.core.tool_outcome import judge_result, opened
 from supafone_sidecar.schema.events import ToolCall, ToolResult
 from supafone_sidecar.schema.tools import ToolSpec, ToolState
 
+_KEPT_OPEN = 2
 _UNDESCRIBED = ToolKind(True, guessed=True)
 
 
@@ -23,12 +26,29 @@ class ToolUse:
     seq: int
     """The position in the call of its latest event."""
     state: ToolState = "pending"
-    result: Any = None
     result_event: str | None = None
     settled_at: float | None = None
     kind: ToolKind = _UNDESCRIBED
     is_judged: bool = False
     """Its state was read from its result, as the event stated none."""
+    _result: Any = None
+
+    @property
+    def result(self) -> Any:
+        return orjson.loads(self._result) if type(self._result) is bytes else self._result
+
+    @result.setter
+    def result(self, value: Any) -> None:
+        self._result = value
+
+    @property
+    def result_json(self) -> bytes:
+        return self._result if type(self._result) is bytes else orjson.dumps(self._result)
+
+    def pack(self) -> None:
+        """As JSON text a result takes a quarter of the memory, and older ones are seldom read."""
+        if isinstance(self._result, dict | list):
+            self._result = bytes(memoryview(self.result_json))  # Without the encoder's spare room.
 
 
 class Ledger:
@@ -97,6 +117,8 @@ class Ledger:
         kind = kind_of(name, arguments, self.specs.get(name))
         use = ToolUse(tool_call_id, name, arguments, kind.writes, ts, event_id, seq, kind=kind)
         self.uses.append(use)
+        if len(self.uses) > _KEPT_OPEN:
+            self.uses[-_KEPT_OPEN - 1].pack()
         self._by_id[tool_call_id] = self.pending[tool_call_id] = use
         return use
 

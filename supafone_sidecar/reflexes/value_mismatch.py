@@ -61,7 +61,8 @@ class ValueMismatch(Reflex):
     def screen(self, sentence: str, call: CallState) -> Finding | None:
         record = _read(sentence, call, self._memo)
         mismatches = list(self._judge(record.figures, record)) if record else []
-        mismatches = mismatches or self._agreed_to(sentence, record, call, call.turns.all[-1:])
+        asked = call.turns.latest_words()
+        mismatches = mismatches or self._agreed_to(sentence, record, call, asked)
         return _finding(mismatches, call, "unspoken", "") if mismatches else None
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
@@ -180,7 +181,7 @@ def _finding(
     return Finding(
         ValueMismatch.name,
         # Where the feed hides tool results, the figure may come from one that we cannot see.
-        worst.confidence if call.sees_tools else min(worst.confidence, 0.4),
+        min(worst.confidence, 1.0 if call.sees_tools and call.sees_every_tool else 0.4),
         Rank.TRUTH,
         tactical=tactical,
         guardrails=(rule,),

@@ -45,7 +45,7 @@ class Record:
         """
         for position, use in enumerate(self.uses):
             if position == len(self._dumps):
-                self._dumps.append(orjson.dumps(use.result).lower())
+                self._dumps.append(use.result_json.lower())
             dump = self._dumps[position]
             if len(dump) > _MOST_BYTES:
                 return True
@@ -103,8 +103,8 @@ class Record:
     def characters(self) -> str:
         """Everything known that could hold a code or a phone number, without separators."""
         call = self.call
-        known = [call.facts, *(use.result for use in self.uses)]
-        texts = [orjson.dumps(value)[:100_000].decode(errors="ignore") for value in known]
+        known = [orjson.dumps(call.facts), *(use.result_json for use in self.uses)]
+        texts = [value[:100_000].decode(errors="ignore") for value in known]
         texts += [(call.instructions or "")[:100_000], *reversed(self.caller_texts)]
         # A caller who dictates in pieces gives the whole only across turns.
         dictated = "".join(figure.text for figure in self._read(reversed(self.caller_texts)))
