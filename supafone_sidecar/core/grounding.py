@@ -95,7 +95,8 @@ class Grounds:
 def _sources(call: CallState) -> Iterator["_Heard"]:
     uses = sorted((use for use in call.ledger.recent(_TOOL_USES) if use.result_event), key=_age)
     room = _CHARS_IN_ALL
-    for source in heapq.merge(call.turns.recent("caller", _TURNS), uses, key=_age):
+    turns: Iterator[Turn | ToolUse] = call.turns.recent("caller", _TURNS)
+    for source in heapq.merge(turns, uses, key=_age):
         if isinstance(source, Turn):
             heard = _Heard(source.event_id, source.text[:_TURN_CHARS], call.belief.language)
         else:

@@ -168,8 +168,8 @@ def _write(verb: str, words: list[str]) -> ToolKind:
             action = "handoff" if len(words) > 1 else ""
     elif not action or verb in known.LIGHT_VERBS:
         others = [word for word in words if word != verb]
-        deeds = (known.WRITE_VERBS.get(word) for word in others[-1:] if word in known.ALSO_NOUNS)
-        by_object = _noun_action(others) or next(deeds, None)
+        deeds = [known.WRITE_VERBS.get(word) for word in others[-1:] if word in known.ALSO_NOUNS]
+        by_object: Action | None = _noun_action(others) or (deeds[0] if deeds else None)
         if by_object and (verb != "send" or (by_object in ("pay", "refund") and len(words) == 2)):
             action = by_object
     return ToolKind(True, action, words=frozenset(words))

@@ -1,10 +1,9 @@
 """Play labelled calls through a real brain, one at a time, in call time."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from supafone_sidecar.audit.sqlite import MemoryStore
-from supafone_sidecar.audit.store import Entry
+from supafone_sidecar.audit.writer import Discarder
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.core.enforce import enforce
 from supafone_sidecar.core.gate import Moment, gate
@@ -18,13 +17,6 @@ from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Record
 
 
-class _Unstored(MemoryStore):
-    """Scores need no log, and keeping one would make memory grow with the file."""
-
-    def append(self, entries: Sequence[Entry]) -> None:
-        return None
-
-
 async def evaluate(
     calls: Iterable[LabelledCall],
     *,
@@ -34,8 +26,9 @@ async def evaluate(
 ) -> Score:
     """Score `calls`. `settings` are those of `supercharge`, your own reflexes included."""
     score = Score(name)
-    async with supercharge(None, audit=_Unstored(), **settings) as brain:
-        brain.host.keeps_time = False
+    async with supercharge(None, audit=None, **settings) as brain:
+        # Scores need no log, and keeping one would make memory grow with the file.
+        brain.host.writer, brain.host.keeps_time = Discarder(brain.host.writer.store), False
         for call in calls:
             score.add(call, await _play(brain, call))
             if on_call:

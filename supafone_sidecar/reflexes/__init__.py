@@ -12,8 +12,7 @@ from supafone_sidecar.schema.findings import FINDINGS
 @cache
 def built_in() -> tuple[type[Reflex], ...]:
     """Import every reflex and load its weights, so that no call waits for that."""
-    names = (name for name in FINDINGS if find_spec(f"{__name__}.{name}"))
-    return tuple(_load(name) for name in names)
+    return tuple(map(_load, FINDINGS))
 
 
 def with_built_in(own: Sequence[type[Reflex]] = ()) -> tuple[type[Reflex], ...]:

@@ -3,7 +3,6 @@
 import importlib
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager
-from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -20,8 +19,7 @@ FEATURES = ("hooks", "audio_routes", "operations", "console")
 
 
 def features() -> Iterator[ModuleType]:
-    names = (f"{__package__}.{name}" for name in FEATURES)
-    return (importlib.import_module(name) for name in names if find_spec(name))
+    return (importlib.import_module(f"{__package__}.{name}") for name in FEATURES)
 
 
 def create_app(service: Service, allow_origin: Sequence[str] = (), **flags: Any) -> FastAPI:
