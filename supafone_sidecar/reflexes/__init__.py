@@ -3,7 +3,6 @@
 import importlib
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.schema.findings import FINDINGS
