@@ -210,6 +210,8 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
         if role is None:
             if len(fields) == 1 and isinstance(value, dict) and kind.writes:
                 hinted.add(_read(value, kind, depth + 1))
+            elif value is False and not is_thing and _is_the_deed(key, kind):
+                hinted.add("failed")
         elif role == "error":
             is_setting = key == "timeout" and not isinstance(value, bool)
             stated.add("failed" if _is_set(value) and not is_setting else None)
@@ -238,6 +240,15 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
     if verdict == "succeeded" and hint in ("failed", "unknown") and _only_transport(fields):
         return hint
     return verdict or hint or ("failed" if kind.writes and _is_error_body(fields) else None)
+
+
+def _is_the_deed(key: str, kind: ToolKind) -> bool:
+    """`paused` is the verdict of `pause_membership`, and `delivered` that of anything sent."""
+    word = key.lower().removeprefix("is_")
+    is_own_verb = word.endswith("ed") and not kind.words.isdisjoint(
+        (word[:-1], word[:-2], word[:-3])
+    )
+    return kind.writes and (is_own_verb or (word == "delivered" and kind.action == "send"))
 
 
 def _is_error_body(fields: dict[str, Any]) -> bool:

@@ -229,3 +229,17 @@ def test_any_result_gets_a_state_and_none_hides_an_error_beside_it(result):
 @pytest.mark.parametrize("text", ["[" * 50_000, "{'a':" * 390, '"' * 50_000, "no " * 20_000])
 def test_text_that_only_looks_like_json_is_read_as_text(text):
     assert judged(text) == "succeeded"
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "state"),
+    [
+        ("pause_membership", {"paused": False}, "failed"),
+        ("stop_payment", {"stopped": False}, "failed"),
+        ("send_text", {"delivered": False}, "failed"),
+        ("send_text", {"message_id": "m1", "sent": True, "delivered": False}, "succeeded"),
+        ("resume_membership", {"paused": False}, "succeeded"),
+    ],
+)
+def test_a_false_flag_named_after_the_tools_own_deed_is_a_failure(name, result, state):
+    assert judge_result(result, None, True, None, kind_of(name, {}, None)) == state
