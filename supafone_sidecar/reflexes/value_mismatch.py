@@ -21,7 +21,7 @@ from supafone_sidecar.schema.events import Event
 
 _AMOUNTS_KEPT, _MOST_CHARS, _MOST_MISMATCHES = 24, 8000, 6
 # Each partial repeats the turn so far, so only the figures near its end are new.
-_PARTIAL_CHARS, _PARTIAL_NEWS = 320, 80
+_PARTIAL_CHARS, _PARTIAL_NEWS, _OPEN_WORDS = 320, 80, 5
 # What follows a finished figure: the end of its sentence, or two words that do not extend it.
 _FINISHED = re.compile(r"[!?]|\. [^\d\s]\S|(?:[,.;]? [^\d\s]{2,}| a){2}[ .,!?]")
 _REPLACED = (["instead", "of"], ["rather", "than"], ["down", "from"], ["up", "from"])
@@ -36,11 +36,14 @@ class ValueMismatch(Reflex):
         super().__init__(control)
         self._spoken: dict[int, bool] = {}
         self._memo = Memo()
+        self._read_to = ("", 0)
 
     def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
         turn = call.turn
         if event.type != "transcript" or event.speaker == "caller" or turn is None:
             return self._warn(call)
+        if not turn.final and not self._may_finish_a_figure(turn, call):
+            return ()
         text = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:]
         # Before any tool, only an amount matters: it may be part of a later total.
         is_worth_reading = _has_record(call) or "$" in text or "dollar" in text
@@ -76,6 +79,15 @@ class ValueMismatch(Reflex):
                 return True
         # It may have given another item's figure, when we could not tell which was meant.
         return None if any(figure.kind == kind for figure in figures) else False
+
+    def _may_finish_a_figure(self, turn: Turn, call: CallState) -> bool:
+        """Whether there is a figure that earlier partials left open, and something after it."""
+        (key, length), self._read_to = self._read_to, (turn.key, len(turn.text))
+        before = turn.text[:length] if key == turn.key else ""
+        settled = len(before.rsplit(" ", _OPEN_WORDS)[0]) if before.count(" ") >= _OPEN_WORDS else 0
+        news = turn.text[max(settled, len(turn.text) - _PARTIAL_CHARS) :]
+        news = news if news.endswith(("!", "?")) else news.rpartition(" ")[0]
+        return _has_record(call) and may_hold_figures(news, call.belief.language)
 
     def _warn(self, call: CallState) -> tuple[Finding, ...]:
         """The caller checks a figure that is wrong, and the agent has yet to answer."""

@@ -73,6 +73,7 @@ async def serve_until_signalled(
         raise
     # What start-up loaded lives for ever, and walking it would only lengthen each collection.
     gc.freeze()
+    gc.set_threshold(5000)
     on_ready()
     stopper = asyncio.create_task(stop())
     await server.serve([bound])
