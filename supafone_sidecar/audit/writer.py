@@ -5,6 +5,7 @@ import atexit
 import contextlib
 import logging
 import threading
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable
@@ -18,6 +19,7 @@ logger = logging.getLogger(__name__)
 MAX_BACKLOG = 100_000
 _BATCH = 4096
 _GATHER_SECONDS = 0.1
+_BUSY_BATCH, _LINGER_STEPS, _LINGER_SECONDS = 8, 6, 0.004
 _RETRY_SECONDS = 0.5
 _EXIT_SECONDS = 10.0
 
@@ -110,8 +112,11 @@ class Writer:
 
     def _run(self) -> None:
         batch: list[Entry] = []
+        is_busy = False
         while True:
             self._hurry.wait(_RETRY_SECONDS if batch else _GATHER_SECONDS)
+            if is_busy:
+                self._linger()
             with self._lock:
                 self._hurry.clear()
                 if self._closed or not self.backlog:
@@ -121,6 +126,7 @@ class Writer:
                 room = min(len(self._queue), _BATCH - len(batch))
                 batch += [self._queue.popleft() for _ in range(room)]
             stored = self._write(batch)
+            is_busy = bool(self._queue) or len(batch) >= _BUSY_BATCH
             with self._lock:
                 if stored:
                     self._written += len(batch)
@@ -128,6 +134,16 @@ class Writer:
                     if (self._waiters and self._waiters[-1][0] > self._written) or room == _BATCH:
                         self._hurry.set()
                 self._tell(stored)
+
+    def _linger(self) -> None:
+        """A commit costs as much as several events, so while more keep coming they share one."""
+        for _ in range(_LINGER_STEPS):
+            waiting = len(self._queue)
+            if waiting >= _BATCH // 8:
+                return
+            time.sleep(_LINGER_SECONDS)
+            if len(self._queue) == waiting:
+                return
 
     def _write(self, batch: list[Entry]) -> bool:
         try:

@@ -20,7 +20,13 @@ from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.setup import Mode
 from supafone_sidecar.server.app import create_app, features
 from supafone_sidecar.server.assembly import LEASE_SECONDS, assemble
-from supafone_sidecar.server.listener import DEFAULT_PORT, address, listen, serve_until_signalled
+from supafone_sidecar.server.listener import (
+    DEFAULT_PORT,
+    address,
+    configure,
+    listen,
+    serve_until_signalled,
+)
 
 
 @click.command("serve", context_settings={"show_default": True})
@@ -86,7 +92,8 @@ def command(
         app = create_app(assemble(shared, tokens, tenants, redis, lease_seconds), **flags)
         lines = [f"Listening on {address(bound)}", f"Audit: {store.name}"]
         banner = "\n".join([*lines, f"Token: {made}"] if made else lines)
-        asyncio.run(serve_until_signalled(app, bound, drain_seconds, lambda: click.echo(banner)))
+        with asyncio.Runner(loop_factory=configure(app).get_loop_factory()) as runner:
+            runner.run(serve_until_signalled(app, bound, drain_seconds, lambda: click.echo(banner)))
 
 
 command.params += [option for feature in features() for option in feature.OPTIONS]
