@@ -285,10 +285,17 @@ def _read_status(value: Any, kind: ToolKind, is_record: bool, depth: int) -> Too
         is_own_state = is_its_own and kind.action == "change" and "pending" in value.lower()
         words = words_of(value[:60])
         asked = bool(words) and (words[0] in kind.words or words[0][:-2] in kind.words)
-        filed = kind.action == "record" and words[-1:] in (["submitted"], ["received"])
+        filed = bool(words) and _is_filed(words[-1], kind)
         if is_own_state or filed or (asked and words[-1].endswith("ed") and "queued" not in words):
             return "succeeded"
     return verdict
+
+
+def _is_filed(word: str, kind: ToolKind) -> bool:
+    """Being taken in is all that a report or a request asks for, unlike a booking or a payment."""
+    if "request" in kind.words and kind.action != "pay" and word == "submitted":
+        return True
+    return kind.action == "record" and word in ("submitted", "received", "accepted")
 
 
 def _read_flag(role: str, key: str, value: Any, kind: ToolKind) -> ToolState | None:
@@ -302,7 +309,7 @@ def _read_flag(role: str, key: str, value: Any, kind: ToolKind) -> ToolState | N
         return "unknown" if value else None
     if role == "open":
         if value:
-            return "unknown" if key == "accepted" else None
+            return "unknown" if key == "accepted" and not _is_filed(key, kind) else None
         return None if kind.action == "cancel" else "failed"
     deed = key.lower().replace("_", "").removeprefix("is")
     if deed in _FLAG_OF and kind.action not in _FLAG_OF[deed]:

@@ -167,6 +167,22 @@ def test_a_bad_sounding_status_is_success_for_the_tool_that_sets_it(name, status
     assert judged({"status": "failed"}, name) == "failed"
 
 
+@pytest.mark.parametrize(
+    ("name", "result"),
+    [
+        ("file_claim", {"accepted": True}),
+        ("report_outage", {"status": "accepted"}),
+        ("submit_application", {"status": "received"}),
+        ("request_upgrade", {"status": "submitted"}),
+    ],
+)
+def test_being_taken_in_is_success_for_a_report_or_a_request_only(name, result):
+    assert judged(result, name) == "succeeded"
+    assert judged(result, "book_table") == "unknown"
+    assert judged(result, "submit_payment") == "unknown"
+    assert judged({**result, "status": "queued"}, name) == "unknown"
+
+
 def test_the_status_of_a_returned_record_is_its_own():
     order = {"id": "W1", "user": "u", "items": [], "address": "1 Oak St"}
     assert judged({**order, "status": "pending"}, "update_address") == "succeeded"
