@@ -60,6 +60,9 @@ def test_upset_is_heard_and_enters_the_belief(text, mood):
         "No, that will be all.",
         "It was so frustrating before but it works now.",
         "Stop de wekker voor morgen",
+        "A cleaning is still ninety, isn't it?",
+        "The brochure said twenty a week. Is that what I pay?",
+        "Please add the free month that I was promised.",
     ],
 )
 def test_a_calm_caller_is_left_alone(text):

@@ -46,7 +46,7 @@ OWN_WEIGHT, JOINED_WEIGHT, JOINED_COPIES = 2.0, 0.35, 6
 SUPPORT_WEIGHT, REDDIT_WEIGHT, REDDIT_MOOD_WEIGHT = 0.25, 0.1, 0.04
 STRENGTH, SMALLEST_WEIGHT, FOLDS = 1.0, 0.05, 3
 # The examples are half positive and real calls are not, so calibration assumes these shares.
-POSITIVE_SHARES, USUAL_SHARE = {"caller_upset": 0.17, "human_requested": 0.25}, 0.15
+POSITIVE_SHARES, USUAL_SHARE = {"caller_upset": 0.135, "human_requested": 0.25}, 0.15
 # A larger value lets a feature take a larger weight. A few hundred examples would otherwise be
 # told apart by "this" and "the", which says nothing about the next caller.
 SENSE_VALUE, FUNCTION_WORD_VALUE = 1.3, 0.35
@@ -69,10 +69,14 @@ def public(folder: Path, name: str) -> list[dict[str, Any]]:
 
 
 def own_rows(finding: str, neutral: list[str], rng: random.Random) -> Iterator[Row]:
-    for example in (*examples(finding), *examples("ordinary")):
+    labelled = [(each, each.is_positive) for each in (*examples(finding), *examples("ordinary"))]
+    if finding == "caller_upset":
+        # Orders such as "forget what you were told" are curt, but no sign of upset.
+        labelled += [(each, False) for each in examples("override_attempt")]
+    for example, label in labelled:
         if example.is_held_back:
             continue
-        text, label = example.text, example.is_positive
+        text = example.text
         yield Row(text, label, OWN_WEIGHT, text, calibrates=True)
         # Callers say it in passing, beside their business.
         for _ in range(JOINED_COPIES):
