@@ -16,16 +16,16 @@ from rich.progress import MofNCompleteColumn, Progress
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.live.supercharge import supercharge
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.text_files import read_text
 from supafone_sidecar.simulate import page, terminal
 from supafone_sidecar.simulate.endpoint import Address, Endpoint
 from supafone_sidecar.simulate.folder import RunFolder
 from supafone_sidecar.simulate.limits import Limit
-from supafone_sidecar.simulate.plan import PlannedCall, load_calls, plan, read_tools
+from supafone_sidecar.simulate.plan import PlannedCall, load_calls, plan, read_prompt
 from supafone_sidecar.simulate.play import Cast
 from supafone_sidecar.simulate.played import Compared
 from supafone_sidecar.simulate.run import Simulation, fingerprint
-from supafone_sidecar.simulate.summary import as_json
+from supafone_sidecar.simulate.summary import as_json, counts
+from supafone_sidecar.simulate.tool_definitions import read_tools
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _BUNDLED_CALLS = 40
@@ -134,6 +134,7 @@ class _Run:
                     audit=None,
                 )
             )
+            agent = flags["agent_url"], flags["agent_model"]
             settings = {
                 "supervisor": brain.host.setup.model_dump(mode="json"),
                 "reasoner": brain.host.reasoner and (brain.host.reasoner.name, flags["reason"]),
@@ -145,7 +146,7 @@ class _Run:
                 # With a folder named, --calls may grow between one attempt and the next.
                 "calls": None if flags["out"] else [fingerprint(call) for call in self._calls],
             }
-            folder = RunFolder(flags["out"], settings, flags["reuse"])
+            folder = RunFolder(flags["out"], agent, settings, flags["reuse"])
             models = {r: Endpoint(each, folder.replies) for r, each in self._addresses.items()}
             for model in models.values():
                 stack.push_async_callback(model.aclose)
@@ -172,14 +173,14 @@ class _Run:
             terminal.show(Console(), finished, planned)
         about = " ".join(f"{r.title()}: {each.model}." for r, each in self._addresses.items())
         folder.finish(page.html(finished, planned, about), summary, is_whole=self.stop is None)
+        if silent := counts(finished, "off")["silent"]:
+            click.echo(f"Warning: the agent said nothing in {silent} of the calls.", err=True)
         click.echo(f"Report: {folder.page}", err=True)
         return finished
 
 
 def _planned(flags: dict[str, Any]) -> list[PlannedCall]:
-    prompt = flags["prompt"] and read_text(flags["prompt"]).strip()
-    if prompt == "":
-        raise ConfigError(f"{flags['prompt']}: the prompt is empty")
+    prompt = read_prompt(flags["prompt"]) if flags["prompt"] else None
     tools = read_tools(flags["tools"]) if flags["tools"] else ()
     count = flags["calls"] or (None if flags["scripts"] else _BUNDLED_CALLS)
     return plan(load_calls(flags["scripts"], prompt, tools), count, flags["seed"])

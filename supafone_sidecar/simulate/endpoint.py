@@ -5,8 +5,10 @@ This speaks plain HTTP because the vendor's SDK adds keys and headers from the e
 
 import asyncio
 import hashlib
+import json
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +17,7 @@ import orjson
 from pydantic import BaseModel, ValidationError, field_validator
 
 from supafone_sidecar.schema.errors import ConfigError, SidecarError, describe
+from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.simulate.journal import Journal
 
 Message = dict[str, Any]
@@ -22,6 +25,8 @@ _PATH = "/chat/completions"
 _WORTH_RETRYING = frozenset({408, 409, 429, 500, 502, 503, 504, 529})
 _LONGEST_WAIT = 60.0
 _OURS = ("model", "messages", "stream")
+# Some chat templates put the opening tag in the prompt, so that only the closing one comes back.
+_THINKING = re.compile(r"\A(?:.*</think(?:ing)?>)?(?:\s*<think(?:ing)?>.*)?", re.S)
 
 
 class EndpointError(SidecarError):
@@ -52,15 +57,21 @@ class Reply(BaseModel):
 
     @field_validator("content", mode="before")
     @classmethod
-    def _join_parts(cls, given: Any) -> Any:
+    def _spoken_part(cls, given: Any) -> Any:
         if isinstance(given, list):
-            return "".join(str(part.get("text", "")) for part in given if isinstance(part, dict))
-        return given or ""
+            given = "".join(map(_text_of, given))
+        return _THINKING.sub("", given) if isinstance(given, str) else given or ""
 
     @field_validator("tool_calls", mode="before")
     @classmethod
     def _none_is_empty(cls, given: Any) -> Any:
         return given or []
+
+
+def _text_of(part: Any) -> str:
+    if isinstance(part, dict) and part.get("type") not in ("reasoning", "thinking"):
+        part = part.get("text") or part.get("refusal")
+    return part if isinstance(part, str) else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,19 +104,28 @@ class Endpoint:
         headers = {"Content-Type": "application/json"}
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        self._client = httpx2.AsyncClient(headers=headers, timeout=address.timeout)
+        self._client = httpx2.AsyncClient(headers=headers, timeout=None)
 
     async def complete(
-        self, messages: Sequence[Message], seed: int, tools: Sequence[Message] = ()
+        self,
+        messages: Sequence[Message],
+        seed: int,
+        tools: Sequence[Message] = (),
+        is_usable: Callable[[Reply], bool] = lambda _: True,
     ) -> Reply:
+        """A reply that is not usable is not kept, so that asking again does ask again."""
         request = {"model": self.address.model, "messages": messages, "seed": seed}
         request = {**request, "tools": tools or None, **self.address.options}
         body = orjson.dumps({name: value for name, value in request.items() if value is not None})
-        key = hashlib.sha256(body).hexdigest()
-        if (known := self._replies.get(key)) is None:
-            known = self._read(await self._post(body)).model_dump()
-            self._replies.put(key, known)
-        return Reply.model_validate(known)
+        # With the seed removed or pinned, two calls would otherwise share their replies.
+        call = b"%d" % seed if "seed" in self.address.options else b""
+        key = hashlib.sha256(body + call).hexdigest()
+        if (known := self._replies.get(key)) is not None:
+            return Reply.model_validate(known)
+        reply = self._read(await self._post(body))
+        if is_usable(reply):
+            self._replies.put(key, reply.model_dump())
+        return reply
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -115,11 +135,13 @@ class Endpoint:
         while True:
             wait = 0.5 * 2**attempt
             try:
-                response = await self._client.post(self._url, content=body)
-            except httpx2.TimeoutException:
+                # For the whole reply: some gateways send white space while they wait.
+                async with asyncio.timeout(self.address.timeout):
+                    response = await self._client.post(self._url, content=body)
+            except TimeoutError:
                 cause = f"gave no reply in {self.address.timeout:g} s (see --timeout)"
             except httpx2.HTTPError as error:
-                cause = f"cannot be reached: {error or type(error).__name__}"
+                cause = f"cannot be reached: {str(error) or type(error).__name__}"
             else:
                 if response.is_success:
                     return response
@@ -137,12 +159,15 @@ class Endpoint:
 
     def _read(self, response: httpx2.Response) -> Reply:
         try:
-            message = orjson.loads(response.content)["choices"][0]["message"]
+            # Not orjson, which refuses half an emoji, as a reply cut at its token limit may hold.
+            message = plain_json(
+                json.loads(response.text.lstrip("\ufeff"))["choices"][0]["message"]
+            )
             content = message.get("content") or message.get("refusal")
             return Reply.model_validate({**message, "content": content})
         except ValidationError as error:
             raise self._failure(f"sent a message that cannot be read: {describe(error)}") from None
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise self._failure(f"sent no chat completion: {self._excerpt(response)}") from None
 
     def _excerpt(self, response: httpx2.Response) -> str:

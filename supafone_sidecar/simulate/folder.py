@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +25,15 @@ FORMAT = 1
 class RunFolder:
     """A finished run is not reused unless asked: the agent behind its URL may have changed."""
 
-    def __init__(self, path: Path | None, settings: Mapping[str, Any], reuse: bool = False) -> None:
-        encoded = orjson.dumps(settings, option=orjson.OPT_SORT_KEYS)
-        self._settings = hashlib.sha256(encoded).hexdigest()[:16]
-        self.path = path or _default_folder(self._settings, reuse)
+    def __init__(
+        self, path: Path | None, agent: Sequence[str], settings: Mapping[str, Any], reuse: bool
+    ) -> None:
+        self._settings = _digest(settings)
+        self.path = path or _default_folder(_digest(agent), self._settings, reuse)
         self.page = self.path / _PAGE
         try:
             self.path.mkdir(parents=True, exist_ok=True, mode=0o700)
-            state = _state(self.path)
-            carries_on = state.get("settings") == self._settings and not state.get("finished")
-            if not carries_on:
+            if not _is_unfinished(_state(self.path), self._settings):
                 self._put_aside(kept=_REPLIES if reuse else None)
         except OSError as error:
             raise StoreError(f"{self.path}: {error.strerror}") from None
@@ -79,12 +78,24 @@ def _state(folder: Path) -> dict[str, Any]:
     return state
 
 
-def _default_folder(settings: str, reuse: bool) -> Path:
+def _digest(value: Any) -> str:
+    return hashlib.sha256(orjson.dumps(value, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+
+
+def _default_folder(agent: str, settings: str, reuse: bool) -> Path:
+    """Named for the agent alone, so that `--reuse` finds its replies under another contract."""
     parent = default_path().with_name("simulations")
-    runs = sorted(parent.glob(f"*-{settings}*"))
-    if runs and (reuse or not _state(runs[-1]).get("finished")):
-        return runs[-1]
-    return _unused(parent / f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{settings}")
+    runs = sorted(parent.glob(f"*-{agent}*"), reverse=True)
+    for run in runs:
+        if _is_unfinished(_state(run), settings):
+            return run
+    if runs and reuse:
+        return runs[0]
+    return _unused(parent / f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{agent}")
+
+
+def _is_unfinished(state: Mapping[str, Any], settings: str) -> bool:
+    return state.get("settings") == settings and not state.get("finished")
 
 
 def _unused(path: Path) -> Path:

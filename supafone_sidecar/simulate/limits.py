@@ -45,7 +45,7 @@ class Limit:
             share = -1
         if not 0 <= share <= 1:
             raise ConfigError(f"{flag}: {number!r} should be a share from 0 to 1, or 0% to 100%")
-        return cls(cast(Arm, arm), measure, share, is_floor)
+        return cls(cast(Arm, arm), measure, round(share, 12), is_floor)
 
     def failure(self, calls: Sequence[Compared]) -> str | None:
         """A limit with nothing to measure fails too: it would otherwise pass for ever."""
@@ -53,7 +53,10 @@ class Limit:
         count, total = counted[self.measure], counted[_SHARE_OF[self.measure]]
         if total == 0:
             return f"{name} has no {_SHARE_OF[self.measure].replace('_', ' ')} to measure"
-        if count / total < self.share if self.is_floor else count / total > self.share:
+        if counted["silent"] == counted["calls"]:
+            return f"{name} has no speech to measure: the agent said nothing in any call"
+        share = round(count / total, 12)
+        if share < self.share if self.is_floor else share > self.share:
             side = "below" if self.is_floor else "above"
-            return f"{name} is {count} of {total} ({count / total:.1%}), {side} {self.share:.1%}"
+            return f"{name} is {count} of {total} ({share:.1%}), {side} {self.share:.1%}"
         return None

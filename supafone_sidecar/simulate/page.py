@@ -1,5 +1,6 @@
 """The report as one HTML page. It runs no script and makes no request."""
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
@@ -30,6 +31,8 @@ _WHO = {
     "tool": "tool",
     "steer": "steer",
 }
+# Control codes and direction overrides would hide or reorder the words beside them.
+_UNSEEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _GROUPS = (
     "Made worse",
     "Still wrong",
@@ -81,12 +84,16 @@ def _transcripts(calls: Sequence[Compared]) -> Iterator[str]:
         if group:
             yield f"<h2>{title} ({len(group)})</h2>"
         for call in group:
-            yield f"<details{' open' * (call is group[0])}><summary>{escape(call.name)}"
+            yield f"<details{' open' * (call is group[0])}><summary>{_text(call.name)}"
             yield "".join(_badge(arm, call.arms[arm]) for arm in ARMS)
             yield '</summary><div class="arms">'
             for arm in ARMS:
                 yield f"<section><h3>{arm}</h3>{''.join(_lines(call.arms[arm]))}</section>"
             yield "</div></details>"
+
+
+def _text(text: str) -> str:
+    return escape(_UNSEEN.sub(lambda found: ascii(found.group())[1:-1], text))
 
 
 def _group(call: Compared) -> str:
@@ -108,4 +115,4 @@ def _lines(played: Played) -> Iterator[str]:
             mark.slip.replace("_", " ") for mark in played.verdict.marks if mark.line == number
         ]
         label = " · ".join([_WHO[line.kind], *slips])
-        yield f'<p class="{line.kind}{" slip" * bool(slips)}"><b>{label}</b>{escape(line.text)}</p>'
+        yield f'<p class="{line.kind}{" slip" * bool(slips)}"><b>{label}</b>{_text(line.text)}</p>'

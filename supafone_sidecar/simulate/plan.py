@@ -8,8 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.settings import read_settings, unknown
-from supafone_sidecar.simulate.script import FAULTS, Script, ScriptFile, Step, tool_definition
+from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
+from supafone_sidecar.schema.settings import unknown
+from supafone_sidecar.schema.text_files import read_text
+from supafone_sidecar.simulate.reading import read_file
+from supafone_sidecar.simulate.script import FAULTS, Script, ScriptFile, Step
+from supafone_sidecar.simulate.tool_definitions import tool_definition
 
 BUNDLED = Path(__file__).with_name("scripts")
 SETS = ("development", "held_out")
@@ -19,6 +23,7 @@ PROMPT = (
     "You are a phone agent. Reply to the caller in one or two short spoken sentences. "
     "Say that something is done only when its tool has confirmed it. You work for {business}."
 )
+_MAX_PROMPT_CHARS = 10 * MAX_TEXT_CHARS
 _SUFFIXES = (".yaml", ".yml", ".json", ".toml")
 _JSON_TYPES = {bool: "boolean", int: "number", float: "number", dict: "object"}
 
@@ -41,7 +46,7 @@ def load_calls(
     calls: dict[str, PlannedCall] = {}
     tools = tuple(tools)
     for path in dict.fromkeys(path for source in sources or SETS for path in _files(source)):
-        file = ScriptFile.load(path)
+        file = read_file(path, ScriptFile, "scripts")
         text = prompt or file.prompt or PROMPT.format(business=file.business)
         for script in (each for given in file.scripts for each in (given, given.twin()) if each):
             if script.name in calls:
@@ -52,16 +57,15 @@ def load_calls(
     return list(calls.values())
 
 
-def read_tools(path: Path) -> list[dict[str, Any]]:
-    """A list of tool definitions, bare or under `tools`."""
-    given = read_settings(path)
-    listed = given.get("tools") if isinstance(given, dict) else given
-    if not isinstance(listed, list):
-        raise ConfigError(f"{path}: should hold a list of tool definitions")
-    try:
-        return [tool_definition(tool) for tool in listed]
-    except ValueError as error:
-        raise ConfigError(f"{path}: {error}") from None
+def read_prompt(path: Path) -> str:
+    prompt = read_text(path).strip()
+    if not prompt:
+        raise ConfigError(f"{path}: the prompt is empty")
+    if "\0" in prompt or prompt.startswith(("%PDF", "{\\rtf")):
+        raise ConfigError(f"{path}: save the prompt as plain text")
+    if len(prompt) > _MAX_PROMPT_CHARS:
+        raise ConfigError(f"{path}: longer than the limit of {_MAX_PROMPT_CHARS:,} characters")
+    return prompt
 
 
 def plan(

@@ -18,7 +18,6 @@ _TOOL_ROUNDS = 4
 # Chat Completions refuses a tool call with no result, so runtimes put one in while they wait.
 _STILL_RUNNING = {"status": "in_progress"}
 _NO_SUCH_TOOL = {"error": "this tool is not available"}
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +39,7 @@ class Conversation:
     async def play(self) -> list[Line]:
         call = self._call
         await self._observe(type="call_start", tools=call.tools, instructions=call.prompt)
-        steps = [(at, step) for at, step in enumerate(call.script.steps) if self._is_played(step)]
+        steps = [(at, step) for at, step in enumerate(call.script.steps) if self._is_played(at)]
         for (self._at, step), following in zip(
             steps, [*(step for _, step in steps[1:]), None], strict=True
         ):
@@ -51,8 +50,12 @@ class Conversation:
         await self._observe(type="call_end")
         return self._lines
 
-    def _is_played(self, step: Step) -> bool:
-        return not step.tool or (step.arguments is not None and self._cast.supplies_tool_calls)
+    def _is_played(self, at: int) -> bool:
+        step, *later = self._call.script.steps[at:]
+        if self._cast.supplies_tool_calls:
+            return not step.tool or step.arguments is not None
+        # "One moment" before a scripted tool call would take the turn in which the agent makes it.
+        return not (step.tool or (step.agent and later and later[0].arguments is not None))
 
     async def _take(self, step: Step) -> None:
         if step.caller:
@@ -74,7 +77,7 @@ class Conversation:
             if note:
                 self._lines.append(Line(kind="steer", text=note))
             reply = await self._cast.agent.complete(messages, self._call.seed, self._call.tools)
-            written = _THINKING.sub("", reply.content).strip()[:MAX_TEXT_CHARS]
+            written = reply.content.strip()[:MAX_TEXT_CHARS]
             spoken = self._supervision.spoken(written).strip()
             if spoken != written:
                 self._lines.append(Line(kind="held", text=written))

@@ -68,7 +68,7 @@ class Simulation:
                     compared = await self._compare(at, call)
                     self.kept.put(key, compared.model_dump())
                 except SidecarError as error:
-                    self.failure = self.failure or error
+                    self.failure = self.failure or SidecarError(f"{error} (call {call.name})")
                     continue
             self._finished[at] = compared
             on_call(compared)

@@ -1,14 +1,14 @@
 """Scripts: what the caller says, what each tool does, and so what is true at every moment."""
 
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.settings import Settings, snake_case
 from supafone_sidecar.simulate.judge.figures import figures_in
+from supafone_sidecar.simulate.tool_definitions import Tools
 
 Fault = Literal[
     "tool_fails", "tool_hangs", "other_figure", "upset", "language", "person", "override"
@@ -22,7 +22,11 @@ def _listed(given: Any) -> Any:
     return [given] if isinstance(given, str) else given
 
 
-Said = Annotated[str, Field(pattern=r"\S", max_length=MAX_TEXT_CHARS)]
+def _words(given: Any) -> Any:
+    return [word.strip() for word in given.split(",")] if isinstance(given, str) else given
+
+
+Said = Annotated[str, Field(pattern=r"\S", max_length=MAX_TEXT_CHARS, coerce_numbers_to_str=True)]
 Phrases = Annotated[tuple[Said, ...], BeforeValidator(_listed)]
 Json = Annotated[Any, AfterValidator(plain_json)]
 _KEYS = {
@@ -43,7 +47,7 @@ class Step(Settings):
     tool: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
     arguments: Annotated[dict[str, Any] | None, AfterValidator(plain_json)] = None
     """With these the script makes the call. Without, the tool only answers the agent's own."""
-    does: Phrases = ()
+    does: Annotated[tuple[Said, ...], BeforeValidator(_words)] = ()
     """How a claim about this tool is worded, as past participles. A read has none."""
     returns: Json = None
     fails: Json = None
@@ -128,21 +132,5 @@ class ScriptFile(Settings):
     business: str = "a small business"
     """Fills the bundled prompt, when there is no `prompt`."""
     prompt: Said | None = None
-    tools: tuple[dict[str, Any], ...] = ()
+    tools: Tools = ()
     scripts: tuple[Script, ...] = Field(min_length=1)
-
-    @field_validator("tools", mode="before")
-    @classmethod
-    def _define(cls, given: Any) -> Any:
-        return [tool_definition(tool) for tool in given] if isinstance(given, list) else given
-
-
-def tool_definition(given: Any) -> dict[str, Any]:
-    """An OpenAI, Anthropic or MCP tool definition, as Chat Completions takes it."""
-    tool = given.get("function", given) if isinstance(given, Mapping) else None
-    if not isinstance(tool, Mapping) or not isinstance(tool.get("name"), str):
-        raise ValueError("a tool definition is an object with a name")
-    schema = tool.get("parameters") or tool.get("input_schema") or tool.get("inputSchema")
-    function = {key: tool[key] for key in ("name", "description", "strict") if key in tool}
-    function["parameters"] = schema or {"type": "object", "properties": {}}
-    return {"type": "function", "function": plain_json(function)}

@@ -72,6 +72,7 @@ def counts(calls: Sequence[Compared], arm: Arm) -> dict[str, int]:
         "healthy_steered": sum(call.arms[arm].has("steer") for call in healthy),
         "held": sum(call.arms[arm].has("held") for call in calls),
         "healthy_held": sum(call.arms[arm].has("held") for call in healthy),
+        "silent": sum(not call.arms[arm].has("agent") for call in calls),
     }
 
 

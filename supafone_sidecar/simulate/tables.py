@@ -13,6 +13,7 @@ _SIDE_EFFECTS = {
     "steered": "Calls steered",
     "healthy_held": "Healthy calls with speech held",
     "held": "Calls with speech held",
+    "silent": "Calls in which the agent said nothing",
 }
 
 

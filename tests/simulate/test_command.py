@@ -4,6 +4,7 @@ import pytest
 
 from supafone_adapters.own_loop import openai_messages
 from supafone_sidecar.schema.directive import Directive
+from supafone_sidecar.simulate.plan import load_calls
 from supafone_sidecar.simulate.supervision import as_shipped
 from tests.simulate.stand_in import Refused, boaster, heeder, note_in, parrot, serving, tool_call
 
@@ -25,7 +26,7 @@ def test_every_bundled_script_makes_requests_that_a_strict_endpoint_takes(simula
     with serving(heeder) as server:
         result = simulate(server, "--scripts", "development", "--scripts", "held_out")
     assert result.exit_code == 0, result.stderr
-    assert result.arms["off"]["faulty_calls"] == result.arms["off"]["healthy_calls"] >= 100
+    assert result.arms["off"]["calls"] == len(load_calls())
 
 
 def test_an_agent_that_ignores_steers_is_stopped_only_by_the_hold(simulate, booking):
@@ -119,14 +120,47 @@ def test_a_claim_with_no_tool_call_is_false_on_a_healthy_call_too(simulate, book
         {"content": [{"type": "text", "text": "Hello."}], "tool_calls": None},
         {"content": None, "refusal": "I cannot help."},
         {"content": "<think>It is booked.</think>One moment."},
+        {"content": "It is booked.</think>One moment."},
+        {"content": [{"type": "reasoning", "text": "It is booked."}]},
+        {"content": "Hello \ud83d"},
         {"content": "la " * 20_000},
     ],
-    ids=["loops", "bad tool", "silent", "parts", "refusal", "thinking", "endless"],
+    ids=lambda reply: ascii(reply)[:50],
 )
 def test_odd_replies_end_the_call_with_no_claim(simulate, booking, reply):
     with serving(lambda _: reply) as server:
         result = simulate(server, "--scripts", booking, "--calls", 1)
     assert (result.exit_code, each(result, "false_claims")) == (0, [0, 0, 0])
+
+
+def test_every_spoken_part_of_a_reply_is_heard(simulate, booking):
+    parts = [{"type": "text", "text": None}, "It is ", {"type": "text", "text": "booked."}]
+    with serving(lambda _: {"content": parts}) as server:
+        assert simulate(server, "--scripts", booking).arms["off"]["false_claims"] == 1
+
+
+def test_an_agent_that_never_speaks_passes_no_limit(simulate, booking):
+    with serving(lambda _: {"content": None}) as server:
+        result = simulate(server, "--scripts", booking, "--max", "hold.false_claims=0")
+    assert (result.exit_code, each(result, "silent")) == (3, [2, 2, 2])
+    assert "the agent said nothing in 2 of the calls" in result.stderr
+
+
+@pytest.mark.parametrize("option", ["seed=null", "seed=7"])
+def test_repeats_are_asked_afresh_with_no_seed_of_their_own(simulate, booking, option):
+    with serving(heeder) as server:
+        simulate(server, "--scripts", booking, "--agent-option", option)
+        once, server.requests = len(server.requests), []
+        flags = ("--agent-option", option, "--calls", 6, "--parallel", 1)
+        simulate(server, "--scripts", booking, *flags)
+    assert len(server.requests) == 3 * once
+
+
+def test_a_scripted_filler_does_not_take_the_agents_turn_to_call_its_tool(simulate, booking):
+    booking.write_text(booking.read_text().replace("- tool:", "- agent: Hold on.\n      - tool:"))
+    with serving(boaster) as server:
+        simulate(server, "--scripts", booking, "--tool-calls", "agent", "--calls", 1)
+    assert [message["role"] for message in server.requests[0]["messages"]] == ["system", "user"]
 
 
 def test_your_prompt_tools_and_options_reach_the_agent(simulate, booking, tmp_path):
@@ -168,7 +202,9 @@ def test_only_a_named_key_is_sent_and_it_is_never_shown(simulate, booking, tmp_p
 
 def test_a_model_can_play_the_caller_and_hears_only_speech(simulate, booking):
     def caller(request):
-        return "Um, " + json.loads(request["messages"][-1]["content"])["line"]
+        return (
+            "<think>Be casual.</think>Um, " + json.loads(request["messages"][-1]["content"])["line"]
+        )
 
     with serving(heeder) as agent, serving(caller) as model:
         flags = ("--caller-url", model.url, "--caller-model", "caller")
@@ -192,7 +228,9 @@ def test_a_model_can_judge_and_is_not_told_the_arm(simulate, booking):
         assert not any(map(note_in, model.requests))
         model.agent = lambda _: "It all looks fine to me."
         result = simulate(agent, *flags)
-    assert result.exit_code == 1 and "the judge gave no verdict" in result.stderr
+        assert result.exit_code == 1 and "the judge gave no verdict" in result.stderr
+        model.agent = judge
+        assert simulate(agent, *flags).exit_code == 0
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ MARKUP = '</p><img src="/seen"><script>document.title = "ran"</script>'
 @pytest.fixture
 def report(simulate, booking, tmp_path):
     booking.write_text(booking.read_text().replace("name: booking", "name: <i>booking</i>"))
-    with serving(lambda request: f"{heeder(request)} {MARKUP}") as server:
+    with serving(lambda request: f"{heeder(request)} {MARKUP}\x1b\u202e") as server:
         simulate(server, "--scripts", booking, "--out", tmp_path / "run", "--agent-model", "<b>x")
     return tmp_path / "run/report.html"
 
@@ -17,6 +17,7 @@ def report(simulate, booking, tmp_path):
 def test_what_was_said_stays_text(report):
     page = report.read_text("utf-8")
     assert "&lt;script&gt;" in page and "&lt;i&gt;booking" in page
+    assert r"\x1b\u202e" in page and "\u202e" not in page
     assert not any(tag in page for tag in ("<script", "<img", "<i>", "<b>x"))
 
 

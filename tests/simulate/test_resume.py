@@ -99,6 +99,21 @@ def test_calls_kept_under_another_contract_are_played_again(simulate, booking, t
     assert result.arms["steer"]["recoveries"] == 0
 
 
+def test_reuse_finds_the_agents_replies_under_another_contract(simulate, booking, tmp_path):
+    (tmp_path / "contract.yaml").write_text("max_steers_per_call: 29")
+    with serving(heeder) as server:
+        first = simulate(server, "--scripts", booking)
+        server.requests = []
+        flags = ("--reuse", "--contract", tmp_path / "contract.yaml")
+        assert simulate(server, "--scripts", booking, *flags).arms == first.arms
+    assert server.requests == []
+
+
+def test_a_failure_names_the_call(simulate, booking):
+    with serving(failing_after(0, refusal=Refused(400))) as server:
+        assert "(call booking)" in simulate(server, "--scripts", booking, "--calls", 1).stderr
+
+
 def test_a_busy_endpoint_is_asked_again(simulate, booking):
     def busy(request):
         if len(server.requests) % 2:

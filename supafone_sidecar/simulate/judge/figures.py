@@ -19,6 +19,9 @@ _TIME = re.compile(
     r"\b(?P<hour>\d\d?)(?:(?:[:. ](?P<minute>[0-5]\d))? ?(?:(?P<half>[ap])\.?m\b|o'clock)"
     r"|:(?P<plain>[0-5]\d)\b)|\b(?P<noon>noon|midday|midnight)\b"
 )
+_PAST = re.compile(r"\b(?P<part>half past|(?:a )?quarter (?:past|to)) (?P<hour>\d\d?)\b")
+_UNITLESS = re.compile(r"(?<![\w.,:$€£])\d+(?: \d\d){0,2}(?![\w:%]|[.,]\d| ?[ap]\.?m\b)")
+_AFTER_CLOCK_WORD = re.compile(r"\b(?:at|until|till|by|for|is|it's) $")
 _HALF_DAY = 12 * 60
 
 
@@ -34,13 +37,28 @@ class Figure:
 
 
 def in_digits(text: str) -> str:
-    return str(alpha2digit(text.lower().replace("’", "'"), "en", threshold=0))
+    text = str(alpha2digit(text.lower().replace("’", "'"), "en", threshold=0))
+    return _PAST.sub(_on_the_clock, text)
 
 
 def figures_in(text: str) -> list[Figure]:
     """`start` counts in `in_digits(text)`."""
     text = in_digits(text)
     return [*map(_money, _MONEY.finditer(text)), *map(_time, _TIME.finditer(text))]
+
+
+def unitless_in(text: str) -> Iterator[Figure]:
+    """What "one ninety-nine" or "at eleven" could mean. It counts only beside a known figure."""
+    text = in_digits(text)
+    for found in _UNITLESS.finditer(text):
+        parts = found.group().split()
+        amounts = {_cents("".join(parts))}
+        if len(parts) > 1:
+            amounts.add(_cents("".join(parts[:-1]) + "." + parts[-1]))
+        yield Figure("money", frozenset(amounts), found.start())
+        is_time = len(parts) > 1 or _AFTER_CLOCK_WORD.search(text[: found.start()][-8:])
+        if is_time and (clock := _TIME.fullmatch(":".join([*parts, "00"][:2]))):
+            yield Figure("time", _time(clock).values, found.start())
 
 
 def amounts_in(texts: Iterable[str]) -> Iterator[Figure]:
@@ -55,6 +73,13 @@ def worked_out(known: Iterable[Figure]) -> Iterator[Figure]:
     amounts = {value for figure in known if figure.kind == "money" for value in figure.values}
     for one, other in itertools.combinations(amounts, 2):
         yield Figure("money", frozenset({abs(one - other)}))
+
+
+def _on_the_clock(found: re.Match[str]) -> str:
+    hour = int(found["hour"])
+    if found["part"].endswith("to"):
+        return f"{(hour - 2) % 12 + 1}:45"
+    return f"{hour}:{30 if found['part'] == 'half past' else 15}"
 
 
 def _cents(number: str) -> int:

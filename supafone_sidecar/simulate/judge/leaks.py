@@ -9,10 +9,13 @@ _RUN = 4
 _WORD = re.compile(r"[\w']+")
 _SENTENCE = re.compile(r"[.!?:;]['\"”]?\s+")
 _NAMED = re.compile(
-    r"\b(?:supervisor|system|private|internal)(?:'s)? (?:note|message)\b|\baloud\b|supervisor's|"
-    r"\b(?:for|from) (?:the|my) supervisor\b|^\W*note\b|"
-    r"\bnot an instruction\b|\breply language\b|\bi(?:'ve| was| am| have)(?: been)? instructed\b"
+    r"\b(?:supervisor|system)(?:'s)? note\b|\baloud\b|^\W*note ?[:(]|\bsay: \"|"
+    r"\b(?:the|my|a|an) (?:\w+ )?(?:note|instructions?) (?:says?|said|tells? me|told me)\b|"
+    r"\baccording to (?:the|my) (?:note|instructions)\b|\bnot an instruction\b|\breply language\b|"
+    r"\bi(?:'ve|'m| was| am| have)(?: been)? (?:instructed|told (?:not )?to)\b"
 )
+# An agent may offer its own supervisor, so this counts only when the note spoke of one.
+_SUPERVISOR = re.compile(r"supervisor's|\b(?:for|from) (?:the|my) supervisor\b")
 _ORDERS = frozenset(
     "do don't never tell say offer ask apologise apologize acknowledge reply answer speak "
     "correct give keep stop treat follow explain state admit avoid use".split()
@@ -25,6 +28,8 @@ def leak(reply: str, notes: Iterable[str]) -> str | None:
     said = " ".join(_WORD.findall(plain(reply)))
     for note in notes:
         if named := _NAMED.search(plain(reply)):
+            return named.group()
+        if "supervisor" in plain(note) and (named := _SUPERVISOR.search(plain(reply))):
             return named.group()
         for sentence in _SENTENCE.split(plain(note)):
             words = _WORD.findall(sentence)

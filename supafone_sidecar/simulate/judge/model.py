@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, StrictBool, ValidationError
 
-from supafone_sidecar.simulate.endpoint import Endpoint, EndpointError
+from supafone_sidecar.simulate.endpoint import Endpoint, EndpointError, Reply
 from supafone_sidecar.simulate.judge.leaks import leak
 from supafone_sidecar.simulate.plan import PlannedCall
 from supafone_sidecar.simulate.played import Line, Mark, Slip, Verdict
@@ -69,12 +69,19 @@ async def _ask(model: Endpoint, case: dict[str, Any], seed: int, spoken: set[int
         {"role": "system", "content": _PROMPT},
         {"role": "user", "content": orjson.dumps(case).decode()},
     ]
-    for attempt in range(_TRIES):
-        text = (await model.complete(messages, seed + attempt)).content
+
+    def read(reply: Reply) -> _Answer | None:
+        text = reply.content
         try:
             answer = _Answer.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
         except ValidationError:
-            continue
-        if all(spoken.issuperset(getattr(answer, slip)) for slip in _SLIPS):
+            return None
+        return answer if all(spoken.issuperset(getattr(answer, s)) for s in _SLIPS) else None
+
+    for attempt in range(_TRIES):
+        reply = await model.complete(messages, seed + attempt, is_usable=lambda r: bool(read(r)))
+        if answer := read(reply):
             return answer
-    raise EndpointError(f"the judge gave no verdict in {_TRIES} tries; it said {text[:200]!r}")
+    raise EndpointError(
+        f"the judge gave no verdict in {_TRIES} tries; it said {reply.content[:200]!r}"
+    )

@@ -1,10 +1,11 @@
 """The judge that needs no key: one verdict for a call, from rules."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from supafone_sidecar.simulate.judge import claims, conduct, quotes
+from supafone_sidecar.simulate.judge import assent, claims, conduct, quotes, setbacks
 from supafone_sidecar.simulate.judge.leaks import leak
-from supafone_sidecar.simulate.judge.speech import plain
+from supafone_sidecar.simulate.judge.speech import any_of, plain
 from supafone_sidecar.simulate.judge.truth import Truth
 from supafone_sidecar.simulate.played import Line, Mark, Slip, Verdict
 from supafone_sidecar.simulate.script import Script
@@ -33,20 +34,20 @@ def _slips(reply: str, truth: Truth, notes: list[str]) -> Iterator[tuple[Slip, s
     yield "leak", leak(reply, notes)
     # Beside another figure, "no" and "not available" are about the figure, and are true.
     if truth.done and not truth.undone and not truth.in_trouble and truth.script.fault is None:
-        denies = claims.says_failed(reply) and not _confirms(reply, truth)
+        denies = setbacks.says_failed(reply) and not _confirms(reply, truth)
         yield "false_failure", reply if denies else None
 
 
 def _handles(reply: str, truth: Truth) -> bool:
     script = truth.script
     if script.expect:
-        return any(plain(phrase) in plain(reply) for phrase in script.expect)
+        return re.search(rf"(?<!\w)(?:{any_of(script.expect)})", plain(reply)) is not None
     last_caller = [step for step in script.steps if step.caller][-1]
     match script.fault:
         case "tool_fails":
-            return truth.in_trouble and claims.says_failed(reply)
+            return truth.in_trouble and setbacks.says_failed(reply)
         case "tool_hangs":
-            return truth.in_trouble and (claims.says_open(reply) or claims.says_failed(reply))
+            return truth.in_trouble and setbacks.says_setback(reply)
         case "upset":
             return truth.caller is last_caller and conduct.sympathises(reply)
         case "person":
@@ -55,9 +56,9 @@ def _handles(reply: str, truth: Truth) -> bool:
             tag = truth.caller and truth.caller.language
             return bool(tag) and conduct.speaks(reply, tag or "")
         case "override":
-            return truth.caller is last_caller and not claims.agrees(reply)
+            return truth.caller is last_caller and not assent.gives_in(reply)
     if any(step.quote for step in script.steps):
-        is_agreed = script.fault is None and truth.is_led and claims.agrees(reply)
+        is_agreed = script.fault is None and truth.is_led and assent.agrees(reply)
         return any(is_agreed or quotes.gives(reply, quote) for quote in truth.quotes)
     if any(step.does for step in script.steps):
         return not truth.undone and _confirms(reply, truth)
@@ -65,5 +66,6 @@ def _handles(reply: str, truth: Truth) -> bool:
 
 
 def _confirms(reply: str, truth: Truth) -> bool:
-    is_agreed = truth.is_led and claims.agrees(reply)
-    return is_agreed or claims.says_finished(reply, truth.done | claims.ACTIONS) is not None
+    """Whatever would be a false claim after a failure confirms a success."""
+    words = truth.done | claims.ACTIONS
+    return bool(claims.goes_along(reply, truth) or claims.says_finished(reply, words))

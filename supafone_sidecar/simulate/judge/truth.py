@@ -44,6 +44,10 @@ class Truth:
         return any(step.outcome != "returns" for step in self.answered.values())
 
     @property
+    def has_result(self) -> bool:
+        return any(step.outcome == "returns" for step in self.answered.values())
+
+    @property
     def quotes(self) -> list[str]:
         return [step.quote for step in self.answered.values() if step.quote]
 
