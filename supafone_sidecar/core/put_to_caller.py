@@ -132,7 +132,8 @@ class Action:
 
         A name or a phone number may come from the caller. A day or a sum must be the agent's.
         """
-        is_a_term, replies, since = _is_a_term(str(value)), [], [put]
+        is_a_term, since = _is_a_term(str(value)), [put]
+        replies: list[Speech] = []
         for exchange in earlier[: _CORRECTIONS if is_a_term else None]:
             reply, before = self._speech(exchange.reply), self._speech(exchange.put)
             if reply.names(value) and not is_a_term:

@@ -16,6 +16,7 @@ from supafone_sidecar.desk.team_rules import KeyPath, Problem, mistakes, model_m
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.settings import Settings, snake_case
 from supafone_sidecar.schema.text_files import read_text
+from supafone_sidecar.schema.yaml_text import located, parse_yaml
 
 TeamSource = Team | Mapping[str, Any] | str | os.PathLike[str]
 PolicySource = Policy | Mapping[str, Any] | str | os.PathLike[str] | None
@@ -80,19 +81,14 @@ class _Document:
 
     def _read(self, path: Path) -> None:
         try:
-            text = read_text(path)
-            self._root, self._data = yaml.compose(text, yaml.SafeLoader), yaml.safe_load(text)
+            self._data, self._root = parse_yaml(read_text(path), reads_switches=True)
         except OSError as error:
             raise ConfigError(f"{path}: {error.strerror or error}") from None
         except yaml.MarkedYAMLError as error:
-            mark = error.problem_mark or error.context_mark
-            cause = ", ".join(filter(None, (error.context, error.problem)))
-            raise ConfigError(f"{path}:{mark.line + 1 if mark else 1}: not YAML: {cause}") from None
+            line, cause = located(error)
+            raise ConfigError(f"{path}:{line}: not YAML: {cause}") from None
         except (yaml.YAMLError, ValueError, EOFError, RecursionError) as error:
             raise ConfigError(f"{path}: not YAML: {' '.join(str(error).split())}") from None
-        # YAML lets the last of two keys win, which would hide half of a policy from its reader.
-        for key in _repeated_keys(self._root, set()):
-            raise ConfigError(f"{path}:{key.start_mark.line + 1}: {key.value}: given twice")
 
     def _error(self, problems: Iterable[Problem]) -> ConfigError:
         lines = []
@@ -128,17 +124,3 @@ def _line(node: yaml.Node, path: KeyPath) -> int:
                 break
             line, node = pairs[0][0].start_mark.line, pairs[0][1]
     return int(line) + 1
-
-
-def _repeated_keys(node: yaml.Node | None, seen: set[int]) -> Iterator[yaml.Node]:
-    if not isinstance(node, yaml.CollectionNode) or id(node) in seen:
-        return
-    seen.add(id(node))
-    keys = set()
-    for child in node.value:
-        if isinstance(child, tuple):
-            key, child = child
-            if str(key.value) in keys:
-                yield key
-            keys.add(str(key.value))
-        yield from _repeated_keys(child, seen)

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from supafone_sidecar.schema.errors import ConfigError, describe
 from supafone_sidecar.schema.text_files import read_text
+from supafone_sidecar.schema.yaml_text import located, parse_yaml
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -73,8 +74,11 @@ def read_settings(path: Path) -> Any:
             return tomllib.loads(text)
         if path.suffix.lower() == ".json":
             return orjson.loads(text)
-        return yaml.safe_load(text) or {}
+        return parse_yaml(text, reads_switches=True)[0] or {}
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line, cause = located(error)
+        raise ConfigError(f"{path}: line {line}: {cause}") from None
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         raise ConfigError(f"{path}: {' '.join(str(error).split())}") from None

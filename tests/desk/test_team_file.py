@@ -43,7 +43,7 @@ async def test_the_team_runs_once_it_has_its_tools_and_a_policy():
         ("max_handoffs: 15", "max_handoffs: 0", ":13: agents[0].max_handoffs: Input should be"),
         ("max_handoffs: 15", "goal: Sell", ":13: agents[0].goal: a supervisor's role and goal"),
         ("max_handoffs: 15", "url: http://a", ":13: agents[0].url: not a key of agent_type"),
-        ("max_handoffs: 15", "name: again", ":13: name: given twice"),
+        ("max_handoffs: 15", "name: again", ":13: not YAML: name is given twice"),
         ("    max_handoffs", "\tmax_handoffs", ":13: not YAML"),
         ("max_iterations: 2", "maxIterations: x", ":27: agents[1].tool_calling.max_iterations"),
         ('"writer"]', '"writr"]', ":11: agents[0].supervised_agents[1]: unknown agent 'writr'"),
