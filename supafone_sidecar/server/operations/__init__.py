@@ -4,8 +4,8 @@ from supafone_sidecar.server.operations.alerts import AlertWebhook
 from supafone_sidecar.server.operations.feature import OPTIONS, install
 from supafone_sidecar.server.operations.logs import JsonFormatter, log_decisions
 from supafone_sidecar.server.operations.metrics import Metrics
-from supafone_sidecar.server.operations.retention import keep_purging
 from supafone_sidecar.server.operations.tracing import Spans
+from supafone_sidecar.server.operations.upkeep import keep_purging
 
 __all__ = [
     "OPTIONS",

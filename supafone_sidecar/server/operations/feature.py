@@ -10,13 +10,13 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Pro
 from prometheus_client.exposition import generate_latest
 
 from supafone_sidecar.audit.moments import duration
-from supafone_sidecar.audit.sql import as_sql
+from supafone_sidecar.audit.sql import SqlStore, as_sql
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.server.operations.alerts import AlertWebhook
 from supafone_sidecar.server.operations.logs import log_decisions, logging_as
 from supafone_sidecar.server.operations.metrics import Metrics
-from supafone_sidecar.server.operations.retention import keep_purging
 from supafone_sidecar.server.operations.tracing import Spans, otlp_provider
+from supafone_sidecar.server.operations.upkeep import keep_ending_leftovers, keep_purging
 from supafone_sidecar.server.service import Service, Viewer
 
 _SHORTEST_RETENTION_SECONDS = 60
@@ -85,6 +85,10 @@ def install(
                 spans = Spans(provider)
                 tenant.brain.watch(spans)
                 running.callback(spans.close)
+            if isinstance(store := tenant.store, SqlStore):
+                idle = tenant.brain.host.limits.idle_seconds
+                ending = asyncio.create_task(keep_ending_leftovers(store, name, idle))
+                running.callback(ending.cancel)
             if keep:
                 purging = asyncio.create_task(keep_purging(as_sql(tenant.store), name, keep))
                 running.callback(purging.cancel)
