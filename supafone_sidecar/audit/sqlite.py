@@ -73,7 +73,7 @@ class _Connection:
         self._name = name
         self._lock = threading.RLock()
         self.raw = sqlite3.connect(
-            target, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
 
     def execute(self, query: str, values: Sequence[Any] = ()) -> list[Row]:
