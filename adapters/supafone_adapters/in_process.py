@@ -11,7 +11,7 @@ from supafone_sidecar.core.transcript import NO_WORDS
 from supafone_sidecar.live.adapter import Capabilities, Outcome, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, install_command
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.record import DeliveryStatus
 from supafone_sidecar.schema.settings import unknown
@@ -39,9 +39,7 @@ def import_link(module: str, vendor: str, extra: str) -> ModuleType:
         importlib.import_module(vendor)
         return importlib.import_module(f"{__package__}.{module}")
     except ImportError as error:
-        raise ConfigError(
-            f'{error}; in a clone of supafone-sidecar, run: pip install ".[{extra}]"'
-        ) from error
+        raise ConfigError(f"{error}; run: {install_command(extra)}") from error
 
 
 def check_options(runtime: str, options: Mapping[str, Any], *known: str) -> None:

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from supafone_sidecar.live.adapter import find_adapter, runtime_names
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup, supercharge
 from supafone_sidecar.scenarios import load_scenario
-from supafone_sidecar.schema.errors import SidecarError
+from supafone_sidecar.schema.errors import SidecarError, install_command
 from supafone_sidecar.schema.settings import unknown
 
 Status = Literal["ok", "off", "warning", "problem"]
@@ -29,7 +29,7 @@ _COMPARE = {
     "<": operator.lt,
     ">": operator.gt,
 }
-_FOR_CONTRIBUTORS = frozenset({"dev", "test", "lint"})
+_FOR_CONTRIBUTORS = frozenset({"dev", "test", "lint", "training"})
 # An extra that is asked for is imported too: a native library can be installed and not load.
 _MODULES = {
     "audio": "aiortc",
@@ -47,10 +47,6 @@ class Check:
     name: str
     status: Status
     detail: str
-
-
-def install_command(extra: str) -> str:
-    return f'pip install ".[{extra}]"'
 
 
 def check_contract(path: Path | None) -> Check:

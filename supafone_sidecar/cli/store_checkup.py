@@ -10,7 +10,8 @@ from typing import Any
 
 from supafone_sidecar.audit.location import default_path
 from supafone_sidecar.audit.sqlite import APPLICATION_ID, MIGRATIONS
-from supafone_sidecar.cli.checkups import Check, Status, install_command
+from supafone_sidecar.cli.checkups import Check, Status
+from supafone_sidecar.schema.errors import install_command
 
 _LOW_DISK_BYTES = 100_000_000
 _CHECKED_WHOLE_BYTES = 200_000_000

@@ -17,6 +17,7 @@ from supafone_sidecar.live.attached import AttachedCall, Given
 from supafone_sidecar.live.background import running_loop
 from supafone_sidecar.live.call import LiveCall, Result
 from supafone_sidecar.live.calls import Calls, Resume
+from supafone_sidecar.live.functions import check_function
 from supafone_sidecar.live.host import Host, Watcher
 from supafone_sidecar.live.notices import Notice, Notices, Subscription
 from supafone_sidecar.live.setups import changed, with_runtime
@@ -40,7 +41,7 @@ _WRAPPED_EARLY = 1000
 
 
 class Brain:
-    """Made by `supercharge`."""
+    """Made by `supercharge`. A call id that is a number is taken as its text, as in an event."""
 
     def __init__(self, host: Host, resume: Resume = "own", shares_host: bool = False) -> None:
         """`shares_host`: the writer and the reasoner are someone else's to close."""
@@ -161,6 +162,7 @@ class Brain:
             if self.call is None:
                 raise ConfigError("tool: give the call_id of the call that the tool serves")
             call_id = self.call.call_id
+        call_id = str(call_id)
         unwrapped = inspect.unwrap(getattr(function, "func", function))
         name = name or cast(str, getattr(unwrapped, "__name__", type(function).__name__))
         if attached := self.calls.session(call_id):
@@ -191,6 +193,7 @@ class Brain:
         self, call_id: str, name: str, arguments: Any, tool_call_id: str | None = None
     ) -> str | None:
         """Why a tool's fence refuses it now, in words for the agent; `None` when it may run."""
+        call_id = str(call_id)
         state = self.calls.core(call_id).state
         spec = state.ledger.specs.get(name)
         if spec is None or spec.fence is None:
@@ -205,10 +208,11 @@ class Brain:
 
     def screen(self, call_id: str, sentence: str) -> Finding | None:
         """The finding that a sentence would raise if the agent spoke it now."""
-        return self.calls.core(call_id).screen(sentence)
+        return self.calls.core(str(call_id)).screen(sentence)
 
     async def guidance(self, call_id: str, wait: float = 0.0) -> Directive | None:
         """The current directive, after waiting at most `wait` seconds for a model in flight."""
+        call_id = str(call_id)
         await self.caught_up(call_id)
         call = self.calls.live.get(call_id)
         if call is None:
@@ -235,7 +239,7 @@ class Brain:
     async def settle(self, call_id: str | None = None) -> None:
         """Wait for background reasoning, delivery and callbacks: one call's, or every call's."""
         everyone = {*self.calls.live, *(session.call_id for session in self.calls.sessions())}
-        for each in everyone if call_id is None else (call_id,):
+        for each in everyone if call_id is None else (str(call_id),):
             await self.caught_up(each)
             if call := self.calls.live.get(each):
                 await call.settle()
@@ -246,12 +250,13 @@ class Brain:
     async def records(self, call_id: str) -> list[Record]:
         """Every record of a call, live or ended, in order. An unknown call has none."""
         try:
-            return await self._read(call_id, self.host.writer.store.all_records)
+            return await self._read(str(call_id), self.host.writer.store.all_records)
         except UnknownCallError:
             return []
 
     async def report(self, call_id: str) -> CallReport:
         """Where a call stands, with its unresolved findings."""
+        call_id = str(call_id)
         await self.caught_up(call_id)
         if call := self.calls.live.get(call_id):
             return call.core.report()
@@ -259,15 +264,15 @@ class Brain:
 
     def on_directive(self, callback: _F) -> _F:
         """Call back, sync or async, with each `Steer`."""
-        return self._call_back(Steer, callback)
+        return self._call_back(Steer, "on_directive", callback)
 
     def on_finding(self, callback: _F) -> _F:
         """Call back with each `Alert`, whatever became of its directive."""
-        return self._call_back(Alert, callback)
+        return self._call_back(Alert, "on_finding", callback)
 
     def on_report(self, callback: _F) -> _F:
         """Call back with each call's `CallReport` when it ends."""
-        return self._call_back(CallReport, callback)
+        return self._call_back(CallReport, "on_report", callback)
 
     def notices(self, call_id: str | None = None) -> Subscription[Notice]:
         """An async iterator over all three."""
@@ -316,9 +321,8 @@ class Brain:
             raise StoreError(f"the store is failing: {self.host.writer.error}")
         return await asyncio.to_thread(read, self.host.tenant, call_id)
 
-    def _call_back(self, kind: type, callback: _F) -> _F:
-        if not callable(callback):
-            raise ConfigError(f"a callback is a function, not {type(callback).__name__}")
+    def _call_back(self, kind: type, name: str, callback: _F) -> _F:
+        check_function(name, callback, kind.__name__.lower())
         self._notices.callbacks[kind].append(callback)
         return callback
 

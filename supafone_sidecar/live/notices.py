@@ -43,7 +43,7 @@ class Subscription(Generic[_N]):
     def __init__(self, kinds: tuple[type, ...], call_id: str | None) -> None:
         self.dropped = 0
         """How many notices were lost because nobody read them."""
-        self._kinds, self._call_id = kinds, call_id
+        self._kinds, self._call_id = kinds, None if call_id is None else str(call_id)
         self._unread: deque[_N] = deque(maxlen=MAX_UNREAD)
         self._arrived = asyncio.Event()
         self._closed = False

@@ -7,11 +7,12 @@ from typing import Any, get_args
 
 from supafone_sidecar.audit.location import Default, Where, open_store
 from supafone_sidecar.audit.redaction import Redact
-from supafone_sidecar.audit.store import DEFAULT_TENANT
+from supafone_sidecar.audit.store import DEFAULT_TENANT, Store
 from supafone_sidecar.audit.writer import Discarder, Writer
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.adapter import adapter_for
 from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.functions import check_function
 from supafone_sidecar.live.host import Host, Limits, Reviewer, When
 from supafone_sidecar.live.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
@@ -53,12 +54,18 @@ def supercharge(
 ) -> Brain:
     """Supervise `agent`: a runtime's session, any object with `inject(steer)`, or `None`."""
     _check_choice("reason", reason, get_args(When))
-    for name, function in (("directive_transform", directive_transform), ("redact", redact)):
-        if function is not None and not callable(function):
-            raise ConfigError(f"{name}: should be a function, not {type(function).__name__}")
+    _check_audit(audit)
+    if directive_transform is not None:
+        check_function("directive_transform", directive_transform, "directive", "belief", "state")
+    if redact is not None:
+        check_function("redact", redact, "text")
+    if inspect.iscoroutinefunction(redact):
+        raise ConfigError("redact: should not be async; it runs on the call's own path")
     if runtime is None:
         runtime = "generic" if agent is None else adapter_for(agent).name
     if runtime == "generic" and (stray := set(attach_options) - {"interrupt", "sees_tools"}):
+        if "hold" in stray:
+            raise ConfigError("hold: needs a framework's session; in your own loop, use hold_text")
         raise ConfigError(
             unknown("argument", stray.pop(), inspect.signature(supercharge).parameters)
         )
@@ -149,6 +156,11 @@ def _check_left_to_the_server(
     ):
         if is_given:
             raise ConfigError(f"remote: {what} is set on the server, not here")
+
+
+def _check_audit(audit: object) -> None:
+    if audit == "" or not isinstance(audit, Store | str | os.PathLike | Default | None):
+        raise ConfigError("audit: give a path, a PostgreSQL URL, or None for memory only")
 
 
 def _check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:

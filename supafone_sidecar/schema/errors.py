@@ -49,8 +49,26 @@ class UnknownCallError(SidecarError, LookupError):
 def describe(error: ValidationError) -> str:
     """Name each bad field without quoting its value, which may be a caller's words."""
     problems = []
-    for problem in error.errors(include_input=False, include_url=False)[:5]:
+    for problem in error.errors(include_url=False)[:5]:
         field = ".".join(str(part) for part in problem["loc"])
-        message = problem["msg"].removeprefix("Value error, ")
+        message = _in_plain_words(problem["type"], problem["msg"], problem["input"])
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(problems)
+
+
+def _in_plain_words(kind: str, message: str, given: object) -> str:
+    """Whoever wrote the JSON or YAML knows nothing of our classes, or of tuples."""
+    if kind in ("model_type", "dict_type"):
+        message = "Input should be a mapping of keys to values"
+    elif kind == "tuple_type":
+        message = "Input should be a list"
+    if given is None and kind.endswith("_type"):
+        return f"{message}, but it is empty"
+    if isinstance(given, bool) and kind == "string_type":
+        return f"{message}; put a word such as no or off in quotes"
+    return message.removeprefix("Value error, ")
+
+
+def install_command(extra: str) -> str:
+    """Works from any folder, however the package itself was installed."""
+    return f'pip install "supafone-sidecar[{extra}]"'

@@ -48,6 +48,8 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
         return event
     except ValidationError as error:
         problems = error.errors()
+        if unset := _optional_nulls(model, given):
+            return parse_event({key: given[key] for key in given.keys() - unset}, types)
         text = given.get("text")
         if problems[0]["type"] == "string_unicode" and isinstance(text, str):
             mended = well_formed(text)
@@ -59,6 +61,15 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
             for problem in problems
         )
         raise (LimitError if too_large else EventError)(f"{name}: {describe(error)}") from None
+
+
+def _optional_nulls(model: type[Event], given: Mapping[str, Any]) -> set[str]:
+    """Many languages write an absent field as null."""
+    return {
+        name
+        for name, field in model.model_fields.items()
+        if name in given and given[name] is None and not field.is_required()
+    }
 
 
 def event_json(event: Event) -> bytes:

@@ -17,6 +17,8 @@ from supafone_sidecar.schema.text_files import read_text
 from supafone_sidecar.schema.yaml_text import located, parse_yaml
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_ALIKE = 0.55
+_LISTED = 24
 
 
 def snake_case(key: object) -> str:
@@ -24,9 +26,14 @@ def snake_case(key: object) -> str:
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """The message for a name that is not known, with the nearest one that is."""
-    nearest = difflib.get_close_matches(name, sorted(known), n=1, cutoff=0)
-    return f"unknown {what} {name[:80]!r}" + (f"; did you mean {nearest[0]!r}?" if nearest else "")
+    """The message for a name that is not known: the one it resembles, or else the nearest ones."""
+    name, known = name[:80], sorted(known)
+    problem = f"unknown {what} {name!r}"
+    if alike := difflib.get_close_matches(name.lower(), known, n=1, cutoff=_ALIKE):
+        return f"{problem}; did you mean {alike[0]!r}?"
+    nearest = difflib.get_close_matches(name, known, n=_LISTED, cutoff=0)
+    more = ", ..." if len(known) > _LISTED else ""
+    return f"{problem}; choose from {', '.join(nearest)}{more}" if nearest else problem
 
 
 class Settings(BaseModel):

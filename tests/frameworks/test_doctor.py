@@ -141,7 +141,7 @@ def test_an_extra_is_a_problem_only_when_it_is_needed(monkeypatch, version, unas
     assert doctor()[1]["extra livekit"][0] == unasked
     status, detail = doctor("--extra", "livekit")[1]["extra livekit"]
     assert status == asked
-    assert 'pip install ".[livekit]"' in detail
+    assert 'pip install "supafone-sidecar[livekit]"' in detail
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ def test_a_steer_compiles_to_exactly_this(runtime, frame):
 )
 def test_a_missing_extra_names_the_install_command(monkeypatch, runtime, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ConfigError, match=rf'pip install "\.\[{extra}\]"'):
+    with pytest.raises(ConfigError, match=rf'pip install "supafone-sidecar\[{extra}\]"'):
         supercharge(object(), runtime=runtime, audit=None)
 
 

@@ -70,6 +70,7 @@ class RemoteBrain(Brain):
         await self._wait_for([it for key, it in self._awaited.items() if key[0] == call_id])
 
     async def records(self, call_id: str) -> list[Record]:
+        call_id = str(call_id)
         await self.settle(call_id)
         records: list[Record] = []
         with contextlib.suppress(UnknownCallError):
@@ -80,11 +81,13 @@ class RemoteBrain(Brain):
         return records
 
     async def report(self, call_id: str) -> CallReport:
+        call_id = str(call_id)
         await self.caught_up(call_id)
         return CallReport.model_validate(await self._get(call_id, "report"))
 
     async def settle(self, call_id: str | None = None) -> None:
         """Waits for the server's answers and for delivery, but not for the server's model."""
+        call_id = None if call_id is None else str(call_id)
         await super().settle(call_id)
         await self._wait_for([it for key, it in self._awaited.items() if call_id in (None, key[0])])
 
