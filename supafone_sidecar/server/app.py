@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from types import ModuleType
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from supafone_sidecar.schema.errors import EventError, SidecarError
@@ -16,6 +16,10 @@ from supafone_sidecar.server.service import Service
 
 # Each is a module here with `OPTIONS`, its flags for `serve`, and `install(app, service, **flags)`.
 FEATURES = ("hooks", "audio_routes", "operations", "console")
+_NO_ROUTE = {
+    404: ("not_found", "there is no such HTTP route"),
+    405: ("method_not_allowed", "this route takes another method"),
+}
 
 
 def features() -> Iterator[ModuleType]:
@@ -35,8 +39,11 @@ def create_app(service: Service, allow_origin: Sequence[str] = (), **flags: Any)
     app.state.service, app.state.allowed_origins = service, frozenset(allow_origin)
     app.exception_handler(SidecarError)(_refuse)
     app.exception_handler(RequestValidationError)(_refuse_parameter)
-    app.get("/healthz")(_health)
-    app.get("/readyz")(_readiness)
+    for status in _NO_ROUTE:
+        app.exception_handler(status)(_refuse_route)
+    # Some load balancers probe with HEAD.
+    app.add_api_route("/healthz", _health, methods=["GET", "HEAD"])
+    app.add_api_route("/readyz", _readiness, methods=["GET", "HEAD"])
     for routes in (stream, events_route, directive_route, calls_route):
         app.include_router(routes.router)
     for feature in features():
@@ -62,6 +69,12 @@ async def _readiness(request: Request) -> Response:
 
 async def _refuse(request: Request, error: SidecarError) -> Response:
     return error_response(error)
+
+
+async def _refuse_route(request: Request, error: HTTPException) -> Response:
+    code, message = _NO_ROUTE[error.status_code]
+    frame = {"type": "error", "code": code, "message": message}
+    return json_response(frame, error.status_code, dict(error.headers or {}))
 
 
 async def _refuse_parameter(request: Request, error: RequestValidationError) -> Response:

@@ -22,6 +22,19 @@ async def test_only_health_is_open_and_a_viewer_cannot_write():
                 assert (await server.http.post(path, json={})).status_code == writes
 
 
+async def test_a_wrong_route_or_method_gets_an_error_frame_and_probes_may_use_head():
+    async with served() as server:
+        for path, status, code in (
+            ("/v1/call", 404, "not_found"),
+            ("/v1/events", 405, "method_not_allowed"),
+        ):
+            answer = await server.http.get(path)
+            assert (answer.status_code, answer.json()["code"]) == (status, code)
+        assert answer.headers["Allow"] == "POST"
+        for path in ("/healthz", "/readyz"):
+            assert (await server.http.head(path)).status_code == 200
+
+
 @pytest.mark.parametrize(
     "encode",
     [
