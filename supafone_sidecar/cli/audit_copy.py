@@ -14,9 +14,10 @@ from supafone_sidecar.audit.sql import as_sql
 @click.argument("source")
 @click.argument("target")
 def command(source: str, target: str) -> None:
-    """Copy every call from SOURCE to TARGET, each a file or a PostgreSQL URL.
+    """Copy every call from SOURCE to TARGET.
 
-    SOURCE is only read. An interrupted copy carries on when it is run again.
+    Each is a file or a PostgreSQL URL, and SOURCE is only read.
+    An interrupted copy carries on when it is run again.
     """
     copied = Copied()
     with (

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain, islice
 from typing import Any
 
 import click
@@ -20,7 +21,9 @@ from supafone_sidecar.schema.setup import Setup
 
 _JSON_CHARS = 200
 _INDENT = " " * 19
-_CALL_ROW = "{:<16}  {:>6}  {:<18}  {:>6}  {:<28}  {}"
+_CALL_ROW = "{:<16}  {:>6}  {:<18}  {:>6}  {}  {}"
+# The list streams, so its id column is as wide as the first rows need.
+_ROWS_MEASURED = 200
 
 
 def counted(count: int, noun: str) -> str:
@@ -28,15 +31,19 @@ def counted(count: int, noun: str) -> str:
 
 
 def print_calls(calls: Iterable[Summary]) -> None:
-    is_empty = True
-    for call in calls:
-        if is_empty:
-            _say(_CALL_ROW.format("STARTED", "LENGTH", "STANDING", "STEERS", "CALL", "FINDINGS"))
-            is_empty = False
-        when, findings = (_local(call), _clock(call["seconds"])), ", ".join(call["findings"])
-        _say(_CALL_ROW.format(*when, _standing(call), call["steers"], call["call_id"], findings))
-    if is_empty:
+    calls = iter(calls)
+    first = list(islice(calls, _ROWS_MEASURED))
+    if not first:
         click.echo("No calls match.", err=True)
+        return
+    width = max(len("CALL"), *(len(call["call_id"]) for call in first))
+    _say(
+        _CALL_ROW.format("STARTED", "LENGTH", "STANDING", "STEERS", "CALL".ljust(width), "FINDINGS")
+    )
+    for call in chain(first, calls):
+        when, findings = (_local(call), _clock(call["seconds"])), ", ".join(call["findings"])
+        call_id = call["call_id"].ljust(width)
+        _say(_CALL_ROW.format(*when, _standing(call), call["steers"], call_id, findings))
 
 
 def print_call(

@@ -22,7 +22,13 @@ _SECONDS_APART = 4.0
 
 @click.command("demo")
 @click.option("--keep", is_flag=True, help="Then keep varied calls running in the console.")
-@click.option("--speed", type=click.FloatRange(0.1), default=6.0, show_default=True)
+@click.option(
+    "--speed",
+    type=click.FloatRange(0.1),
+    default=6.0,
+    show_default=True,
+    help="Of the first call; 1 is real time.",
+)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
 def command(keep: bool, speed: float, port: int) -> None:
     """Play a bundled call through the real server. Needs no key, and stores nothing."""
@@ -58,6 +64,11 @@ async def _show_one(brain: Brain, url: str, token: str, speed: float) -> None:
             about = ", ".join(frame["record"]["findings"]) or "lifted"
             click.echo(steer_line(frame["record"]["ts"], about, frame["text"]))
 
-    brain.watch(timeline)
+    def show_event(*seen: Any) -> None:
+        # A watcher's faults are only logged. The next steer meets the closed pipe, and ends it.
+        with contextlib.suppress(BrokenPipeError):
+            timeline(*seen)
+
+    brain.watch(show_event)
     await play(url, token, "failed-booking", "demo", speed, show_steer)
-    brain.host.watchers.remove(timeline)
+    brain.host.watchers.remove(show_event)

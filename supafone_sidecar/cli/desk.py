@@ -54,7 +54,7 @@ def _running(function: _F) -> _F:
 
 @click.group("desk")
 def command() -> None:
-    """Check or talk to a desk of specialists."""
+    """Check, talk to or serve a desk of specialists."""
 
 
 @command.command()

@@ -16,7 +16,7 @@ COMMANDS = {
     "audit": "List, show, export, purge, copy and re-judge stored calls.",
     "eval": "Score the supervisor on labelled calls.",
     "simulate": "Run your agent with and without the supervisor.",
-    "desk": "Check or talk to a desk of specialists.",
+    "desk": "Check, talk to or serve a desk of specialists.",
     "doctor": "Check configuration, extras, store and model.",
 }
 

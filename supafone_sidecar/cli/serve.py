@@ -30,15 +30,35 @@ from supafone_sidecar.server.listener import (
 
 
 @click.command("serve", context_settings={"show_default": True})
-@click.option("--host", default="127.0.0.1")
-@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT)
-@click.option("--db", metavar="PATH_OR_URL", envvar="SUPAFONE_DB", help="The audit store.")
-@click.option("--redis", metavar="URL", envvar="SUPAFONE_REDIS", help="Join other nodes.")
+@click.option("--host", default="127.0.0.1", help="0.0.0.0 for every interface.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, help="0 for any free one."
+)
+@click.option(
+    "--db",
+    metavar="PATH_OR_URL",
+    envvar="SUPAFONE_DB",
+    help="The audit store. Default: SUPAFONE_DB, else a file in your data folder.",
+)
+@click.option(
+    "--redis",
+    metavar="URL",
+    envvar="SUPAFONE_REDIS",
+    help="Join other nodes. Default: SUPAFONE_REDIS.",
+)
 @supervisor_options
-@click.option("--mode", type=click.Choice(["apply", "shadow"]), default="apply")
+@click.option(
+    "--mode",
+    type=click.Choice(["apply", "shadow"]),
+    default="apply",
+    help="shadow records and alerts, but sends no steer.",
+)
 @click.option("--tenants", type=ExistingFile, help="Tenants, with their tokens and limits.")
 @click.option(
-    "--max-calls", type=click.IntRange(1), default=Limits().live_calls, help="A tenant's."
+    "--max-calls",
+    type=click.IntRange(1),
+    default=Limits().live_calls,
+    help="Live calls at once, for each tenant.",
 )
 @click.option("--allow-origin", multiple=True, help="Another web origin that may open a websocket.")
 @click.option(
