@@ -11,7 +11,9 @@ PAGES = [
     ROOT / "adapters/typescript/README.md",
     *sorted(ROOT.glob("docs/*.md")),
 ]
-RUN_WHOLE = ["docs/python.md", "docs/contract.md", "docs/models.md"]
+RUN_WHOLE = [
+    f"docs/{name}.md" for name in ("python", "contract", "models", "privacy", "fences", "reflexes")
+]
 
 
 def anchors(page):
