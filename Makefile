@@ -8,7 +8,7 @@ demo: $(VENV)/.demo
 	$(BIN)/supafone-sidecar demo
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
