@@ -68,10 +68,11 @@ def started(*arguments: str) -> Iterator[Server]:
 
 
 @contextlib.contextmanager
-def sidecar(db: str | None) -> Iterator[Server]:
+def sidecar(options: argparse.Namespace) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        where = db or f"{folder}/calls.db"
-        with started("supafone_sidecar", "serve", "--port", "0", "--db", where) as server:
+        flags = ["--db", options.db or f"{folder}/calls.db"]
+        flags += ["--redis", options.redis] if options.redis else []
+        with started("supafone_sidecar", "serve", "--port", "0", *flags) as server:
             yield server
 
 
@@ -189,7 +190,7 @@ async def main(options: argparse.Namespace) -> None:
         for _ in range(3):
             with started("benchmarks.echo") as server:
                 echo, echo_cpu = await events_per_second(server, calls, 100_000)
-            with sidecar(options.db) as server:
+            with sidecar(options) as server:
                 ours, cpu = await events_per_second(server, calls, 100_000)
             print(
                 f"events a second: {ours:,.0f}, echo {echo:,.0f}, ratio {ours / echo:.2f}; "
@@ -197,14 +198,14 @@ async def main(options: argparse.Namespace) -> None:
                 flush=True,
             )
     for count in (100, 300, 1000) if "paced" in options.only else ():
-        with sidecar(options.db) as server:
+        with sidecar(options) as server:
             print(f"{count:,} calls: {await paced(server, calls, count, 30)}", flush=True)
     if "soak" in options.only:
-        with sidecar(options.db) as server:
+        with sidecar(options) as server:
             soak = await paced(server, calls, 1000, options.soak_seconds)
         print(f"soak: {soak}\nMiB at each tenth:", *(f"{mib:.0f}" for mib in soak.mib), flush=True)
     for count in range(1250, 20_000, 250) if "highest" in options.only else ():
-        with sidecar(options.db) as server:
+        with sidecar(options) as server:
             run = await paced(server, calls, count, 20)
         print(f"{count:,} calls: {run}", flush=True)
         if not run.holds:
@@ -217,4 +218,5 @@ if __name__ == "__main__":
     parser.add_argument("--only", default="throughput,paced,soak,highest")
     parser.add_argument("--soak-seconds", type=float, default=600)
     parser.add_argument("--db", help="A PostgreSQL URL. Default: a temporary SQLite file.")
+    parser.add_argument("--redis", help="A Redis URL: the server runs as a cluster of one.")
     asyncio.run(main(parser.parse_args()))
