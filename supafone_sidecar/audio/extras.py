@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, install_command
 
 _MODULES = {"audio": ("aiortc", "av", "webrtcvad"), "whisper": ("torch", "transformers")}
 
@@ -13,4 +13,4 @@ def has(extra: str) -> bool:
 
 def require(extra: str) -> None:
     if not has(extra):
-        raise ConfigError(f"this needs the {extra} extra: pip install 'supafone-sidecar[{extra}]'")
+        raise ConfigError(f"this needs the {extra} extra: {install_command(extra)}")

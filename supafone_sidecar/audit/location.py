@@ -9,7 +9,7 @@ import platformdirs
 
 from supafone_sidecar.audit.sqlite import MemoryStore, SqliteStore
 from supafone_sidecar.audit.store import Store
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, install_command
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +42,7 @@ def open_store(where: Where = Default.FILE, create: bool = True) -> Store:
         try:
             from supafone_sidecar.audit.postgres import PostgresStore
         except ModuleNotFoundError:
-            raise ConfigError(
-                "PostgreSQL needs: pip install 'supafone-sidecar[postgres]'"
-            ) from None
+            raise ConfigError(f"PostgreSQL needs: {install_command('postgres')}") from None
         return PostgresStore(where, create)
     if isinstance(where, str) and "://" in where:
         scheme = where.partition("://")[0]

@@ -70,7 +70,7 @@ class _Connection:
     """One connection, used by one thread at a time."""
 
     def __init__(self, target: str, name: str) -> None:
-        self._name = name
+        self._name, self._is_closed = name, False
         self._lock = threading.RLock()
         self.raw = sqlite3.connect(
             target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
@@ -82,6 +82,8 @@ class _Connection:
     @contextmanager
     def held(self) -> Iterator[Execute]:
         with self._lock:
+            if self._is_closed:
+                raise StoreError(f"{self._name}: the store is closed")
             try:
                 yield self.execute
             except sqlite3.Error as error:
@@ -100,6 +102,7 @@ class _Connection:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             self.raw.close()
 
 

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from supafone_sidecar.desk.roster import Roster
 from supafone_sidecar.desk.team import Agent
-from supafone_sidecar.schema.errors import ConfigError, SidecarError
+from supafone_sidecar.schema.errors import ConfigError, SidecarError, install_command
 
 _CARD_SECONDS = 10.0
 
@@ -17,8 +17,7 @@ def with_extra(module: str, purpose: str) -> ModuleType:
     except ModuleNotFoundError as error:
         if (error.name or "").startswith("supafone_sidecar"):
             raise
-        install = 'pip install "supafone-sidecar[desk]"'
-        raise ConfigError(f"{purpose} needs the desk extra: {install}") from None
+        raise ConfigError(f"{purpose} needs the desk extra: {install_command('desk')}") from None
 
 
 async def read_cards(roster: Roster) -> None:

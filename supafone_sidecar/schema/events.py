@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import orjson
 from pydantic import (
     AfterValidator,
+    AliasChoices,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -95,7 +96,8 @@ class Transcript(BaseEvent):
     type: Literal["transcript"] = "transcript"
     speaker: Speaker
     text: Text
-    final: bool = True
+    # Recognisers say `is_final`. Ignoring it would take every partial for evidence.
+    final: bool = Field(default=True, validation_alias=AliasChoices("final", "is_final"))
     item_id: Id | None = Field(default=None, description="A later event replaces the item.")
     language: Id | None = None
 

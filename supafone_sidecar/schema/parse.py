@@ -65,11 +65,8 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
 
 def _optional_nulls(model: type[Event], given: Mapping[str, Any]) -> set[str]:
     """Many languages write an absent field as null."""
-    return {
-        name
-        for name, field in model.model_fields.items()
-        if name in given and given[name] is None and not field.is_required()
-    }
+    required = {name for name, field in model.model_fields.items() if field.is_required()}
+    return {name for name, value in given.items() if value is None} - required
 
 
 def event_json(event: Event) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 from supafone_sidecar.live.background import Background
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.host import Host
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, install_command
 from supafone_sidecar.server.rate_limit import RateLimit
 from supafone_sidecar.server.service import Service
 from supafone_sidecar.server.tenant import Tenant
@@ -30,7 +30,7 @@ def assemble(
         try:
             from supafone_sidecar.server.cluster.cluster import Cluster
         except ModuleNotFoundError:
-            raise ConfigError("--redis needs: pip install 'supafone-sidecar[redis]'") from None
+            raise ConfigError(f"--redis needs: {install_command('redis')}") from None
         service.cluster = Cluster(redis_url, lease_seconds)
         make_tenant = service.cluster.member
 

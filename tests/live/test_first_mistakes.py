@@ -55,6 +55,19 @@ def test_null_in_an_optional_field_is_its_default():
         parse_event({**turn, "text": None})
 
 
+def test_a_recogniser_s_spelling_of_a_partial_is_a_partial():
+    turn = {"type": "transcript", "call_id": "c", "speaker": "caller", "text": "I want to"}
+    assert parse_event({**turn, "is_final": False}) == parse_event({**turn, "final": False})
+    assert parse_event({**turn, "is_final": None}).final is True
+
+
+async def test_a_closed_store_says_so():
+    async with supercharge(audit=None) as brain:
+        store = brain.host.writer.store
+    with pytest.raises(StoreError, match="the store is closed"):
+        store.calls("default")
+
+
 async def test_a_call_id_that_is_a_number_names_the_same_call_everywhere():
     fenced = {"name": "book_appointment", "fence": {"stages": ["booking"]}}
     async with supercharge(audit=None, tools=[fenced]) as brain:

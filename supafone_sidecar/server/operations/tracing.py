@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.call import LiveCall
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, install_command
 from supafone_sidecar.schema.events import Event, ModelReply
 from supafone_sidecar.server.operations import fields
 from supafone_sidecar.server.operations.fields import Fields
@@ -115,7 +115,7 @@ def _otel(module: str) -> ModuleType:
     try:
         return importlib.import_module(f"opentelemetry.{module}")
     except ModuleNotFoundError:
-        raise ConfigError('spans need the tracing extra: pip install ".[tracing]"') from None
+        raise ConfigError(f"spans need the tracing extra: {install_command('tracing')}") from None
 
 
 def _named(details: Fields) -> Fields:
