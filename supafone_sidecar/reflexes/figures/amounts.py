@@ -8,9 +8,14 @@ from supafone_sidecar.reflexes.figures import arithmetic
 from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch, slips
 from supafone_sidecar.reflexes.figures.record import Record, field_words
-from supafone_sidecar.reflexes.figures.referent import changed_by_write, in_named_rows, mismatch
+from supafone_sidecar.reflexes.figures.referent import (
+    changed_by_write,
+    in_named_rows,
+    is_named,
+    mismatch,
+)
 
-_FEW, _FRESH_TURNS, _MOST_COUNT, _MOST_RIVALS = 4, 6, 60, 200
+_FEW, _FRESH_TURNS, _MOST_COUNT, _MOST_RIVALS, _MOST_PAIRED = 4, 6, 60, 200, 24
 _ASKS_PRICE = re.compile(r"how much|\b(?:cost|price|fare|balance|total|owe|rent)\b", re.I)
 _PERIODS = {"year": 12, "annual": 12, "annually": 12, "yearly": 12, "month": 12, "week": 7}
 _ALONG = v.words("with without no including include included")
@@ -49,6 +54,8 @@ def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mi
     if any(map(spoken.get, values)):
         return None
     amounts = [one for one in record.given("amount") if one.value]
+    # Whatever its key, a number that the agent names and gives in dollars is money.
+    amounts += [one for one in record.given("number") if not one.text and is_named(said, one)]
     rivals = amounts or _unnamed(said, record)
     if not rivals or record.hides("amount") or _is_known(said, record):
         return None
@@ -59,7 +66,15 @@ def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mi
     if _is_worked_out(said, record, rivals, spoken):
         return None
     if other := _other_charges(said):
-        rivals = [one for one in rivals if other & field_words(one)]
+        # A bill's lines name their charges in a value: {"label": "late fee", "amount": 12}.
+        rows = {
+            row
+            for sheet in record.sheets
+            for row, name in sheet.names
+            if not other.isdisjoint(lowered := name.lower().split())
+            and {*lowered} <= {*said.before, *said.after}
+        }
+        rivals = [one for one in rivals if other & field_words(one) or one.row in rows]
         if not rivals:
             return None
     return _weighed(said, record, rivals, is_money=bool(amounts))
@@ -134,9 +149,9 @@ def _is_surely_meant(said: Figure, record: Record, right: Given) -> bool:
         return True
     # Later on, an amount to send is no misquote of the balance.
     spoken = {word.rstrip("s") for word in said.before + said.after}
-    is_named = not spoken.isdisjoint(field_words(right) & v.MONEY)
+    is_meant = not spoken.isdisjoint(field_words(right) & v.MONEY)
     asked = record.caller_texts[0] if record.caller_texts else ""
-    return len(fields) == 1 and (is_named or _ASKS_PRICE.search(asked) is not None)
+    return len(fields) == 1 and (is_meant or _ASKS_PRICE.search(asked) is not None)
 
 
 def _is_far(values: list[int], given: Given) -> bool:
@@ -218,6 +233,8 @@ def _is_worked_out(
     totals |= {base + extra for base in given[:8] + voiced for extra in policy} | {*policy}
     counts, rates = _counts(said, record, adds), _rates(record)
     gaps = totals if subtracts else set(voiced[:3] + (given if len(given) < 3 else []))
+    if _is_price_gap(said.numbers[0], rivals):
+        return True
     bases = given[:8] + voiced + sorted(bills)[:60]
     for value in said.numbers[:2]:
         if (
@@ -236,6 +253,14 @@ def _is_worked_out(
     worked = {base * count for base in bases for count in (1, *counts)} - set(given)
     is_rough = _slack(said) > 0
     return any(_is_near(said, total) for total in worked if total % 100 or is_rough)
+
+
+def _is_price_gap(value: int, rivals: list[Given]) -> bool:
+    """A gap between two prices that is right to the cent needs no word to announce it."""
+    columns: dict[str, set[int]] = {}
+    for one in rivals[:_MOST_PAIRED] if value % 100 else ():
+        columns.setdefault(one.field.rpartition("/")[2], set()).add(int(one.value))
+    return any(arithmetic.is_difference(value, column) for column in columns.values())
 
 
 def _bundles(said: Figure, record: Record, rivals: list[Given]) -> set[int]:

@@ -15,6 +15,7 @@ _OURS = v.words("us our we emergency hotline helpline lifeline support service")
 _ANY_CODE = v.words("number id code")
 _LINKS = v.words("is was be will it it's that's now")
 _RECEIPTS = v.words("confirmation reference ref booking reservation locator pnr")
+_UNNAMED = [[owner, name] for owner in ("the", "your") for name in _ANY_CODE]
 
 
 def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
@@ -44,7 +45,7 @@ def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
         return mismatch(said, record, nearest, 0.95 if len(whole) > 5 else 0.75)
     if any(MASKED.search(text) for text in record.caller_texts):
         return None
-    rivals = _same_sort(said, given)
+    rivals = _same_sort(said, given) or _just_issued(said, record, given)
     if not rivals:
         return None
     age = min(one.age for one in rivals)
@@ -69,13 +70,35 @@ def _slips(said: Figure, given: Given) -> int:
 def _same_sort(said: Figure, given: list[Given]) -> list[Given]:
     """The identifiers that the agent's own label for this one points at."""
     lead = [word for word in said.before[-5:] if word not in _ANY_CODE and word not in _LINKS]
-    label = v.CODE_NAMES.intersection(lead[-1:])
+    label = {word.rstrip("s") for word in lead[-1:] if word in v.CODE_NAMES or _is_label(said)}
     if label & _RECEIPTS:
         label |= _RECEIPTS
     named = [one for one in given if one.kind == "code" and label & field_words(one)]
     if named or said.kind == "code":
         return named
     return [one for one in given if one.kind == "phone"]
+
+
+def _is_label(said: Figure) -> bool:
+    """ "Your job number is" names a code with a word that no list holds."""
+    return said.kind == "code" and bool(said.before) and said.before[-1] in _LINKS | _ANY_CODE
+
+
+def _just_issued(said: Figure, record: Record, given: list[Given]) -> list[Given]:
+    """After a write, "your confirmation number" is the one new code, whatever its key."""
+    use = record.uses[0] if record.uses else None
+    if said.kind != "code" or use is None or not use.writes or record.age(use):
+        return []
+    lead = [word for word in said.before[-4:] if word not in _LINKS]
+    if _RECEIPTS.isdisjoint(lead[-2:]) and lead[-2:] not in _UNNAMED:
+        return []
+    sent = {one.value for one in record.arguments}
+    new = [
+        one
+        for one in given
+        if one.kind == "code" and one.source == use.result_event and one.value not in sent
+    ]
+    return new if len(new) == 1 else []
 
 
 def _judge_tail(said: Figure, record: Record, given: list[Given]) -> Mismatch | None:

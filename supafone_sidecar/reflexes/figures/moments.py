@@ -6,7 +6,7 @@ from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.checks import is_check
 from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch
 from supafone_sidecar.reflexes.figures.record import Record, field_words
-from supafone_sidecar.reflexes.figures.referent import changed_by_write, mismatch
+from supafone_sidecar.reflexes.figures.referent import changed_by_write, is_named, mismatch
 
 # When a record was made is not something that an agent quotes.
 _BOOKKEEPING = v.words("created updated modified timestamp generated fetched requested dob birth")
@@ -15,6 +15,9 @@ _OTHER_MOMENTS = v.words(
     """open opens opening close closes closed closing hours until till before after by between
     through cutoff deadline today today's current currently now born birth expires later earlier"""
 )
+_MADE = v.words("placed created opened made ordered")
+# "It should arrive by Friday" quotes an estimate, unlike "cancel by Friday".
+_EXPECTED = ("/eta", "estimat", "expected")
 _REFUSALS = v.words("unavailable taken full isn't not no wasn't aren't nothing don't can't")
 _ZONES = v.words("pacific mountain central eastern your gmt utc")
 _PROPOSALS = v.words("instead reschedule move")
@@ -49,8 +52,11 @@ def judge_moment(said: Figure, record: Record) -> Mismatch | None:
     if moved := changed_by_write(said, record):
         return moved
     rivals = [one for one in given if _BOOKKEEPING.isdisjoint(one.field.replace("/", " ").split())]
+    if not _MADE.isdisjoint(said.before[-3:]) and "was" in said.before and said.kind == "date":
+        rivals += [one for one in given if "created" in one.field]
     if other := _OTHER_MOMENTS.intersection(said.before[-4:]):
         stems = {word[:4] for word in other if len(word) > 3}
+        stems.update(_EXPECTED if "by" in other and "should" in said.before else ())
         rivals = [one for one in rivals if any(stem in one.field for stem in stems)]
     if not rivals or _is_known(said, record, rivals):
         return None
@@ -60,6 +66,8 @@ def judge_moment(said: Figure, record: Record) -> Mismatch | None:
         return None
     rivals.sort(key=lambda one: min(abs(int(one.value) - value) for value in said.numbers))
     confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else 0.4
+    if confidence < 0.65 and any(is_named(said, one) for one in rivals):
+        confidence = 0.65
     if len(rivals) == 1 and not _PROPOSALS.isdisjoint(said.before + said.after):
         confidence = 0.4
     return mismatch(said, record, rivals, confidence)

@@ -13,6 +13,7 @@ _OUTCOMES = words(
     """confirmed booked scheduled actual new charged refunded paid approved appointment start
     reservation booking final"""
 )
+_ANY_KEY = words("date time at on day")
 
 
 def mismatch(said: Figure, record: Record, ranked: list[Given], confidence: float) -> Mismatch:
@@ -29,6 +30,12 @@ def mismatch(said: Figure, record: Record, ranked: list[Given], confidence: floa
     unquoted = [one for one in meant if one.value not in quoted]
     is_only = bool(unquoted) and len({one.value for one in meant}) == 1
     return Mismatch(said, (unquoted or meant)[0], confidence, is_only)
+
+
+def is_named(said: Figure, given: Given) -> bool:
+    """Whether the agent says every word of the key: "your contract ends on" for `contract_end`."""
+    key = {word.rstrip("s")[:5] for word in given.field.rpartition("/")[2].split()} - _ANY_KEY
+    return bool(key) and key <= {word.rstrip("s")[:5] for word in said.before}
 
 
 def _stems(field: str) -> set[str]:
