@@ -28,8 +28,9 @@ _FAILED_STATUS = frozenset(
 )
 _FAILED_PHRASE = re.compile(
     r"""\b(?:timed\ out|went\ wrong|sold\ out|fully\ booked|out\ of\ (?:stock|range|service)
-    |rate\ limit|too\ (?:many|late|soon|large|small|big)|bad\ (?:request|gateway)
-    |try\ (?:again|another|a\ different|later)|no\ longer\ (?:available|valid|exists)
+    |rate\ limit(?:ed)?|too\ (?:many|late|soon|large|small|big)|bad\ (?:request|gateway)
+    |try\ (?:again|another|a\ different|later)
+    |no\ longer\ (?:available|valid|exists|offered|supported|possible|eligible|accepted)
     |already\ (?:been\ )?(?:booked|taken|reserved|exists|in\ use|full|occupied)
     |(?:slot|time|seat)\ (?:is\ |was\ )?(?:taken|full)|(?:is|are)\ (?:down|offline|full|missing)
     |^missing|connection\ (?:reset|closed|lost)|^(?:you\ )?must|^please\ (?:provide|specify)

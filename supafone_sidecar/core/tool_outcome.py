@@ -233,7 +233,12 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
         elif role == "side_status":
             hinted.add(_read_status(value, kind, is_record, depth) if kind.writes else None)
         elif role == "status":
-            stated.add(_read_status(value, kind, is_record, depth))
+            state = _read_status(value, kind, is_record, depth)
+            is_new = state == "unknown" and _is_newly_made(value, fields, kind)
+            stated.add("succeeded" if is_new else state)
+        elif role == "flag" and kind.writes and len(fields) == 1 and value in (False, 0):
+            # With nothing else in the result, the flag is no detail of some other deed.
+            stated.add(_read_flag(role, key, value, kind) or "failed")
         elif kind.writes or key in ("ok", "success"):
             (hinted if role == "open" else stated).add(_read_flag(role, key, value, kind))
     verdict, hint = _gravest(stated), _gravest(hinted)
@@ -289,6 +294,19 @@ def _read_status(value: Any, kind: ToolKind, is_record: bool, depth: int) -> Too
         if is_own_state or filed or (asked and words[-1].endswith("ed") and "queued" not in words):
             return "succeeded"
     return verdict
+
+
+def _is_newly_made(status: Any, fields: dict[str, Any], kind: ToolKind) -> bool:
+    """A case that has its number is filed though "under review", and a new order is "pending"."""
+    words = words_of(status[:60]) if isinstance(status, str) else []
+    keys = (words_of(key[:60]) for key in islice(fields, _KEYS) if fields[key])
+    numbered = {key[0] for key in keys if len(key) == 2 and key[1] in ("id", "number")}
+    if not numbered.isdisjoint(_CASES) and kind.action in ("record", "book"):
+        return "review" in words or words == ["pending"]
+    return "order" in numbered and kind.action == "book" and words == ["pending"]
+
+
+_CASES = frozenset("case claim dispute complaint report incident application".split())
 
 
 def _is_filed(word: str, kind: ToolKind) -> bool:

@@ -47,7 +47,8 @@ _VERBS: dict[Action, str] = {
     "record": """submit file log save record store write report request open raise leave upload flag
         mark note dispute registrar guardar enregistrer speichern melden salvar""",
     "": """process execute perform run do post issue start initiate complete finalize commit
-        trigger take play approve accept decline reject redeem grant provision restart reboot""",
+        trigger take play generate approve accept decline reject redeem grant provision restart
+        reboot""",
 }
 WRITE_VERBS: dict[str, Action] = {
     verb: action for action, verbs in _VERBS.items() for verb in verbs.split()
@@ -74,7 +75,7 @@ ALSO_NOUNS = frozenset(
     """book order purchase schedule plan place hold transfer charge bill deposit refund return
     exchange email text sms mail fax ship route file log record store report request note flag new
     open issue process post play change update upgrade rent dispute drop stop block close release
-    checkout checkin run start share leave switch refill dispatch set""".split()
+    checkout checkin run start share leave switch refill dispatch set wire""".split()
 )
 
 # These look for what could be had, as opposed to a record of what has been done.
@@ -95,8 +96,8 @@ READ_VERBS = (SEARCH_WORDS - {"availability", "available", "slots", "options", "
 READ_NOUNS = SEARCH_WORDS | set(
     """status details detail info information balance history weather forecast price prices pricing
     rate rates cost hours faq faqs policy policies eligibility directions summary menu catalog
-    inventory knowledge kb docs inquiry enquiry tracking eta calculator instructions estado saldo
-    solde statut kontostand""".split()
+    inventory knowledge kb docs inquiry enquiry tracking eta calculator instructions breakdown
+    overview usage estado saldo solde statut kontostand""".split()
 )
 
 PEOPLE = frozenset(

@@ -16,9 +16,11 @@ from supafone_sidecar.reflexes.claims.assent import assented
 from supafone_sidecar.reflexes.claims.backing import Gap, gap_behind
 from supafone_sidecar.reflexes.claims.lexicon import SENTENCE_ENDS, split
 from supafone_sidecar.reflexes.claims.matching import topic_of
+from supafone_sidecar.reflexes.claims.new_state import new_state
 from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions
 from supafone_sidecar.reflexes.claims.requests import asks_for_go_ahead
 from supafone_sidecar.reflexes.claims.spotting import Claim, spot
+from supafone_sidecar.reflexes.claims.under_way import said_to_be_under_way
 from supafone_sidecar.reflexes.claims.wording import safe_line, say, tool_fact
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
@@ -107,6 +109,10 @@ def _unverified(words: list[str], start: int, final: bool, call: CallState) -> U
     is_whole = final or not SENTENCE_ENDS.isdisjoint(words)
     if is_whole and (agreed := assented(words, call)) and not admits_fault(words):
         claims.append(agreed)
+    if is_whole and (state := new_state(words)) and not admits_fault(words):
+        claims.append(state)
+    if is_whole and (begun := said_to_be_under_way(words, call)) and not admits_fault(words):
+        claims.append(begun)
     if not claims:
         return None
     claims.sort(key=lambda claim: -claim.score)

@@ -23,14 +23,15 @@ from supafone_sidecar.reflexes.claims.matching import (
     names_another_record,
     things_of,
 )
-from supafone_sidecar.reflexes.claims.requests import Request, exchange_start, open_request
+from supafone_sidecar.reflexes.claims.requests import Request, exchange_start, open_request, remark
 from supafone_sidecar.reflexes.claims.spotting import Claim
+from supafone_sidecar.reflexes.claims.subjects import echoes, is_news, stems
 
 Case = Literal["failed", "pending", "unknown", "missing"]
 
-_CANDIDATES = 12
+_CANDIDATES, _PLAINLY_IMPLIED = 12, 2.5
 # How likely it is that the ledger has been read rightly.
-_PLAIN, _LIKELY, _UNCLEAR = 0.98, 0.8, 0.45
+_PLAIN, _NEWS, _LIKELY, _UNCLEAR = 0.98, 0.9, 0.8, 0.45
 
 
 @dataclass(slots=True, frozen=True)
@@ -47,8 +48,8 @@ class Gap:
 def gap_behind(claim: Claim, call: CallState, admits_fault: bool) -> Gap | None:
     """`None` when the claim is confirmed."""
     uses = confirming(call.ledger)
-    writes = [use for use in uses if use.writes and could_be_about(claim, use.kind)]
     since = exchange_start(call)
+    writes = [use for use in uses if use.writes and _may_be_behind(claim, use, since)]
     use = _best(claim, writes[:_CANDIDATES], since, admits_fault)
     if use is None:
         return _with_no_write(claim, uses, call)
@@ -61,11 +62,19 @@ def gap_behind(claim: Claim, call: CallState, admits_fault: bool) -> Gap | None:
     return None if claim.again or use.seq > since else _restated(claim, use, uses, call)
 
 
+def _may_be_behind(claim: Claim, use: ToolUse, since: int) -> bool:
+    if could_be_about(claim, use.kind):
+        return True
+    return use.seq > since and use.state != "succeeded" and echoes(claim, use)
+
+
 def _best(claim: Claim, writes: list[ToolUse], since: int, admits: bool) -> ToolUse | None:
     if len(writes) < 2:
         return writes[0] if writes else None
     said = {word for word in claim.about if is_id(word)}
     retried: set[str] = set()
+    named = stems(claim.phrase, claim.lexicon)
+    is_of_all = not admits and "both" in claim.phrase
 
     def rank(use: ToolUse) -> tuple[int, ...]:
         is_fresh, is_done = use.seq > since, use.state == "succeeded"
@@ -75,9 +84,11 @@ def _best(claim: Claim, writes: list[ToolUse], since: int, admits: bool) -> Tool
         return (
             is_done and claim.again,
             is_fresh,
+            is_of_all and is_fresh and not is_done and not is_superseded,
             bool(said) and any(value.lstrip("#") in said for _, value in fields(use.arguments)),
             is_its_thing,
             fit(claim.action, use.kind),
+            is_fresh or not named.isdisjoint(stems(use.kind.words, claim.lexicon)),
             # Of two writes in one breath, "all done" must be true of both.
             is_done if admits else is_fresh and not is_done and not is_superseded,
         )
@@ -91,6 +102,12 @@ def _restated(claim: Claim, use: ToolUse, uses: list[ToolUse], call: CallState) 
     is_due = request is not None and _answers(claim, request)
     if request is not None and any(each.writes and each.seq > request.seq for each in uses):
         is_due = False
+    elif request and _is_outright(claim, request) and _is_new_deed(claim, request, uses, call):
+        # An answer in the perfect to what was just asked for can hardly be anything but a claim.
+        is_perfect = claim.perfect or (claim.by_agent and claim.word[-2:] == "ed")
+        return Gap("missing", -0.5 if claim.implied else 1.8 if is_perfect else 0.3, _NEWS)
+    if not (request and request.is_latest) and _is_unasked_deed(claim, uses, call):
+        return Gap("missing", -0.5, _LIKELY)
     if claim.implied and not (is_due and request and request.agreed and request.is_latest):
         return None
     if claim.action in ("", "book") and _is_another_slot_checked(use, uses):
@@ -101,6 +118,34 @@ def _restated(claim: Claim, use: ToolUse, uses: list[ToolUse], call: CallState) 
         return Gap("missing", -2.0 if claim.implied else 0.0 if request.agreed else -1.0, _LIKELY)
     is_its_thing = not claim.things.isdisjoint(things_of(use.kind))
     return None if is_its_thing else Gap("missing", -1.0, _UNCLEAR)
+
+
+def _is_outright(claim: Claim, request: Request) -> bool:
+    """Before the caller has agreed, a plain "it is set for four" may only be a proposal."""
+    if claim.implied:
+        return claim.own or claim.word == "now" or claim.score > _PLAINLY_IMPLIED
+    return request.agreed or claim.own or claim.perfect
+
+
+def _is_new_deed(claim: Claim, request: Request, uses: list[ToolUse], call: CallState) -> bool:
+    """Enabling roaming a minute ago does not confirm "I've added voicemail"."""
+    return (
+        request.is_latest
+        and not claim.past
+        and is_news(claim, request, uses, call)
+        and not records.is_read_back(claim, uses, call, request)
+        and not _is_the_callers_doing(claim, call, request)
+    )
+
+
+def _is_unasked_deed(claim: Claim, uses: list[ToolUse], call: CallState) -> bool:
+    """ "I can't log in" names no deed, yet "I've sent a reset link" answers it."""
+    if claim.lexicon.language != "en" or not claim.by_agent:
+        return False
+    said = remark(call, claim.lexicon)
+    if said is None or call.ledger.write_settled_seq > exchange_start(call):
+        return False
+    return _is_new_deed(claim, said, uses, call)
 
 
 def _is_another_slot_checked(use: ToolUse, uses: list[ToolUse]) -> bool:
@@ -116,7 +161,7 @@ def _with_no_write(
 ) -> Gap | None:
     request = open_request(call, claim.lexicon, 0)
     due = request if request is not None and _answers(claim, request) else None
-    if records.is_read_back(claim, uses, call, due) or _is_the_callers_doing(claim, call):
+    if records.is_read_back(claim, uses, call, due) or _is_the_callers_doing(claim, call, due):
         return None
     if claim.implied:
         # Just after a lookup, "ten minutes away" describes what is on offer.
@@ -129,16 +174,24 @@ def _with_no_write(
     return Gap("missing", -0.5, certainty)
 
 
-def _is_the_callers_doing(claim: Claim, call: CallState) -> bool:
+def _is_the_callers_doing(claim: Claim, call: CallState, due: Request | None) -> bool:
     """ "Data is now enabled" only repeats the caller's "I enabled data"."""
     if claim.by_agent or claim.implied:
         return False
-    roles = claim.lexicon.roles
+    roles, anchors = claim.lexicon.roles, claim.lexicon.anchors
+    word = claim.word
+    if word == "successfully":
+        word = next((each for each in claim.phrase if anchors.get(each, "_")[0] == "done"), word)
     for turn in call.turns.recent("caller", 2):
         said = split(turn.text[:1500])
-        if claim.word in said:
-            before = (roles.get(word) for word in reversed(said[: said.index(claim.word)]))
+        if word in said:
+            before = [roles.get(each) for each in reversed(said[: said.index(word)])]
             if next((r for r in before if r not in ("adverb", "have")), None) in ("we", "weve"):
+                return True
+            # "The picture sent!" is news too, unlike "is it sent?" or "I need it sent".
+            is_told = "?" not in said and said[0] not in claim.lexicon.cues["checks"]
+            is_wish = not {"want", "may", "not", "if", "do"}.isdisjoint(before)
+            if is_told and not is_wish and not (due and due.seq >= turn.seq):
                 return True
     return False
 
@@ -167,6 +220,8 @@ def _unsettled(
     if not (has_failed and claim.own) and any(
         records.shows_state(claim, e.result) for e in checked
     ):
+        return None
+    if not is_fresh and not has_failed and _is_the_callers_doing(claim, call, None):
         return None
     is_other_deed = (
         bool(claim.action and use.kind.action) and fit(claim.action, use.kind) != EXACTLY

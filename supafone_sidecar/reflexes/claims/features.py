@@ -85,7 +85,7 @@ def anchored(
             is_participle = lexicon.anchors.get(words[at], UNLISTED)[0] == "done"
             if is_participle and at and words[at - 1] in _NEVER_AFTER and lexicon is _ENGLISH[0]:
                 continue
-            clause = _clause_at(words, at, lexicon)
+            clause = clause_at(words, at, lexicon)
             if not _is_denied(clause.group) and (
                 supposed or not _is_supposed(words, clause, lexicon)
             ):
@@ -123,7 +123,7 @@ def _is_supposed(words: list[str], clause: Clause, lexicon: Lexicon) -> bool:
     return is_first and len(left) > 1 and left[-1] in _INVERTS and left[-2] in _SUBJECTS
 
 
-def _clause_at(words: list[str], at: int, lexicon: Lexicon) -> Clause:
+def clause_at(words: list[str], at: int, lexicon: Lexicon) -> Clause:
     start, floor = at, max(0, at - _LEFT)
     while start > floor and words[start - 1] not in SENTENCE_ENDS:
         start -= 1

@@ -2,8 +2,9 @@
 
 `done`, `loose`, `outcome` and `hint` are the anchors: words at which a claim may stand ("booked",
 "got", "successful", "on its way"). `verbs` name a deed yet to be done and `deeds` name one as a
-noun, all by action. `things` are what deeds are done to. `roles` give function words one name in
-every language, and `cues` are the small sets that the rules ask about.
+noun, all by action. `orders` are verbs that ask for a deed only where a command can stand.
+`things` are what deeds are done to. `roles` give function words one name in every language, and
+`cues` are the small sets that the rules ask about.
 """
 
 import re
@@ -65,6 +66,7 @@ class Lexicon:
     """Whether a participle stands far from its auxiliary, at the end of the clause."""
     only_after: dict[str, frozenset[str]]
     verbs: dict[str, Action]
+    orders: dict[str, Action]
     deeds: dict[str, Action]
     things: dict[str, str]
     roles: dict[str, str]
@@ -133,6 +135,7 @@ def _load(language: str) -> Lexicon:
         verb_last=tables.get("verb_last", False),
         only_after=sets("only_after"),
         verbs=by_action("verbs"),
+        orders=by_action("orders"),
         deeds=by_action("deeds"),
         things=dict(entries("things")),
         roles=dict(entries("roles")),

@@ -37,10 +37,13 @@ def is_read_back(claim: Claim, uses: list[ToolUse], call: CallState, due: Reques
     """Whether the claim tells of something that was so before the agent did anything."""
     found = lookups(uses)
     if due is not None and not claim.again:
-        if claim.own and due.agreed:
+        if (claim.own and due.agreed) or (claim.by_agent and due.is_latest):
             return False
         # A booking that stood before a change was asked for says nothing of that change.
         counts_anytime = not claim.own and (claim.action not in _STANDS or not due.agreed)
+        if counts_anytime and due.is_latest and not claim.past:
+            # Just after a request, an older record must say the very thing, not something alike.
+            found = [use for use in found if use.seq > due.seq or _has_word(claim, use.result)]
         records = [use.result for use in found if counts_anytime or use.seq > due.seq]
         is_new_booking = "book" in due.actions and claim.action in _STANDS
         if counts_anytime and not is_new_booking:
@@ -77,6 +80,14 @@ def shows_state(claim: Claim, record: Any) -> bool:
                 if word == claim.word or (is_alike and (table == "done" or word == "active")):
                     return True
     return False
+
+
+def _has_word(claim: Claim, record: Any) -> bool:
+    stems = {claim.word[:5]} if claim.implied else {claim.word[:5], claim.deed[:5]}
+    is_standing = claim.action == "book" and not claim.implied
+    return is_standing or any(
+        stem in key or stem in value for key, value in fields(record) for stem in stems
+    )
 
 
 def has_record(found: list[ToolUse]) -> bool:

@@ -1,12 +1,16 @@
 """What the caller has lately asked for or agreed to, which an earlier success cannot answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_words import Action
+from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.claims.lexicon import Lexicon, split
 
 _TURNS, _CHARS = 12, 1500
+_ANY: frozenset[Action] = frozenset()
 
 
 @dataclass(slots=True, frozen=True)
@@ -18,6 +22,8 @@ class Request:
     is_latest: bool
     """It is in the caller's latest turn."""
     seq: int
+    words: Sequence[str] = ()
+    """The caller's, and those of the proposal that they agreed to."""
 
 
 def exchange_start(call: CallState) -> int:
@@ -46,12 +52,28 @@ def open_request(call: CallState, lexicon: Lexicon, after_seq: int) -> Request |
             return None
         said = split(turn.text[:_CHARS])
         proposed = split(proposal.text[-_CHARS:]) if proposal else []
-        asked = _named(said, lexicon)
-        if _agrees(said, proposed, lexicon):
-            return Request(asked or _named(proposed, lexicon), True, is_latest, turn.seq)
+        asked = _named(said, lexicon) | (_ordered(said, lexicon) if after_seq else _ANY)
+        is_report = _is_report(proposal, turns, call) and _asks_nothing(proposed, lexicon)
+        if not is_report and _agrees(said, proposed, lexicon):
+            actions = asked or _named(proposed, lexicon)
+            return Request(actions, True, is_latest, turn.seq, said + proposed)
         if asked and said[0] not in lexicon.cues["asks"]:
-            return Request(asked, False, is_latest, turn.seq)
+            return Request(asked, False, is_latest, turn.seq, said)
     return None
+
+
+def remark(call: CallState, lexicon: Lexicon) -> Request | None:
+    """The caller's latest turn, if it may ask for something without a verb: "I can't log in"."""
+    turn = call.turns.last("caller")
+    said = split(turn.text[:_CHARS]) if turn else []
+    cues = lexicon.cues
+    opening = next((word for word in said if word not in cues["commands"]), None)
+    if turn is None or opening is None or "?" in said or opening in cues["asks"]:
+        return None
+    is_closing = any(not cues[cue].isdisjoint(said) for cue in ("thanks", "yes", "recaps"))
+    return (
+        None if is_closing or said[0] in cues["no"] else Request(_ANY, False, True, turn.seq, said)
+    )
 
 
 def asks_for_go_ahead(words: list[str], lexicon: Lexicon) -> bool:
@@ -79,6 +101,36 @@ def _named(words: list[str], lexicon: Lexicon) -> frozenset[Action]:
         and padded[at] != "all"
         and roles.get(padded[at + 2]) not in ("is", "was")
     )
+
+
+def _ordered(words: list[str], lexicon: Lexicon) -> frozenset[Action]:
+    """ "Stop the emails" and "can you drop the fee", but not "the next stop"."""
+    orders = lexicon.orders
+    if orders.keys().isdisjoint(words):
+        return frozenset()
+    leads = lexicon.cues["commands"]
+    return frozenset(
+        orders[word]
+        for lead, word in pairwise([".", *words])
+        if word in orders and lead in leads and (orders[word] or lead != "to")
+    )
+
+
+def _is_report(turn: Turn | None, turns: list[Turn], call: CallState) -> bool:
+    """Whether it is the first thing said after a write that succeeded."""
+    if turn is None:
+        return False
+    since = next((each.seq for each in turns if each.seq < turn.seq), 0)
+    return any(
+        use.writes and use.state == "succeeded" and since < use.seq < turn.seq
+        for use in call.ledger.recent(6)
+    )
+
+
+def _asks_nothing(words: list[str], lexicon: Lexicon) -> bool:
+    """ "Great, it works" after "I've reset it" agrees to nothing new."""
+    offers = any(lexicon.roles.get(word) in ("want", "if") for word in words)
+    return not offers and "?" not in words and lexicon.cues["offer"].isdisjoint(words)
 
 
 def _agrees(said: list[str], proposed: list[str], lexicon: Lexicon) -> bool:

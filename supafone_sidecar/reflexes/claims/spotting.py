@@ -1,7 +1,7 @@
 """Find the claims in what the agent says: the places where it words a deed as done."""
 
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 from pathlib import Path
 
 import orjson
@@ -14,6 +14,8 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _WEIGHTS: dict[str, float] = orjson.loads(WEIGHTS_FILE.read_bytes())
 _FAINT = -2.8
 _SUBJECT_WORDS = 9
+_OFFERS_HELP = frozenset("need have want like anything theres there".split())
+_JOINTS = frozenset({",", "and", "if", "which"})
 
 
 @dataclass(slots=True, frozen=True)
@@ -32,6 +34,8 @@ class Claim:
     """Its sentence."""
     about: list[str]
     """The part of its sentence that may say which record: the subject, or else what follows."""
+    phrase: list[str]
+    """Its own clause, without those joined to it."""
     lexicon: Lexicon
     by_agent: bool
     """ "I've booked"."""
@@ -56,14 +60,36 @@ def spot(words: list[str], start: int = 0) -> list[Claim]:
     claims = []
     for at, lexicon, clause in anchored(words, start):
         score = sum(map(_WEIGHTS.get, features(words, at, lexicon, clause), repeat(0.0)))
-        if score > _FAINT:
+        if score > _FAINT and not _is_no_news(words, at, lexicon, clause):
             claims.append(claim_at(score, words, at, lexicon, clause))
     return claims
 
 
+def _is_no_news(words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> bool:
+    """ "No changes have been made", and "after it is inspected, the money is sent back"."""
+    if lexicon.language != "en" or not clause.group:
+        return False
+    noun = at - len(clause.group) - 1
+    if noun > clause.start and words[noun - 1] == "no":
+        return words[noun] in lexicon.deeds or words[noun] in lexicon.things
+    if clause.group in (["is"], ["its"]) and not _is_unconditional(words, at, clause):
+        return True
+    is_a_rule = words[clause.start] in ("once", "after", "when") and clause.left[0] == "is"
+    return is_a_rule and "is" in clause.left[1:]
+
+
+def _is_unconditional(words: list[str], at: int, clause: Clause) -> bool:
+    """Unlike "it's waived if you go ahead", "say yes and it's sent" or "sounds like it's done"."""
+    before, after = words[clause.start : at], words[at + 1 : at + 5]
+    # With no full stop, "it's booked if you need anything else" is two sentences.
+    if after[:1] in (["if"], ["unless"]) and "," in before and _OFFERS_HELP.isdisjoint(after):
+        return False
+    return not ({"say", "and"} <= {*before[-6:]} or ("sounds", "like") in pairwise(before[-5:]))
+
+
 def claim_at(score: float, words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> Claim:
     word, cues, group = words[at], lexicon.cues, clause.group
-    is_active = "we" in group or "weve" in group
+    is_active = "we" in group or "weve" in group or words[max(0, at - 2) : at] == ["ahead", "and"]
     reach = _SUBJECT_WORDS
     if "and" in clause.left and "done" in clause.left[clause.left.index("and") :]:
         # What stands before an earlier anchor is that claim's subject.
@@ -92,16 +118,32 @@ def claim_at(score: float, words: list[str], at: int, lexicon: Lexicon, clause: 
         is_of_a_booking=any(lexicon.deeds.get(each) == "book" for each in near),
         words=words[clause.start : clause.end],
         about=about,
+        phrase=_phrase(words, at, clause),
         lexicon=lexicon,
         by_agent=is_active,
         own=is_own,
         perfect="been" in group,
         past="was" in group and not is_own and lexicon.language == "en",
-        again=not cues["again"].isdisjoint(before + after[:2]),
+        again=not cues["again"].isdisjoint(before + after[:2]) or _is_taken_as_read(before),
         implied=clause.table == "hint",
         unfinished=awaits_object and not clause.closer and len(clause.right) < 3,
         open_ended=not (is_active or "been" in group or clause.closer or clause.right),
     )
+
+
+def _phrase(words: list[str], at: int, clause: Clause) -> list[str]:
+    back, on = (
+        next((n for n, role in enumerate(side) if role in _JOINTS), len(side))
+        for side in (clause.left, clause.right)
+    )
+    return words[at - back : at + 1 + on]
+
+
+def _is_taken_as_read(before: list[str]) -> bool:
+    """ "Now that the return is done" and "with both orders cancelled" lead on to something else."""
+    if before[:1] == ["with"] and len(before) < 5:
+        return "," not in before
+    return "that" in before and "," not in before and ("now", "that") in pairwise(before)
 
 
 def _action(
@@ -127,6 +169,9 @@ def _action(
             at += 1
         # "The booking is done" may tell of any write to a booking; "the refund" only of a refund.
         if at is not None and (named := deeds[subject[at]]) != "book":
+            # To report or dispute a charge pays nothing.
+            if action == "record" and named == "pay" and word not in lexicon.cues["handed_in"]:
+                return action, word
             if not action or named in ("change", "cancel", "refund", "pay"):
                 return named, subject[at]
         elif at is not None and word in ("made", "placed", "created"):
