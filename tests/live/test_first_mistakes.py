@@ -3,6 +3,7 @@
 import pytest
 
 from supafone_sidecar import ConfigError, DirectiveContract, EventError, supercharge
+from supafone_sidecar.schema.errors import StoreError
 from supafone_sidecar.schema.parse import parse_event
 from tests.support.calls import failed_booking
 
