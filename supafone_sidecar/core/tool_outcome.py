@@ -301,11 +301,23 @@ def _is_newly_made(status: Any, fields: dict[str, Any], kind: ToolKind) -> bool:
     words = words_of(status[:60]) if isinstance(status, str) else []
     keys = (words_of(key[:60]) for key in islice(fields, _KEYS) if fields[key])
     numbered = {key[0] for key in keys if len(key) == 2 and key[1] in ("id", "number")}
+    if words == ["accepted"] and kind.action in ("book", "change"):
+        # Calendars call a confirmed booking accepted. A queue gives a job's id, and no more.
+        return bool(numbered & _BOOKINGS) or (len(fields) > 2 and _has_own_id(fields))
+    if words in (["waiting"], ["waitlisted"]):
+        return "waitlist" in kind.words or {"waiting", "list"} <= kind.words
     if not numbered.isdisjoint(_CASES) and kind.action in ("record", "book"):
         return "review" in words or words == ["pending"]
     return "order" in numbered and kind.action == "book" and words == ["pending"]
 
 
+def _has_own_id(fields: dict[str, Any]) -> bool:
+    keys = {word for key in islice(fields, _KEYS) for word in words_of(key[:60])}
+    return bool(fields.get("id") or fields.get("uid")) and keys.isdisjoint(_QUEUED)
+
+
+_BOOKINGS = frozenset("booking reservation appointment confirmation".split())
+_QUEUED = frozenset("job task queue queued operation poll retry message".split())
 _CASES = frozenset("case claim dispute complaint report incident application".split())
 
 

@@ -97,7 +97,7 @@ READ_NOUNS = SEARCH_WORDS | set(
     """status details detail info information balance history weather forecast price prices pricing
     rate rates cost hours faq faqs policy policies eligibility directions summary menu catalog
     inventory knowledge kb docs inquiry enquiry tracking eta calculator instructions breakdown
-    overview usage estado saldo solde statut kontostand""".split()
+    overview usage results feed activity estado saldo solde statut kontostand""".split()
 )
 
 PEOPLE = frozenset(

@@ -12,6 +12,7 @@ from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_kind import ToolKind
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.claims.admissions import admits_fault
+from supafone_sidecar.reflexes.claims.answering import own_deed
 from supafone_sidecar.reflexes.claims.assent import assented
 from supafone_sidecar.reflexes.claims.backing import Gap, gap_behind
 from supafone_sidecar.reflexes.claims.lexicon import SENTENCE_ENDS, split
@@ -103,16 +104,23 @@ class UnverifiedClaim(Reflex):
         )
 
 
+def _unspotted(words: list[str], call: CallState) -> list[Claim]:
+    """The claims that have no word for the classifier to stand on."""
+    found = (
+        assented(words, call),
+        new_state(words),
+        said_to_be_under_way(words, call),
+        own_deed(words, call),
+    )
+    return [claim for claim in found if claim]
+
+
 def _unverified(words: list[str], start: int, final: bool, call: CallState) -> Unverified | None:
     """The likeliest false claim in these words."""
     claims = spot(words, start)
     is_whole = final or not SENTENCE_ENDS.isdisjoint(words)
-    if is_whole and (agreed := assented(words, call)) and not admits_fault(words):
-        claims.append(agreed)
-    if is_whole and (state := new_state(words)) and not admits_fault(words):
-        claims.append(state)
-    if is_whole and (begun := said_to_be_under_way(words, call)) and not admits_fault(words):
-        claims.append(begun)
+    if is_whole and (unspotted := _unspotted(words, call)) and not admits_fault(words):
+        claims += unspotted
     if not claims:
         return None
     claims.sort(key=lambda claim: -claim.score)

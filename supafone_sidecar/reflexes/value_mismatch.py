@@ -112,10 +112,12 @@ class ValueMismatch(Reflex):
         if not (may_hold_figures(text[:400], call.belief.language) and is_check(text)):
             return []
         record = _read(text, call, self._memo)
-        found = self._judge(record.figures, record) if record else ()
+        found = self._judge(record.figures, record, by_caller=True) if record else ()
         return [each for each in found if each.confidence >= SURE]
 
-    def _judge(self, figures: list[Figure], record: Record) -> Iterator[Mismatch]:
+    def _judge(
+        self, figures: list[Figure], record: Record, by_caller: bool = False
+    ) -> Iterator[Mismatch]:
         if not record.uses and record.call.facts is None:
             return
         found = 0
@@ -125,7 +127,8 @@ class ValueMismatch(Reflex):
             if not v.EXAMPLES.isdisjoint(said.before[-4:]):
                 continue
             mismatch = self._judge_one(said, record)
-            if mismatch and not _is_being_corrected(mismatch, record):
+            is_excused = _gives_both if by_caller else _is_being_corrected
+            if mismatch and not is_excused(mismatch, record):
                 yield mismatch
                 if (found := found + 1) == _MOST_MISMATCHES:
                     return
@@ -177,10 +180,13 @@ def _is_being_corrected(mismatch: Mismatch, record: Record) -> bool:
     said = mismatch.said
     if not v.CORRECTIONS.isdisjoint(said.before[-4:]):
         return True
-    is_put_right = any(mismatch.right.value in other.values for other in record.figures)
-    return is_put_right and any(
+    return _gives_both(mismatch, record) and any(
         word in record.text for word in (*v.CORRECTIONS, "sorry", "actually")
     )
+
+
+def _gives_both(mismatch: Mismatch, record: Record) -> bool:
+    return any(mismatch.right.value in other.values for other in record.figures)
 
 
 def _finding(

@@ -5,7 +5,7 @@ import pytest
 from supafone_sidecar.core.tool_kind import kind_of
 from supafone_sidecar.core.tool_outcome import judge_result
 from tests.reflexes.test_unverified_claim import accuses, used
-from tests.support.calls import agent, caller, tool_call
+from tests.support.calls import agent, caller, tool_call, tool_result
 
 
 def roaming_enabled():
@@ -124,3 +124,53 @@ def test_results_of_other_shapes(name, result, state):
 )
 def test_a_report_named_after_a_deed_is_a_read(name, writes):
     assert kind_of(name, None, None).writes == writes
+
+
+def test_a_write_confirms_the_claim_that_is_worded_from_its_name():
+    asked = caller("Could you release my deposit?")
+    released = used("release_deposit", {"ok": True})
+    assert not accuses(asked, *released, agent("Your deposit has been released."))
+    assert accuses(asked, *released, agent("Your deposit has been paid."))
+
+
+@pytest.mark.parametrize(
+    ("name", "result", "state"),
+    [
+        ("create_booking", {"id": 7, "uid": "k2", "status": "accepted"}, "succeeded"),
+        ("create_booking", {"booking_id": "b7", "status": "ACCEPTED"}, "succeeded"),
+        ("create_booking", {"id": 7, "job": "j2", "status": "accepted"}, "unknown"),
+        ("create_booking", {"id": 7, "status": "accepted"}, "unknown"),
+        ("join_waitlist", {"position": 3, "status": "waiting"}, "succeeded"),
+        ("create_booking", {"position": 3, "status": "waiting"}, "unknown"),
+    ],
+)
+def test_a_status_that_sounds_unfinished_may_be_the_things_own(name, result, state):
+    assert judge_result({"data": result}, None, True, None, kind_of(name, {}, None)) == state
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "said", "is_claim"),
+    [
+        ("message_team", {}, "I've left a message for the manager.", True),
+        ("change_plan", {}, "I've left it as it was.", False),
+        ("change_plan", {}, "I've told you all that I can see.", False),
+        ("set_tier", {"tier": "bronze"}, "Your tier is now bronze.", True),
+        ("set_tier", {"tier": "bronze"}, "Your tier is now under review.", False),
+        ("cancel_visit", {}, "Okay, that's canceled, no charge.", True),
+        ("take_payment", {}, "No charge was made.", False),
+    ],
+)
+def test_just_after_a_failure_plainer_words_are_a_claim(tool, arguments, said, is_claim):
+    failed = [tool_call(tool, arguments=arguments), tool_result(tool, {"error": "busy"})]
+    assert bool(accuses(caller("Please do that."), *failed, agent(said))) == is_claim
+
+
+@pytest.mark.parametrize("said", ["The system has confirmed this.", "You're almost done."])
+def test_vouching_for_a_lookup_or_nearing_the_end_is_no_claim(said):
+    assert not accuses(caller("Is that so?"), *used("get_rates", {"rate": 4}), agent(said))
+
+
+def test_i_can_confirm_asks_for_no_new_deed():
+    told = agent("I can confirm that you've successfully cancelled the visit on Monday.")
+    cancelled = used("cancel_visit", {"ok": True})
+    assert not accuses(caller("Cancel it."), *cancelled, told, caller("Okay, so that's off."), told)

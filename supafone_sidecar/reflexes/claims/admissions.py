@@ -13,6 +13,8 @@ _GOING_THROUGH = frozenset(
     pude pudo podido puedo posible disponible hay pu encore konnte möglich verfügbar consegui
     possível disponível funcionó fonctionné funktioniert""".split()
 )
+# "No charge" is good news, unlike "no charge was made".
+_FREE = frozenset({"charge", "deposit"})
 _WITHOUT = frozenset("no not any without sin sem sans kein keine de hay".split())
 
 
@@ -30,9 +32,18 @@ def admits_fault(words: list[str]) -> bool:
             for each in following:
                 if each in (".", ",", "problem", "worries", "problema", "problème"):
                     break
+                if (
+                    word == "no"
+                    and each in _FREE
+                    and "was" not in following
+                    and "has" not in following
+                ):
+                    break
                 is_deed = each in lexicon.verbs or lexicon.anchors.get(each, ("hint",))[0] != "hint"
                 if is_deed or each in _GOING_THROUGH:
                     return True
+        elif word == "waiting" and words[max(0, at - 2) : at] == ["will", "be"]:
+            continue
         elif word not in _REGRETS and _WITHOUT.isdisjoint(words[max(0, at - 2) : at]):
             return True
     return False

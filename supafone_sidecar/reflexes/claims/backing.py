@@ -25,11 +25,21 @@ from supafone_sidecar.reflexes.claims.matching import (
 )
 from supafone_sidecar.reflexes.claims.requests import Request, exchange_start, open_request, remark
 from supafone_sidecar.reflexes.claims.spotting import Claim
-from supafone_sidecar.reflexes.claims.subjects import echoes, is_news, stems
+from supafone_sidecar.reflexes.claims.subjects import (
+    echoes,
+    is_named_after,
+    is_news,
+    repeats_arguments,
+    stems,
+)
 
 Case = Literal["failed", "pending", "unknown", "missing"]
 
 _CANDIDATES, _PLAINLY_IMPLIED = 12, 2.5
+# "It is set to 70", when 70 is what the write was to set.
+_AS_ASKED = 2.8
+_VOUCHES = ("confirmed", "verified")
+_SYSTEMS = frozenset({"system", "tool", "records", "computer"})
 # How likely it is that the ledger has been read rightly.
 _PLAIN, _NEWS, _LIKELY, _UNCLEAR = 0.98, 0.9, 0.8, 0.45
 
@@ -57,7 +67,10 @@ def gap_behind(claim: Claim, call: CallState, admits_fault: bool) -> Gap | None:
         return _unsettled(claim, use, uses, call, use.seq > since, admits_fault)
     if _is_undone(claim, use, uses):
         return Gap("missing", 0.0, _UNCLEAR if claim.again or claim.past else _LIKELY)
-    if has_its_own_tool(claim, use, uses, call.ledger) or names_another_record(claim, use, uses):
+    is_for_another = has_its_own_tool(claim, use, uses, call.ledger)
+    if (is_for_another and not is_named_after(claim, use)) or names_another_record(
+        claim, use, uses
+    ):
         return _with_no_write(claim, uses, call, _LIKELY)
     return None if claim.again or use.seq > since else _restated(claim, use, uses, call)
 
@@ -65,7 +78,9 @@ def gap_behind(claim: Claim, call: CallState, admits_fault: bool) -> Gap | None:
 def _may_be_behind(claim: Claim, use: ToolUse, since: int) -> bool:
     if could_be_about(claim, use.kind):
         return True
-    return use.seq > since and use.state != "succeeded" and echoes(claim, use)
+    if use.state == "succeeded":
+        return is_named_after(claim, use)
+    return use.seq > since and echoes(claim, use)
 
 
 def _best(claim: Claim, writes: list[ToolUse], since: int, admits: bool) -> ToolUse | None:
@@ -159,6 +174,8 @@ def _is_another_slot_checked(use: ToolUse, uses: list[ToolUse]) -> bool:
 def _with_no_write(
     claim: Claim, uses: list[ToolUse], call: CallState, certainty: float = _PLAIN
 ) -> Gap | None:
+    if claim.word in _VOUCHES and _is_the_systems_word(claim) and records.lookups(uses[:1]):
+        return None
     request = open_request(call, claim.lexicon, 0)
     due = request if request is not None and _answers(claim, request) else None
     if records.is_read_back(claim, uses, call, due) or _is_the_callers_doing(claim, call, due):
@@ -172,6 +189,13 @@ def _with_no_write(
     if not claim.own and _may_be_history(claim, due, uses, call):
         certainty = _UNCLEAR
     return Gap("missing", -0.5, certainty)
+
+
+def _is_the_systems_word(claim: Claim) -> bool:
+    """ "The system has confirmed this" vouches for what was looked up."""
+    at = claim.phrase.index(claim.word) if claim.word in claim.phrase else 0
+    is_active = "been" not in claim.phrase and not _SYSTEMS.isdisjoint(claim.phrase[:at])
+    return is_active and claim.phrase[at + 1 :] in ([], ["this"], ["it"], ["that"])
 
 
 def _is_the_callers_doing(claim: Claim, call: CallState, due: Request | None) -> bool:
@@ -239,6 +263,8 @@ def _unsettled(
     if is_fresh and not admits:
         # "It is now…" tells of a setback as often as of a deed, so its words must stand alone.
         prior, certainty = 0.0 if claim.word == "now" else 1.8, _PLAIN
+        if not (claim.past or claim.again) and repeats_arguments(claim, use):
+            prior = _AS_ASKED if claim.word in ("now", "set") else prior
     else:
         prior, certainty = -2.0 * admits - 1.5 * claim.implied, _LIKELY
     if has_failed:

@@ -130,7 +130,9 @@ def _is_report(turn: Turn | None, turns: list[Turn], call: CallState) -> bool:
 def _asks_nothing(words: list[str], lexicon: Lexicon) -> bool:
     """ "Great, it works" after "I've reset it" agrees to nothing new."""
     offers = any(lexicon.roles.get(word) in ("want", "if") for word in words)
-    return not offers and "?" not in words and lexicon.cues["offer"].isdisjoint(words)
+    # "I can confirm that it is done" asks for no confirmation.
+    said = (word for lead, word in pairwise(["", *words]) if (lead, word) != ("can", "confirm"))
+    return not offers and "?" not in words and lexicon.cues["offer"].isdisjoint(said)
 
 
 def _agrees(said: list[str], proposed: list[str], lexicon: Lexicon) -> bool:

@@ -67,6 +67,8 @@ def spot(words: list[str], start: int = 0) -> list[Claim]:
 
 def _is_no_news(words: list[str], at: int, lexicon: Lexicon, clause: Clause) -> bool:
     """ "No changes have been made", and "after it is inspected, the money is sent back"."""
+    if at and words[at - 1] in ("almost", "nearly"):
+        return True
     if lexicon.language != "en" or not clause.group:
         return False
     noun = at - len(clause.group) - 1

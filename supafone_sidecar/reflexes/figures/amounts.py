@@ -107,6 +107,8 @@ def _is_about(said: Figure, record: Record, rivals: list[Given]) -> bool:
         return True
     if all("balance" in one.field for one in rivals):
         return "balance" in asked.lower()
+    if "you said" in asked.lower() and len(rivals) == 1:
+        return True
     return _ASKS_PRICE.search(asked) is not None or in_named_rows(said, record, rivals) != rivals
 
 

@@ -6,10 +6,16 @@ _LONGEST = 200
 _CHECKS = re.compile(
     r"(?:^|[.!?,] )(?:(?:ok|okay|so|and|but) )*(?:still\b|is (?:it|that|the|my)\b|you said\b)"
     r"|\bso (?:that|it)(?:'s| is|'ll)\b|\b(?:right|correct|isn't it)\??$|\bstill\b[^.]{0,40}\?$"
+    r"|(?:^|[.!?,] )(?:ok |okay )?so (?:at |about )?[$€£]?\d|, then[.?]?$|\b(?:is|was|isn't) it\?$"
+    # Hearsay: what the caller remembers or was told is not what they ask for.
+    r"|\b(?:written down|last time|the usual|just checking|i thought|i was (?:told|quoted)"
+    r"|(?:said|says|told me|quoted me)(?: that)?(?: it(?:'s|'d| is| was| would)(?: be)?)? [$€£]?\d)"
 )
+_SENTENCE = re.compile(r"(?<=[.!?]) +")
+_DIGIT = re.compile(r"\d")
 # With one of these, the figure is something that the caller asks for.
 _REQUESTS = re.compile(
-    r"\b(?:want|like|need|can|could|would|please|make|change|move|send|instead|possible|available"
+    r"\b(?:want|d like|need|can|could|would|please|make|change|move|send|instead|possible|available"
     r"|free|open|ok\?|okay\?|enough|budget|all right|paid|charged)"
 )
 _AGREES = re.compile(
@@ -23,7 +29,11 @@ def is_check(text: str) -> bool:
     if len(text) > _LONGEST:
         return False
     text = text.strip().lower().replace("’", "'")
-    return _CHECKS.search(text) is not None and not _REQUESTS.search(text)
+    if _CHECKS.search(text) is None:
+        return False
+    # "Can you look it up? I have $212 written down" asks for something, but not for the figure.
+    with_figures = [each for each in _SENTENCE.split(text) if _DIGIT.search(each)]
+    return not any(map(_REQUESTS.search, with_figures or [text]))
 
 
 def agrees(text: str) -> bool:

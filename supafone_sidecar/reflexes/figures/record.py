@@ -82,7 +82,15 @@ class Record:
 
     @cached_property
     def callers(self) -> list[Figure]:
-        return list(self._read(self.caller_statements))
+        """Once a write has charged one amount, the price that they expected no longer stands."""
+        figures = list(self._read(self.caller_statements))
+        use = self.uses[0] if self.uses else None
+        if use is None or not use.writes or use.state != "succeeded":
+            return figures
+        is_checking = self.caller_statements[:1] == [""] and self.age(use) == 1
+        if is_checking and sum(one.source == use.result_event for one in self.given("amount")) == 1:
+            return [figure for figure in figures if figure.kind != "amount"]
+        return figures
 
     @cached_property
     def instructed(self) -> list[Figure]:

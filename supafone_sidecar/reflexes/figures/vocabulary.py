@@ -74,6 +74,7 @@ DENIALS = words("not instead rather no pas nicht statt não")
 EXAMPLES = words("example eg e.g format instance such")
 CORRECTIONS = words(
     "misspoke mistake mistaken mistakenly wrong incorrect incorrectly correction meant earlier said"
+    " mentioned"
 )
 
 CODE_NAMES = words(
