@@ -42,7 +42,7 @@ _FAILED_PHRASE = re.compile(
     |outside\ (?:of\ )?(?:\w+\ ){0,2}(?:hours|window|area|period)|^(?:wrong|bad|duplicate)
     |^(?:\w+\ ){1,4}(?:must|should)\ (?:be|have|match)|can\ only\ be|^only\ (?:\w+\ ){1,4}can
     |^(?:\w+\ )?(?:is\ )?(?:locked|blocked|restricted)$|no\ (?:capacity|permission|funds|stock)
-    |^we\ (?:dont|do\ not)
+    |^we\ (?:dont|do\ not)|can\ no\ longer\ be\ (?:changed|edited|modified|amended|cancell?ed)
     |(?:could|can|did|does)\ not|nao\ (?:foi|ha|pode)|aucune?\ \w+\ disponible|konnte\ nicht
     |keine?\ (?:\w+\ ){1,2}(?:verfugbar|frei|gefunden)|bereits\ (?:vergeben|belegt))\b""",
     re.VERBOSE,

@@ -257,11 +257,14 @@ def _is_the_deed(key: str, kind: ToolKind) -> bool:
 
 
 def _is_error_body(fields: dict[str, Any]) -> bool:
-    """The shapes in which gRPC and FastAPI refuse, whatever words they use."""
+    """The shapes in which gRPC, FHIR and FastAPI refuse, whatever words they use."""
     if "message" in fields and fields.keys() <= {"code", "message", "details"}:
         code = fields.get("code")
         # 1 is also many an API's code for success.
         return type(code) is int and 2 <= code <= 16
+    if fields.get("resourceType") == "OperationOutcome" and isinstance(fields.get("issue"), list):
+        issues = (each for each in fields["issue"][:_ITEMS] if isinstance(each, dict))
+        return any(each.get("severity") in ("error", "fatal") for each in issues)
     detail = fields.get("detail")
     first = detail[0] if isinstance(detail, list) and detail else None
     return isinstance(first, dict) and "loc" in first
@@ -323,6 +326,8 @@ _CASES = frozenset("case claim dispute complaint report incident application".sp
 
 def _is_filed(word: str, kind: ToolKind) -> bool:
     """Being taken in is all that a report or a request asks for, unlike a booking or a payment."""
+    if word == "accepted" and not kind.words.isdisjoint(("approve", "accept")):
+        return True
     if "request" in kind.words and kind.action != "pay" and word == "submitted":
         return True
     return kind.action == "record" and word in ("submitted", "received", "accepted")

@@ -9,6 +9,8 @@ from supafone_sidecar.core.tool_outcome import explanation, judge_result
 from supafone_sidecar.schema.tools import ToolSpec
 
 FAILED = [
+    {"resourceType": "OperationOutcome", "issue": [{"severity": "error", "code": "business-rule"}]},
+    "The order has shipped and can no longer be changed.",
     {"code": 14, "message": "upstream connect"},
     {"detail": [{"loc": ["body", "date"], "msg": "field required"}]},
     {"detail": "Not authenticated"},
@@ -171,6 +173,7 @@ def test_a_bad_sounding_status_is_success_for_the_tool_that_sets_it(name, status
     ("name", "result"),
     [
         ("file_claim", {"accepted": True}),
+        ("approve_quote", {"status": "accepted"}),
         ("report_outage", {"status": "accepted"}),
         ("submit_application", {"status": "received"}),
         ("request_upgrade", {"status": "submitted"}),
