@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,11 +69,11 @@ MIGRATIONS = (
 class _Connection:
     """One connection, used by one thread at a time."""
 
-    def __init__(self, target: str, name: str) -> None:
+    def __init__(self, target: str, name: str, busy_seconds: float = _BUSY_SECONDS) -> None:
         self._name, self._is_closed = name, False
         self._lock = threading.RLock()
         self.raw = sqlite3.connect(
-            target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            target, timeout=busy_seconds, isolation_level=None, check_same_thread=False, uri=True
         )
 
     def execute(self, query: str, values: Sequence[Any] = ()) -> list[Row]:
@@ -121,6 +121,7 @@ class SqliteStore(SqlStore):
             self._check_owner(create)
             self._writer = _Connection(str(self._path), self.name)
             self._prepare(create)
+            self._glancer = _Connection(self._path.as_uri() + "?mode=rw", self.name, 0)
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -129,6 +130,13 @@ class SqliteStore(SqlStore):
 
     def reading(self) -> Any:
         return self._any_reader()
+
+    def surely_lacks(self, tenant: str, call_id: str) -> bool:
+        # One step of an index, which waits for no lock. A thread would cost a busy loop 50 ms.
+        query = "SELECT 1 FROM calls WHERE tenant = ? AND call_id = ?"
+        with suppress(StoreError), self._glancer.held() as execute:
+            return not execute(query, (tenant, call_id))
+        return False
 
     def scrub(self) -> None:
         # Deleted pages are zeroed, but their earlier versions are still in the write-ahead log.
@@ -139,6 +147,7 @@ class SqliteStore(SqlStore):
         self._closed = True
         while self._idle_readers:
             self._idle_readers.pop().close()
+        self._glancer.close()
         self._writer.close()
 
     @contextmanager
@@ -241,6 +250,9 @@ class MemoryStore(SqliteStore):
 
     def reading(self) -> Any:
         return self._writer.held()
+
+    def surely_lacks(self, tenant: str, call_id: str) -> bool:
+        return False  # Its one connection may be the writer's just now.
 
     def close(self) -> None:
         self._writer.close()

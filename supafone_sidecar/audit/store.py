@@ -86,6 +86,10 @@ class Store(ABC):
     def load(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
         """A call's whole log, in order."""
 
+    def surely_lacks(self, tenant: str, call_id: str) -> bool:
+        """Whether the call is known not to be stored, if that can be told without waiting."""
+        return False
+
     def take_over(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
         """`load`, in order to carry the call on. No other process can add to it afterwards."""
         return self.load(tenant, call_id)

@@ -182,8 +182,12 @@ class Calls:
             del self._waiting_sessions[next(iter(self._waiting_sessions))]
 
     def _may_be_stored(self, call_id: str) -> bool:
-        is_known = call_id in self._freed or self.resume != "own"
-        return is_known and not self._is_unreadable()
+        host, is_freed = self._host, call_id in self._freed
+        if self._is_unreadable() or (self.resume == "own" and not is_freed):
+            return False
+        # Only a server looks on its loop: an application's loop may be carrying the call's audio.
+        may_glance = self.resume == "any" and not is_freed
+        return not (may_glance and host.writer.store.surely_lacks(host.tenant, call_id))
 
     def _is_unreadable(self) -> bool:
         return bool(self._host.writer.error) or monotonic() < self._unreadable_until

@@ -22,6 +22,7 @@ from supafone_sidecar.testing import ScriptedModel
 from tests.support.calls import agent, caller, failed_booking, numbered
 from tests.support.needs import needs
 from tests.support.packets import packet
+from tests.support.trail import cued_brain, play
 
 EVENTS = numbered([*failed_booking(), agent("You're booked. \0 '; -- ?% 😀"), caller("Thanks.")])
 
@@ -160,3 +161,13 @@ async def test_past_its_backlog_the_writer_counts_the_loss_and_leaves_no_hole(mo
     writer.put(entry(log, 4))
     assert (writer.lost, log.has_gap, len(writer.store.events("a", "c1").items)) == (2, True, 2)
     writer.close()
+
+
+async def test_sqlite_tells_at_once_that_a_call_is_new_even_while_it_is_being_written(tmp_path):
+    async with cued_brain(audit=tmp_path / "calls.db") as brain:
+        store = brain.host.writer.store
+        await play(brain, "c1", caller("Hello."))
+        with store.writing():
+            assert store.surely_lacks("default", "c2") and store.surely_lacks("another", "c1")
+            assert not store.surely_lacks("default", "c1")
+    assert not store.surely_lacks("default", "c2")
