@@ -204,7 +204,7 @@ async def main(options: argparse.Namespace) -> None:
         with sidecar(options) as server:
             soak = await paced(server, calls, 1000, options.soak_seconds)
         print(f"soak: {soak}\nMiB at each tenth:", *(f"{mib:.0f}" for mib in soak.mib), flush=True)
-    for count in range(1250, 20_000, 250) if "highest" in options.only else ():
+    for count in range(750, 20_000, 250) if "highest" in options.only else ():
         with sidecar(options) as server:
             run = await paced(server, calls, count, 20)
         print(f"{count:,} calls: {run}", flush=True)
