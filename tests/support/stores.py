@@ -36,7 +36,7 @@ class Daemon:
     def crash(self):
         """SIGQUIT: neither server saves anything on its way out."""
         self._process.send_signal(signal.SIGQUIT)
-        self._process.wait()
+        self._process.wait(60)
 
 
 @pytest.fixture(scope="session")
