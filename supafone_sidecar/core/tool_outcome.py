@@ -14,7 +14,7 @@ import orjson
 
 from supafone_sidecar.core.outcome_words import read_message
 from supafone_sidecar.core.tool_kind import ToolKind
-from supafone_sidecar.core.tool_words import words_of
+from supafone_sidecar.core.tool_words import verbs_of, words_of
 from supafone_sidecar.schema.tools import SuccessTest, ToolSpec, ToolState
 
 _DEPTH, _ITEMS, _KEYS, _PYTHON_CHARS = 6, 20, 60, 2000
@@ -250,9 +250,7 @@ def _read_fields(fields: dict[str, Any], kind: ToolKind, depth: int) -> ToolStat
 def _is_the_deed(key: str, kind: ToolKind) -> bool:
     """`paused` is the verdict of `pause_membership`, and `delivered` that of anything sent."""
     word = key.lower().removeprefix("is_")
-    is_own_verb = word.endswith("ed") and not kind.words.isdisjoint(
-        (word[:-1], word[:-2], word[:-3])
-    )
+    is_own_verb = not kind.words.isdisjoint(verbs_of(word))
     return kind.writes and (is_own_verb or (word == "delivered" and kind.action == "send"))
 
 

@@ -21,6 +21,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.replace("'", ""))
 
 
+def verbs_of(participle: str) -> set[str]:
+    """Each spelling that the verb of "paused", "added" or "stopped" could have."""
+    return {participle[:-cut] for cut in (1, 2, 3)} if participle.endswith("ed") else set()
+
+
 _VERBS: dict[Action, str] = {
     "book": """book reserve schedule create make buy purchase order place rent hire enroll enrol
         register signup subscribe rsvp hold dispatch arrange plan confirm hail summon add new insert

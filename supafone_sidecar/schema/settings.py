@@ -3,7 +3,8 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -73,7 +74,7 @@ class Settings(BaseModel):
 
 def read_settings(path: Path) -> Any:
     """Parse a JSON, YAML or TOML file, by its suffix."""
-    try:
+    with naming_the_file(path):
         text = read_text(path)
         if not text.strip():
             return {}
@@ -82,6 +83,13 @@ def read_settings(path: Path) -> Any:
         if path.suffix.lower() == ".json":
             return orjson.loads(text)
         return parse_yaml(text, reads_switches=True)[0] or {}
+
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    """Turn a failure to read or parse it into a `ConfigError`."""
+    try:
+        yield
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:

@@ -8,9 +8,9 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.settings import read_settings, snake_case
+from supafone_sidecar.schema.settings import naming_the_file, read_settings, snake_case
 from supafone_sidecar.schema.text_files import read_text
-from supafone_sidecar.schema.yaml_text import located, parse_yaml
+from supafone_sidecar.schema.yaml_text import parse_yaml
 
 _M = TypeVar("_M", bound=BaseModel)
 
@@ -35,15 +35,8 @@ def read_file(path: Path, model: type[_M], list_key: str) -> _M:
 def _parse(path: Path) -> tuple[Any, yaml.Node | None]:
     if path.suffix.lower() in (".json", ".toml"):
         return read_settings(path), None
-    try:
+    with naming_the_file(path):
         return parse_yaml(read_text(path), reads_switches=False)
-    except OSError as error:
-        raise ConfigError(f"{path}: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        line, cause = located(error)
-        raise ConfigError(f"{path}: line {line}: {cause}") from None
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise ConfigError(f"{path}: {' '.join(str(error).split())}") from None
 
 
 def _line_of(node: yaml.Node, place: Sequence[int | str]) -> int:

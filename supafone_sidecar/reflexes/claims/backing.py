@@ -263,8 +263,9 @@ def _unsettled(
     if is_fresh and not admits:
         # "It is now…" tells of a setback as often as of a deed, so its words must stand alone.
         prior, certainty = 0.0 if claim.word == "now" else 1.8, _PLAIN
-        if not (claim.past or claim.again) and repeats_arguments(claim, use):
-            prior = _AS_ASKED if claim.word in ("now", "set") else prior
+        is_new_state = claim.word in ("now", "set") and not (claim.past or claim.again)
+        if is_new_state and repeats_arguments(claim, use):
+            prior = _AS_ASKED
     else:
         prior, certainty = -2.0 * admits - 1.5 * claim.implied, _LIKELY
     if has_failed:

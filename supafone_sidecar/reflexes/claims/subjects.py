@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.tool_words import verbs_of
 from supafone_sidecar.reflexes.claims.lexicon import Lexicon, split
 from supafone_sidecar.reflexes.claims.matching import fields
 from supafone_sidecar.reflexes.claims.requests import Request
@@ -42,25 +43,23 @@ def is_news(claim: Claim, request: Request, uses: list[ToolUse], call: CallState
 def echoes(claim: Claim, use: ToolUse) -> bool:
     """Whether the claim is worded from the tool's name: "added" for `add_note`."""
     name = use.kind.words
-    return not name.isdisjoint(_verbs(claim)) or (len(name) > 1 and name.issubset(claim.phrase))
+    return not name.isdisjoint(verbs_of(claim.word)) or (
+        len(name) > 1 and name.issubset(claim.phrase)
+    )
 
 
 def is_named_after(claim: Claim, use: ToolUse) -> bool:
     """Whether it has the tool's verb and all its nouns: "deposit released", `release_deposit`."""
-    nouns = use.kind.words - _verbs(claim)
-    is_said = stems(nouns, claim.lexicon) <= stems(claim.phrase, claim.lexicon)
-    return bool(nouns) and nouns != use.kind.words and is_said
+    nouns = use.kind.words - verbs_of(claim.word)
+    if not nouns or nouns == use.kind.words:
+        return False
+    return stems(nouns, claim.lexicon) <= stems(claim.phrase, claim.lexicon)
 
 
 def repeats_arguments(claim: Claim, use: ToolUse) -> bool:
     """Whether it gives a value that the write was to bring about, as opposed to a record's id."""
     after = claim.phrase[claim.phrase.index(claim.word) + 1 :] if claim.word in claim.phrase else []
     return any(value in after for key, value in fields(use.arguments) if not key.endswith("id"))
-
-
-def _verbs(claim: Claim) -> set[str]:
-    word = claim.word
-    return {word[:-1], word[:-2], word[:-3]} if word[-2:] == "ed" else set()
 
 
 def _succeeded(uses: list[ToolUse]) -> list[ToolUse]:

@@ -12,7 +12,7 @@ from supafone_sidecar.server.audio_routes.calls import AudioCalls
 from supafone_sidecar.server.audio_routes.settings import AudioSettings
 from supafone_sidecar.server.service import Service
 
-# aiortc handles each packet on the event loop, so a core carries about this many WebRTC calls.
+# Low, since aiortc handles each packet on the event loop. WebRTC alone can fill a core below it.
 _MAX_CALLS = 20
 
 OPTIONS = [
