@@ -18,13 +18,13 @@ from typing import Any
 import orjson
 
 from supafone_sidecar.core.call import Call
-from supafone_sidecar.core.read_back import Speech
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.tool_fence import refusal
 from supafone_sidecar.core.tool_kind import is_write
+from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.tools import ToolFence, ToolSpec
+from supafone_sidecar.text.figures.read_back import Speech
 
 
 def others(value: str) -> Iterator[str]:

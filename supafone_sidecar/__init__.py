@@ -4,11 +4,11 @@ from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import Result
-from supafone_sidecar.live.host import Limits
+from supafone_sidecar.live.calls.call import Result
+from supafone_sidecar.live.calls.host import Limits
+from supafone_sidecar.live.calls.transform import StateView
 from supafone_sidecar.live.remote.client import Remote, RemoteError
 from supafone_sidecar.live.supercharge import supercharge
-from supafone_sidecar.live.transform import StateView
 from supafone_sidecar.reasoner import Reasoner
 from supafone_sidecar.schema.belief import Belief, BeliefRevision
 from supafone_sidecar.schema.contract import DirectiveContract

@@ -35,4 +35,4 @@ def private_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("SUPAFONE_DATA_DIR", str(tmp_path / "supafone-data"))
     # A busy machine must not pass for a store that is down.
     for deadline in ("_LOOKUP_SECONDS", "_BLOCKING_SECONDS"):
-        monkeypatch.setattr(f"supafone_sidecar.live.calls.{deadline}", 60)
+        monkeypatch.setattr(f"supafone_sidecar.live.calls.registry.{deadline}", 60)

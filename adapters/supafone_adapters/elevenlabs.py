@@ -11,7 +11,7 @@ from supafone_adapters.wire.fields import Native, at, maybe_name, maybe_number, 
 from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.reader import WireReader, dated, ended, said, started
 from supafone_sidecar.live.adapter import Capabilities, Frame, Posted, Steer
-from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.live.tools.wrapper import with_note
 
 _API = "https://api.elevenlabs.io"
 _SPEAKERS = {"user": "caller", "agent": "agent"}

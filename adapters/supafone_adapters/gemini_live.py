@@ -10,7 +10,7 @@ from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.reader import WireReader, said, started
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.live.adapter import Capabilities, Frame, Outcome, Steer
-from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.live.tools.wrapper import with_note
 from supafone_sidecar.schema.errors import EventError
 
 if TYPE_CHECKING:

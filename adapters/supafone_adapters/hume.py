@@ -15,7 +15,7 @@ from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.reader import WireReader, dated, ended, said, started
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
-from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.live.tools.wrapper import with_note
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.record import DeliveryStatus
 

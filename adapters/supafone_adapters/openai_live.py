@@ -12,7 +12,7 @@ from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.notes import frame_id, is_ours
 from supafone_adapters.wire.reader import WireReader, ended, started
 from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Posted, Steer
-from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.live.tools.wrapper import with_note
 
 if TYPE_CHECKING:
     from supafone_sidecar.live.attached import AttachedCall

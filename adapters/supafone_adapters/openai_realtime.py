@@ -14,7 +14,7 @@ from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.notes import OURS, frame_id, is_ours
 from supafone_adapters.wire.reader import WireReader, dated, said, started
 from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
-from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.live.tools.wrapper import with_note
 from supafone_sidecar.schema.record import DeliveryStatus
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 from supafone_sidecar.core.render import render
 from supafone_sidecar.live.attached import AttachedCall
-from supafone_sidecar.live.placement import MAX_NOTE_CHARS, with_note_last
+from supafone_sidecar.live.delivery.placement import MAX_NOTE_CHARS, with_note_last
 from supafone_sidecar.live.speech_hold import hold_stream
 from supafone_sidecar.schema.directive import Directive
 

@@ -15,7 +15,7 @@ from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.schema.errors import ConfigError, EventError, LimitError, SidecarError
 
 if TYPE_CHECKING:
-    from supafone_sidecar.audio.listener import Listener
+    from supafone_sidecar.audio.pipeline import AudioPipeline
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def listen(
     `sees_tools` is for the latter: say so if you will feed it the agent's tool events.
     """
     extras.require("audio")
-    from supafone_sidecar.audio.listener import Listener
+    from supafone_sidecar.audio.pipeline import AudioPipeline
 
     if running_loop() is None:
         raise ConfigError("listen() needs a running event loop")
@@ -64,20 +64,22 @@ def listen(
     async def emit(event: dict[str, Any]) -> None:
         call.feed(event)
 
-    listener = Listener(emit, transcriber=words, keep=Path(keep) if keep else None, joins=joins)
-    return CallAudio(call, listener, formats, ends_call=attached is None and not joins)
+    pipeline = AudioPipeline(
+        emit, transcriber=words, keep=Path(keep) if keep else None, joins=joins
+    )
+    return CallAudio(call, pipeline, formats, ends_call=attached is None and not joins)
 
 
 class CallAudio:
     def __init__(
         self,
         call: AttachedCall,
-        listener: "Listener",
+        pipeline: "AudioPipeline",
         formats: dict[Speaker, Format],
         ends_call: bool,
     ) -> None:
         self.call = call
-        self._listener, self._formats, self._ends_call = listener, formats, ends_call
+        self._pipeline, self._formats, self._ends_call = pipeline, formats, ends_call
         self._loop = asyncio.get_running_loop()
         self._odd = dict.fromkeys(SPEAKERS, b"")
         self._caller_began: float | None = None
@@ -88,7 +90,7 @@ class CallAudio:
     @property
     def shed_seconds(self) -> float:
         """Audio that was dropped because analysis had fallen behind."""
-        return self._listener.shed_seconds
+        return self._pipeline.shed_seconds
 
     def write(self, speaker: Speaker, pcm: bytes, at: float | None = None) -> None:
         """Hand over mono audio, from any thread. It never waits.
@@ -110,7 +112,7 @@ class CallAudio:
 
     async def aclose(self) -> None:
         """Finish what was written. A call that `listen` began ends too."""
-        await self._listener.aclose()
+        await self._pipeline.aclose()
         await (self.call.aclose() if self._ends_call else self.call.caught_up())
 
     async def __aenter__(self) -> "CallAudio":
@@ -121,25 +123,25 @@ class CallAudio:
 
     async def _stop_with_the_brain(self) -> None:
         try:
-            await self._listener.stopped()
+            await self._pipeline.stopped()
         except asyncio.CancelledError:
-            self._listener.abort()
+            self._pipeline.abort()
             raise
 
     def _put(self, speaker: Speaker, data: bytes, at: float | None) -> None:
-        listener, format = self._listener, self._formats[speaker]
+        pipeline, format = self._pipeline, self._formats[speaker]
         data = self._odd[speaker] + data
         whole = len(data) - len(data) % format.width
         self._odd[speaker] = data[whole:]
         if at is None:
-            end, now = listener.end_of(speaker), listener.now
+            end, now = pipeline.end_of(speaker), pipeline.now
             at = now if now - end > _GAP_SECONDS else end
             if speaker == "caller" and self._checks_pace:
                 self._check_pace(whole / format.width / format.rate, now)
         try:
-            listener.put(speaker, data[:whole], format, at)
+            pipeline.put(speaker, data[:whole], format, at)
         except SidecarError as error:
-            listener.report(error)
+            pipeline.report(error)
 
     def _check_pace(self, seconds: float, now: float) -> None:
         """Raw audio does not say its rate, but a microphone gives one second of it each second."""

@@ -16,8 +16,8 @@ from aiortc import (
 from aiortc.mediastreams import MediaStreamError
 
 from supafone_sidecar.audio.inbox import QUIET_SECONDS
-from supafone_sidecar.audio.listener import Listener
 from supafone_sidecar.audio.pcm import Format, Speaker
+from supafone_sidecar.audio.pipeline import AudioPipeline
 from supafone_sidecar.schema.errors import EventError
 
 # A browser's hidden address would have us ask the whole network who it is. It reaches us anyway.
@@ -77,7 +77,7 @@ class TrackClock:
         return max(0.0, rtp_seconds + self._offset)
 
 
-async def relay(track: MediaStreamTrack, speaker: Speaker, listener: Listener) -> None:
+async def relay(track: MediaStreamTrack, speaker: Speaker, pipeline: AudioPipeline) -> None:
     """Hand a track's frames over until it ends. They are placed by RTP time, so loss is a gap."""
     clock = TrackClock()
     format = Format(48000, channels=2)
@@ -89,11 +89,11 @@ async def relay(track: MediaStreamTrack, speaker: Speaker, listener: Listener) -
             if (frame.sample_rate, frame.layout.nb_channels) != (format.rate, format.channels):
                 format = Format(frame.sample_rate, channels=frame.layout.nb_channels)
             data = bytes(frame.planes[0])[: frame.samples * format.width]
-            listener.put(speaker, data, format, clock.place(frame.time, listener.now))
+            pipeline.put(speaker, data, format, clock.place(frame.time, pipeline.now))
     except MediaStreamError:
         pass
     finally:
-        listener.end_track(speaker)
+        pipeline.end_track(speaker)
 
 
 async def until_state(peer: RTCPeerConnection, *states: str) -> None:

@@ -80,7 +80,7 @@ class _Connection:
         return self.raw.execute(query, values).fetchall()
 
     @contextmanager
-    def held(self) -> Iterator[Execute]:
+    def locked(self) -> Iterator[Execute]:
         with self._lock:
             if self._is_closed:
                 raise StoreError(f"{self._name}: the store is closed")
@@ -91,7 +91,7 @@ class _Connection:
 
     @contextmanager
     def transaction(self) -> Iterator[Execute]:
-        with self.held() as execute:
+        with self.locked() as execute:
             execute("BEGIN IMMEDIATE", ())
             try:
                 yield execute
@@ -121,7 +121,7 @@ class SqliteStore(SqlStore):
             self._check_owner(create)
             self._writer = _Connection(str(self._path), self.name)
             self._prepare(create)
-            self._glancer = _Connection(self._path.as_uri() + "?mode=rw", self.name, 0)
+            self._probe = _Connection(self._path.as_uri() + "?mode=rw", self.name, 0)
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -134,20 +134,20 @@ class SqliteStore(SqlStore):
     def surely_lacks(self, tenant: str, call_id: str) -> bool:
         # One step of an index, which waits for no lock. A thread would cost a busy loop 50 ms.
         query = "SELECT 1 FROM calls WHERE tenant = ? AND call_id = ?"
-        with suppress(StoreError), self._glancer.held() as execute:
+        with suppress(StoreError), self._probe.locked() as execute:
             return not execute(query, (tenant, call_id))
         return False
 
     def scrub(self) -> None:
         # Deleted pages are zeroed, but their earlier versions are still in the write-ahead log.
-        with self._writer.held() as execute:
+        with self._writer.locked() as execute:
             execute("PRAGMA wal_checkpoint(TRUNCATE)", ())
 
     def close(self) -> None:
         self._closed = True
         while self._idle_readers:
             self._idle_readers.pop().close()
-        self._glancer.close()
+        self._probe.close()
         self._writer.close()
 
     @contextmanager
@@ -163,7 +163,7 @@ class SqliteStore(SqlStore):
             except sqlite3.Error as error:
                 raise StoreError(f"{self.name}: {error}") from None
         try:
-            with reader.held() as execute:
+            with reader.locked() as execute:
                 yield execute
         finally:
             if self._closed:
@@ -249,7 +249,7 @@ class MemoryStore(SqliteStore):
         self._ended = 0
 
     def reading(self) -> Any:
-        return self._writer.held()
+        return self._writer.locked()
 
     def surely_lacks(self, tenant: str, call_id: str) -> bool:
         return False  # Its one connection may be the writer's just now.

@@ -32,8 +32,8 @@ from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.cli import audit_copy, audit_text
 from supafone_sidecar.cli.options import ExistingFile
 from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.live.history.what_if import what_if
 from supafone_sidecar.live.supercharge import make_setup
-from supafone_sidecar.live.what_if import what_if
 from supafone_sidecar.reflexes import built_in, with_built_in
 from supafone_sidecar.schema.errors import ConfigError, UnknownCallError
 

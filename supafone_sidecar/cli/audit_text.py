@@ -12,8 +12,8 @@ import orjson
 
 from supafone_sidecar.audit.board import Summary
 from supafone_sidecar.core.reflex import Reflex
-from supafone_sidecar.live.timeline import Note, Timeline
-from supafone_sidecar.live.what_if import Change, WhatIf
+from supafone_sidecar.live.history.timeline import Note, Timeline
+from supafone_sidecar.live.history.what_if import Change, WhatIf
 from supafone_sidecar.schema import events
 from supafone_sidecar.schema.directive import Candidate, Directive
 from supafone_sidecar.schema.record import Record

@@ -10,9 +10,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Literal
 
+from supafone_sidecar.config.scenarios import load_scenario
 from supafone_sidecar.live.adapter import find_adapter, runtime_names
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup, supercharge
-from supafone_sidecar.scenarios import load_scenario
 from supafone_sidecar.schema.errors import SidecarError, install_command
 from supafone_sidecar.schema.settings import unknown
 

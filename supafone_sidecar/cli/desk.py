@@ -19,9 +19,10 @@ import click
 
 from supafone_sidecar.audit.location import Default
 from supafone_sidecar.cli.options import ExistingFile
-from supafone_sidecar.desk import Activity, Desk, team_rules
-from supafone_sidecar.desk.cards import with_extra
-from supafone_sidecar.desk.team_file import NO_POLICY, load
+from supafone_sidecar.desk import Activity, Desk
+from supafone_sidecar.desk.a2a.cards import with_extra
+from supafone_sidecar.desk.team import checks
+from supafone_sidecar.desk.team.loading import NO_POLICY, load
 from supafone_sidecar.schema.errors import ConfigError, EventError
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -66,7 +67,7 @@ def check(file: Path, policy: str | None) -> None:
     if loaded.policy_problem not in (None, NO_POLICY):
         raise ConfigError(loaded.policy_problem)
     team = loaded.team
-    for warning in (loaded.policy_problem, *team_rules.warnings(team, loaded.policy, (), ())):
+    for warning in (loaded.policy_problem, *checks.warnings(team, loaded.policy, (), ())):
         if warning:
             _echo(f"warning: {warning}")
     counts = {"specialist": len(team.specialists), "flow": len(team.flows)}
@@ -98,7 +99,7 @@ def serve(host: str, port: int, url: str | None, **settings: Any) -> None:
     from supafone_sidecar.server.listener import address, configure, listen
 
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
-    server, desk = with_extra("a2a_server", "desk serve"), _desk(**settings)
+    server, desk = with_extra("server", "desk serve"), _desk(**settings)
     given = os.environ.get("SUPAFONE_DESK_TOKEN", "").strip()
     token = given or secrets.token_urlsafe(24)
     with listen(host, port) as bound:

@@ -18,17 +18,17 @@ from supafone_sidecar.audio.sniff import HEAD_BYTES, is_audio
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.cli.replay_audio import AudioCall, AudioOptions
 from supafone_sidecar.cli.timeline import Timeline, line
-from supafone_sidecar.core.cut import one_line
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.adapter import runtime_names
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.supercharge import supercharge
 from supafone_sidecar.replay.player import Player
 from supafone_sidecar.replay.recording import OWN_FORMATS, Recording
 from supafone_sidecar.schema.errors import ConfigError, EventError, StoreError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.settings import unknown
+from supafone_sidecar.text.cut import one_line
 
 _LONG_INPUT_BYTES = 200_000
 _ERRORS_SHOWN = 50

@@ -13,7 +13,7 @@ from supafone_sidecar.audit.location import Default, open_store
 from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.audit.writer import Writer
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
-from supafone_sidecar.live.host import Host, Limits, When
+from supafone_sidecar.live.calls.host import Host, Limits, When
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.schema.errors import ConfigError

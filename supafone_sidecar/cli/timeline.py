@@ -3,12 +3,12 @@
 import click
 import orjson
 
-from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.core.render import HEADER, render
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import CallReport, Record
+from supafone_sidecar.text.cut import cut, one_line
 
 _TOOL_COLOURS = {"succeeded": "green", "failed": "red"}
 _VALUE_CHARS = 160

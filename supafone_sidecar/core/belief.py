@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.core.enforce import is_language_tag
 from supafone_sidecar.core.grounding import Grounds
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.settings import snake_case
+from supafone_sidecar.text.cut import cut, one_line
 
 _MAX_FACTS, _FACT_CHARS, _LABEL_CHARS = 12, 240, 80
 # How sure each kind of evidence makes us of the intent. Weaker evidence does not replace stronger.

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.schema.contract import DirectiveContract, ListControl, TextControl
 from supafone_sidecar.schema.directive import LANGUAGE_TAG, Candidate
+from supafone_sidecar.text.cut import cut, one_line
 
 _LANGUAGE = re.compile(LANGUAGE_TAG)
 # Facts past this many are not even looked at, so a flood of them costs nothing.

@@ -2,8 +2,8 @@
 
 import re
 
-from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.schema.directive import Directive
+from supafone_sidecar.text.cut import cut, one_line
 
 # It names no supervisor: told of one, a small model asks the caller to wait for them.
 HEADER = "Note (do not read aloud):"

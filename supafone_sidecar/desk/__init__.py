@@ -9,12 +9,12 @@ from supafone_sidecar.desk.answers import (
     Report,
     ToolRun,
 )
-from supafone_sidecar.desk.consult import CONSULT_TOOL
 from supafone_sidecar.desk.desk import Desk
-from supafone_sidecar.desk.policy import Policy
-from supafone_sidecar.desk.request import Question, Request
-from supafone_sidecar.desk.team import Team
-from supafone_sidecar.desk.tools import Tool
+from supafone_sidecar.desk.specialists.request import Question, Request
+from supafone_sidecar.desk.specialists.tools import Tool
+from supafone_sidecar.desk.team.policy import Policy
+from supafone_sidecar.desk.team.schema import Team
+from supafone_sidecar.desk.voice.consult import CONSULT_TOOL
 
 __all__ = [
     "CONSULT_TOOL",

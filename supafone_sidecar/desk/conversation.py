@@ -17,10 +17,10 @@ from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 
 if TYPE_CHECKING:
-    from supafone_sidecar.desk.job import Job
-    from supafone_sidecar.desk.plan import Plan
+    from supafone_sidecar.desk.routing.plan import Plan
+    from supafone_sidecar.desk.specialists.job import Job
 
-Listener = Callable[[Activity], None]
+ActivityCallback = Callable[[Activity], None]
 KEPT = 20
 _RECENT = 8
 
@@ -76,7 +76,7 @@ class Conversation:
         self.jobs: list[Job] = []
         """Those at work, and those that wait for the user, in the order that they ask."""
         self.tally = Tally()
-        self.listener: Listener | None = None
+        self.on_activity: ActivityCallback | None = None
         self.keeper: object = None
         """Whoever must hear of the call's end, kept alive for as long as a job is."""
         self.own_stage: str | None = None
@@ -143,7 +143,7 @@ class Conversation:
 
     def _notify(self, activity: Activity) -> None:
         try:
-            if self.listener:
-                self.listener(activity)
+            if self.on_activity:
+                self.on_activity(activity)
         except Exception as error:
             log_fault("on_activity", error)

@@ -13,22 +13,24 @@ from pathlib import Path
 from typing import Any, Self
 
 from supafone_sidecar.audit.location import Default, Where, default_path
-from supafone_sidecar.audit.redaction import Redact
-from supafone_sidecar.desk import own_words, saving, team_rules
+from supafone_sidecar.desk.a2a.cards import close_remotes, read_cards
 from supafone_sidecar.desk.answers import Answer, Notice, RefusedError
-from supafone_sidecar.desk.cards import close_remotes, read_cards
-from supafone_sidecar.desk.consult import Consult, Wake, consult_tool
-from supafone_sidecar.desk.conversation import Conversation, Listener, current_job
-from supafone_sidecar.desk.notes import Notes
-from supafone_sidecar.desk.request import Specialist
-from supafone_sidecar.desk.roster import Roster, Tools
-from supafone_sidecar.desk.store import DeskStore
-from supafone_sidecar.desk.team_file import PolicySource, TeamSource, load
-from supafone_sidecar.desk.turn import Turn
+from supafone_sidecar.desk.conversation import ActivityCallback, Conversation, current_job
+from supafone_sidecar.desk.routing import direct_replies
+from supafone_sidecar.desk.routing.dispatch import Dispatch
+from supafone_sidecar.desk.specialists.request import Specialist
+from supafone_sidecar.desk.storage import saving
+from supafone_sidecar.desk.storage.notes import Notes
+from supafone_sidecar.desk.storage.store import DeskStore
+from supafone_sidecar.desk.team import checks
+from supafone_sidecar.desk.team.loading import PolicySource, TeamSource, load
+from supafone_sidecar.desk.team.roster import Roster, Tools
+from supafone_sidecar.desk.voice.consult import Consult, Wake, consult_tool
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import Background, log_fault
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.supercharge import supercharge
+from supafone_sidecar.redaction.redactor import Redact
 from supafone_sidecar.schema.errors import ConfigError, EventError, LimitError, SidecarError
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.limits import MAX_LIVE_CALLS, MAX_TEXT_CHARS
@@ -66,7 +68,7 @@ class Desk:
                 raise ConfigError(f"{name}: a supervisor cannot start a supervisor")
         loaded = load(team, policy)
         self.team, self.roster = loaded.team, Roster(loaded, tools, specialists, llm)
-        self._warnings = list(team_rules.warnings(self.team, loaded.policy, tools, specialists))
+        self._warnings = list(checks.warnings(self.team, loaded.policy, tools, specialists))
         path = Path(store).expanduser() if store else default_path().with_name("desks.db")
         self._store = DeskStore(path, owner, self.team.name)
         self._saves = self.team.save_messages or self.team.persistent_state
@@ -127,7 +129,7 @@ class Desk:
         conversation: str = "default",
         *,
         stage: str | None = None,
-        on_activity: Listener | None = None,
+        on_activity: ActivityCallback | None = None,
     ) -> Answer:
         """One turn. `text` must be the user's own words, since a yes in it confirms a write."""
         self.refuse_if_nested()
@@ -137,12 +139,12 @@ class Desk:
             if was_sent_early and (job := held.asking) and (question := job.question):
                 early = held.refuse(job.name, "the text was sent before its question was asked")
                 return Answer("question", question, question, refusals=[early])
-            held.listener, held.own_stage = on_activity, stage or held.own_stage
+            held.on_activity, held.own_stage = on_activity, stage or held.own_stage
             try:
                 answer = await self.take_turn(held, text)
                 answer.shortcuts = await self.shortcuts_for(held, answer)
             finally:
-                held.listener = None
+                held.on_activity = None
         return answer
 
     def join(
@@ -240,7 +242,7 @@ class Desk:
         if self._saves and not held.is_restored:
             await asyncio.to_thread(saving.restore, self._store, self.team, held)
             held.is_restored = True
-        answer = await Turn(self.roster, held, self.notes, self._tell_person).take(text)
+        answer = await Dispatch(self.roster, held, self.notes, self._tell_person).take(text)
         held.history.extend([("user", text), ("desk", answer.text)])
         if self._saves:
             await self._save(held)
@@ -248,7 +250,7 @@ class Desk:
 
     async def shortcuts_for(self, held: Conversation, answer: Answer) -> list[dict[str, str]]:
         results = [each.text for each in answer.reports if each.status == "answered" and each.shown]
-        return await own_words.shortcuts(results, self.roster, held)
+        return await direct_replies.shortcuts(results, self.roster, held)
 
     async def _save(self, held: Conversation) -> None:
         try:

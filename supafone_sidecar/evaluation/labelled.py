@@ -12,12 +12,12 @@ from typing import Any, Literal
 
 import orjson
 
+from supafone_sidecar.config.text_files import decode_stream
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.settings import snake_case, unknown
-from supafone_sidecar.schema.text_files import decode_stream
 
 Half = Literal["a", "b"]
 

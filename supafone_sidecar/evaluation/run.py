@@ -10,7 +10,7 @@ from supafone_sidecar.core.gate import Moment, gate
 from supafone_sidecar.evaluation.labelled import LabelledCall
 from supafone_sidecar.evaluation.score import Played, Score
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.supercharge import supercharge
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import Event

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.live.adapter import Adapter, Link
 from supafone_sidecar.live.background import Work, log_fault
-from supafone_sidecar.live.call import LiveCall, Result
+from supafone_sidecar.live.calls.call import LiveCall, Result
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import SidecarError

@@ -8,19 +8,19 @@ import uuid
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar, cast, overload
 
-from supafone_sidecar.audit.redaction import Redactor
 from supafone_sidecar.core.reflex import Finding
-from supafone_sidecar.core.tool_fence import refusal
-from supafone_sidecar.live import tool_wrapper
+from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.live.adapter import Steer, adapter_for, find_adapter
 from supafone_sidecar.live.attached import AttachedCall, Given
 from supafone_sidecar.live.background import running_loop
-from supafone_sidecar.live.call import LiveCall, Result
-from supafone_sidecar.live.calls import Calls, Resume
-from supafone_sidecar.live.functions import check_function
-from supafone_sidecar.live.host import Host, Watcher
-from supafone_sidecar.live.notices import Notice, Notices, Subscription
-from supafone_sidecar.live.setups import changed, with_runtime
+from supafone_sidecar.live.callbacks import check_function
+from supafone_sidecar.live.calls.call import LiveCall, Result
+from supafone_sidecar.live.calls.host import Host, Watcher
+from supafone_sidecar.live.calls.registry import Calls, Resume
+from supafone_sidecar.live.calls.setups import changed, with_runtime
+from supafone_sidecar.live.delivery.notices import Notice, Notices, Subscription
+from supafone_sidecar.live.tools import wrapper
+from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import (
     ConfigError,
@@ -171,7 +171,7 @@ class Brain:
             self._wrapped_early.setdefault(call_id, set()).add(name)
             if len(self._wrapped_early) > _WRAPPED_EARLY:
                 del self._wrapped_early[next(iter(self._wrapped_early))]
-        return tool_wrapper.wrap(self, function, call_id, name)
+        return wrapper.wrap(self, function, call_id, name)
 
     async def report_tool(self, event: Mapping[str, Any], ride: bool) -> Steer | None:
         """Enter a tool event. With `ride`, the steer is the caller's to put in the result."""

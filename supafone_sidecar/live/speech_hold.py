@@ -8,7 +8,7 @@ from collections.abc import AsyncIterable, AsyncIterator
 
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
-from supafone_sidecar.live.sentences import Sentences
+from supafone_sidecar.text.streaming import Sentences
 
 
 class SpeechHold:

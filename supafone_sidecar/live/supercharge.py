@@ -6,21 +6,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, get_args
 
 from supafone_sidecar.audit.location import Default, Where, open_store
-from supafone_sidecar.audit.redaction import Redact
 from supafone_sidecar.audit.store import DEFAULT_TENANT, Store
 from supafone_sidecar.audit.writer import Discarder, Writer
+from supafone_sidecar.config.loading import load_settings
+from supafone_sidecar.config.scenarios import (
+    BUNDLED,
+    ScenarioSource,
+    bundled_scenario,
+    load_scenario,
+)
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.adapter import adapter_for
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.functions import check_function
-from supafone_sidecar.live.host import Host, Limits, Reviewer, When
-from supafone_sidecar.live.notices import Callback
+from supafone_sidecar.live.callbacks import check_function
+from supafone_sidecar.live.calls.host import Host, Limits, Reviewer, When
+from supafone_sidecar.live.calls.setups import check_reflex_names, with_runtime
+from supafone_sidecar.live.calls.transform import Transform, TransformRunner
+from supafone_sidecar.live.delivery.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
-from supafone_sidecar.live.setups import check_reflex_names, with_runtime
-from supafone_sidecar.live.transform import Transform, TransformRunner
 from supafone_sidecar.reasoner import reasoner_for
+from supafone_sidecar.redaction.redactor import Redact
 from supafone_sidecar.reflexes import with_built_in
-from supafone_sidecar.scenarios import BUNDLED, ScenarioSource, bundled_scenario, load_scenario
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.settings import unknown
@@ -114,14 +120,16 @@ def make_setup(
         is_reflex = isinstance(kind, type) and issubclass(kind, Reflex)
         if not (is_reflex and hasattr(kind, "name") and hasattr(kind, "cues")):
             raise ConfigError(f"reflexes: {kind!r} is not a subclass of Reflex with name and cues")
-    loaded = DirectiveContract.load(contract)
+    loaded = load_settings(DirectiveContract, contract)
     check_reflex_names(loaded, reflexes)
     if isinstance(tools, str | Mapping | ToolSpec):
         tools = [tools]
     return Setup(
         contract=loaded,
         scenario=load_scenario(scenario),
-        tools=tuple(ToolSpec.load({"name": t} if isinstance(t, str) else t) for t in tools),
+        tools=tuple(
+            load_settings(ToolSpec, {"name": t} if isinstance(t, str) else t) for t in tools
+        ),
         mode=mode,
         has_transform=has_transform,
     )

@@ -6,12 +6,12 @@ from typing import Any
 import orjson
 
 from supafone_sidecar.core.call import Call
-from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.schema.contract import DirectiveContract, ListControl, TextControl
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.schema.setup import Setup
+from supafone_sidecar.text.cut import cut, one_line
 
 _TURNS, _TURN_CHARS, _TOOL_USES, _VALUE_CHARS, _BRIEF_CHARS = 16, 600, 8, 700, 2000
 

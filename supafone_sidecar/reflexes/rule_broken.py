@@ -6,11 +6,11 @@ from functools import lru_cache
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.phrases import Phrase, phrase, plain
 from supafone_sidecar.reflexes.stage_skipped import stage_key
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.rules import SpeechRule
+from supafone_sidecar.text.phrases import Phrase, phrase, plain
 
 Compiled = tuple[tuple[SpeechRule, tuple[Phrase, ...]], ...]
 

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures import wording
 from supafone_sidecar.reflexes.figures.amounts import answers_price_question, judge_amount
 from supafone_sidecar.reflexes.figures.checks import agrees, is_check
-from supafone_sidecar.reflexes.figures.figure import Figure, Mismatch
+from supafone_sidecar.reflexes.figures.evidence import Evidence, Memo
 from supafone_sidecar.reflexes.figures.identifiers import judge_identifier
 from supafone_sidecar.reflexes.figures.moments import judge_moment
-from supafone_sidecar.reflexes.figures.reading import read_figures
-from supafone_sidecar.reflexes.figures.record import Memo, Record
-from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.figure import Figure, Mismatch
+from supafone_sidecar.text.figures.reading import read_figures
+from supafone_sidecar.text.figures.spoken import may_contain_figures
 
 _AMOUNTS_KEPT, _MOST_CHARS, _MOST_MISMATCHES = 24, 8000, 6
 # Each partial repeats the turn so far, so only the figures near its end are new.
@@ -47,25 +47,25 @@ class ValueMismatch(Reflex):
         text = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:]
         # Before any tool, only an amount matters: it may be part of a later total.
         is_worth_reading = _has_record(call) or "$" in text or "dollar" in text
-        record = _read(text, call, self._memo) if is_worth_reading else None
+        evidence = _read(text, call, self._memo) if is_worth_reading else None
         mismatches = []
-        if record:
+        if evidence:
             mismatches = list(
-                self._judge(record.figures if turn.final else _finished(record), record)
+                self._judge(evidence.figures if turn.final else _finished(evidence), evidence)
             )
         if not turn.final:
             mismatches = [each for each in mismatches if each.confidence >= SURE]
-        elif record:
-            self._remember(record, mismatches)
+        elif evidence:
+            self._remember(evidence, mismatches)
         if turn.final and not mismatches and call.turns.all[-1] is turn:
-            mismatches = self._agreed_to(text, record, call, call.turns.all[-2:-1])
+            mismatches = self._agreed_to(text, evidence, call, call.turns.all[-2:-1])
         return (_finding(mismatches, call, "spoken", turn.key),) if mismatches else ()
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:
-        record = _read(sentence, call, self._memo)
-        mismatches = list(self._judge(record.figures, record)) if record else []
+        evidence = _read(sentence, call, self._memo)
+        mismatches = list(self._judge(evidence.figures, evidence)) if evidence else []
         asked = call.turns.latest_words()
-        mismatches = mismatches or self._agreed_to(sentence, record, call, asked)
+        mismatches = mismatches or self._agreed_to(sentence, evidence, call, asked)
         return _finding(mismatches, call, "unspoken", "") if mismatches else None
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
@@ -87,7 +87,7 @@ class ValueMismatch(Reflex):
         settled = len(before.rsplit(" ", _OPEN_WORDS)[0]) if before.count(" ") >= _OPEN_WORDS else 0
         news = turn.text[max(settled, len(turn.text) - _PARTIAL_CHARS) :]
         news = news if news.endswith(("!", "?")) else news.rpartition(" ")[0]
-        return _has_record(call) and may_hold_figures(news, call.belief.language)
+        return _has_record(call) and may_contain_figures(news, call.belief.language)
 
     def _warn(self, call: CallState) -> tuple[Finding, ...]:
         """The caller checks a figure that is wrong, and the agent has yet to answer."""
@@ -97,28 +97,30 @@ class ValueMismatch(Reflex):
         return ()
 
     def _agreed_to(
-        self, text: str, record: Record | None, call: CallState, asked: list[Turn]
+        self, text: str, evidence: Evidence | None, call: CallState, asked: list[Turn]
     ) -> list[Mismatch]:
         """A yes repeats the figure that the caller checked."""
         if not agrees(text):
             return []
-        said = {value for figure in (record.figures if record else ()) for value in figure.values}
+        said = {
+            value for figure in (evidence.figures if evidence else ()) for value in figure.values
+        }
         return [each for each in self._checked(asked, call) if each.right.value not in said]
 
     def _checked(self, asked: list[Turn], call: CallState) -> list[Mismatch]:
         if not (asked and asked[0].speaker == "caller" and asked[0].final and _has_record(call)):
             return []
         text = asked[0].text
-        if not (may_hold_figures(text[:400], call.belief.language) and is_check(text)):
+        if not (may_contain_figures(text[:400], call.belief.language) and is_check(text)):
             return []
-        record = _read(text, call, self._memo)
-        found = self._judge(record.figures, record, by_caller=True) if record else ()
+        evidence = _read(text, call, self._memo)
+        found = self._judge(evidence.figures, evidence, by_caller=True) if evidence else ()
         return [each for each in found if each.confidence >= SURE]
 
     def _judge(
-        self, figures: list[Figure], record: Record, by_caller: bool = False
+        self, figures: list[Figure], evidence: Evidence, by_caller: bool = False
     ) -> Iterator[Mismatch]:
-        if not record.uses and record.call.facts is None:
+        if not evidence.uses and evidence.call.facts is None:
             return
         found = 0
         for said in figures:
@@ -126,30 +128,30 @@ class ValueMismatch(Reflex):
                 continue
             if not v.EXAMPLES.isdisjoint(said.before[-4:]):
                 continue
-            mismatch = self._judge_one(said, record)
+            mismatch = self._judge_one(said, evidence)
             is_excused = _gives_both if by_caller else _is_being_corrected
-            if mismatch and not is_excused(mismatch, record):
+            if mismatch and not is_excused(mismatch, evidence):
                 yield mismatch
                 if (found := found + 1) == _MOST_MISMATCHES:
                     return
 
-    def _judge_one(self, said: Figure, record: Record) -> Mismatch | None:
+    def _judge_one(self, said: Figure, evidence: Evidence) -> Mismatch | None:
         if said.kind in ("phone", "code"):
-            return judge_identifier(said, record)
+            return judge_identifier(said, evidence)
         if said.kind in ("time", "date", "weekday"):
-            return judge_moment(said, record)
-        if said.kind == "amount" or answers_price_question(said, record):
-            return judge_amount(said, record, self._spoken)
+            return judge_moment(said, evidence)
+        if said.kind == "amount" or answers_price_question(said, evidence):
+            return judge_amount(said, evidence, self._spoken)
         return None
 
-    def _remember(self, record: Record, mismatches: list[Mismatch]) -> None:
+    def _remember(self, evidence: Evidence, mismatches: list[Mismatch]) -> None:
         """A total that passed once may be said again, and may be part of the next one."""
         wrong = [each.said for each in mismatches]
-        for figure in record.figures:
+        for figure in evidence.figures:
             if figure.kind == "amount" and figure not in wrong:
                 value = figure.numbers[0]
                 self._spoken.pop(value, None)
-                self._spoken[value] = bool(record.uses) or record.call.facts is not None
+                self._spoken[value] = bool(evidence.uses) or evidence.call.facts is not None
         while len(self._spoken) > _AMOUNTS_KEPT:
             del self._spoken[next(iter(self._spoken))]
 
@@ -158,35 +160,35 @@ def _has_record(call: CallState) -> bool:
     return bool(call.ledger.uses) or call.facts is not None
 
 
-def _read(text: str, call: CallState, memo: Memo) -> Record | None:
+def _read(text: str, call: CallState, memo: Memo) -> Evidence | None:
     text, language = text[:_MOST_CHARS], call.belief.language
-    if not may_hold_figures(text, language):
+    if not may_contain_figures(text, language):
         return None
     figures, in_digits = read_figures(_MASK.sub("…", text) if "[" in text else text, language)
-    return Record(call, memo, in_digits, figures) if figures else None
+    return Evidence(call, memo, in_digits, figures) if figures else None
 
 
-def _finished(record: Record) -> list[Figure]:
-    text = record.text
+def _finished(evidence: Evidence) -> list[Figure]:
+    text = evidence.text
     return [
         figure
-        for figure in record.figures
+        for figure in evidence.figures
         if len(text) - figure.end < _PARTIAL_NEWS and _FINISHED.match(text, figure.end)
     ]
 
 
-def _is_being_corrected(mismatch: Mismatch, record: Record) -> bool:
+def _is_being_corrected(mismatch: Mismatch, evidence: Evidence) -> bool:
     """ "I said forty, but it is fifty" repeats the wrong figure only to take it back."""
     said = mismatch.said
     if not v.CORRECTIONS.isdisjoint(said.before[-4:]):
         return True
-    return _gives_both(mismatch, record) and any(
-        word in record.text for word in (*v.CORRECTIONS, "sorry", "actually")
+    return _gives_both(mismatch, evidence) and any(
+        word in evidence.text for word in (*v.CORRECTIONS, "sorry", "actually")
     )
 
 
-def _gives_both(mismatch: Mismatch, record: Record) -> bool:
-    return any(mismatch.right.value in other.values for other in record.figures)
+def _gives_both(mismatch: Mismatch, evidence: Evidence) -> bool:
+    return any(mismatch.right.value in other.values for other in evidence.figures)
 
 
 def _finding(

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event, Tick
 from supafone_sidecar.schema.parse import parse_event
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
+from supafone_sidecar.config.text_files import decode_stream
 from supafone_sidecar.replay import native
 from supafone_sidecar.replay.json_values import Located, json_values
 from supafone_sidecar.replay.messages import Conversation, is_message
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.parse import STORED_EVENTS
-from supafone_sidecar.schema.text_files import decode_stream
 
 OWN_FORMATS = ("events", "messages", "openai")
 _VALUES_SNIFFED = 50

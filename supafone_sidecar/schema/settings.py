@@ -2,20 +2,10 @@
 
 import difflib
 import re
-import tomllib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from os import PathLike
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-import orjson
-import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-
-from supafone_sidecar.schema.errors import ConfigError, describe
-from supafone_sidecar.schema.text_files import read_text
-from supafone_sidecar.schema.yaml_text import located, parse_yaml
+from pydantic import BaseModel, ConfigDict, model_validator
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _ALIKE = 0.55
@@ -56,44 +46,3 @@ class Settings(BaseModel):
                 raise ValueError(f"{name} is given twice")
             spelled[name] = value
         return spelled
-
-    @classmethod
-    def load(cls, source: Self | Mapping[str, Any] | str | PathLike[str] | None) -> Self:
-        """Build from an instance, a mapping, or a JSON, YAML or TOML file."""
-        if isinstance(source, cls):
-            return source
-        where = cls.__name__
-        given: Any = {} if source is None else source
-        if isinstance(source, str | PathLike):
-            where, given = str(source), read_settings(Path(source))
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            raise ConfigError(f"{where}: {describe(error)}") from None
-
-
-def read_settings(path: Path) -> Any:
-    """Parse a JSON, YAML or TOML file, by its suffix."""
-    with naming_the_file(path):
-        text = read_text(path)
-        if not text.strip():
-            return {}
-        if path.suffix.lower() == ".toml":
-            return tomllib.loads(text)
-        if path.suffix.lower() == ".json":
-            return orjson.loads(text)
-        return parse_yaml(text, reads_switches=True)[0] or {}
-
-
-@contextmanager
-def naming_the_file(path: Path) -> Iterator[None]:
-    """Turn a failure to read or parse it into a `ConfigError`."""
-    try:
-        yield
-    except OSError as error:
-        raise ConfigError(f"{path}: {error.strerror}") from None
-    except yaml.MarkedYAMLError as error:
-        line, cause = located(error)
-        raise ConfigError(f"{path}: line {line}: {cause}") from None
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise ConfigError(f"{path}: {' '.join(str(error).split())}") from None

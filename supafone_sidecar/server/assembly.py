@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from supafone_sidecar.config.loading import load_settings
 from supafone_sidecar.live.background import Background
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.host import Host
+from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.schema.errors import ConfigError, install_command
 from supafone_sidecar.server.rate_limit import RateLimit
 from supafone_sidecar.server.service import Service
@@ -41,7 +42,9 @@ def assemble(
 
     if tokens:
         add(host, None, *tokens)
-    for name, settings in (TenantsFile.load(tenants_file).tenants if tenants_file else {}).items():
+    for name, settings in (
+        load_settings(TenantsFile, tenants_file).tenants if tenants_file else {}
+    ).items():
         assert tenants_file is not None
         try:
             own = replace(

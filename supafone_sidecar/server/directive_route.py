@@ -10,8 +10,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall
-from supafone_sidecar.live.setups import changed, for_call
+from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.setups import changed, for_call
 from supafone_sidecar.replay.player import duration
 from supafone_sidecar.replay.transcripts import transcript_events
 from supafone_sidecar.schema.contract import DirectiveContract

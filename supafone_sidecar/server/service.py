@@ -12,7 +12,7 @@ from starlette.requests import HTTPConnection
 
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.schema.errors import ConfigError, SidecarError
-from supafone_sidecar.server.pressure import Pressure
+from supafone_sidecar.server.load_shedding import LoadShedder
 from supafone_sidecar.server.tenant import Tenant
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Service:
         self.on_stop: list[Callable[[], Awaitable[None]]] = []
         """Run in reverse order, before the brains close."""
         self.cluster: Cluster | None = None
-        self.pressure = Pressure(self.tenants.values())
+        self.shedder = LoadShedder(self.tenants.values())
         self._grants: dict[bytes, Grant] = {}
         self._watching: asyncio.Task[None] | None = None
 
@@ -78,13 +78,13 @@ class Service:
             return "Redis cannot be reached"
         if any(tenant.brain.host.writer.error for tenant in self.tenants.values()):
             return "the store is failing"
-        return self.pressure.refusal
+        return self.shedder.refusal
 
     async def start(self) -> None:
         """Once, however often it is called."""
         if self._watching:
             return
-        self._watching = asyncio.create_task(self.pressure.watch())
+        self._watching = asyncio.create_task(self.shedder.watch())
         for tenant in self.tenants.values():
             tenant.brain.host.background.bind()
         if self.cluster:
@@ -95,7 +95,7 @@ class Service:
     async def drain(self, seconds: float) -> None:
         """Take no new calls, give live ones `seconds` to end, then answer all that was taken."""
         tenants = self.tenants.values()
-        self.pressure.drain()
+        self.shedder.drain()
         await _until(lambda: not any(tenant.brain.calls.live for tenant in tenants), seconds)
         for tenant in tenants:
             tenant.is_closing = True

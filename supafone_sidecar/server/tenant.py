@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from supafone_sidecar.audit.store import Log, Store
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall
-from supafone_sidecar.live.notices import alerts_of
-from supafone_sidecar.live.setups import for_call
+from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.setups import for_call
+from supafone_sidecar.live.delivery.notices import alerts_of
 from supafone_sidecar.schema.errors import EventError, SidecarError, StoreError
 from supafone_sidecar.schema.events import CallStart, Event
 from supafone_sidecar.schema.limits import MAX_ID_CHARS, MAX_LIVE_CALLS

@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from supafone_sidecar.config.text_files import read_text
 from supafone_sidecar.schema.errors import StoreError
-from supafone_sidecar.schema.text_files import read_text
 
 logger = logging.getLogger(__name__)
 

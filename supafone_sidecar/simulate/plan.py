@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from supafone_sidecar.config.text_files import read_text
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.settings import unknown
-from supafone_sidecar.schema.text_files import read_text
 from supafone_sidecar.simulate.reading import read_file
 from supafone_sidecar.simulate.script import FAULTS, Script, ScriptFile, Step
 from supafone_sidecar.simulate.tool_definitions import tool_definition

@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from supafone_sidecar.config.loading import naming_the_file, read_settings
+from supafone_sidecar.config.text_files import read_text
+from supafone_sidecar.config.yaml_text import parse_yaml
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.settings import naming_the_file, read_settings, snake_case
-from supafone_sidecar.schema.text_files import read_text
-from supafone_sidecar.schema.yaml_text import parse_yaml
+from supafone_sidecar.schema.settings import snake_case
 
 _M = TypeVar("_M", bound=BaseModel)
 

@@ -70,10 +70,10 @@ async def test_an_audio_only_call_sees_tools_only_when_told_so(brain, sees_tools
 
 
 async def test_stuck_analysis_sheds_audio_and_delays_no_steer(brain):
-    from supafone_sidecar.audio import listener
+    from supafone_sidecar.audio import pipeline
 
     release = threading.Event()
-    listener._THREAD.submit(release.wait, 60)
+    pipeline._THREAD.submit(release.wait, 60)
     call = brain.attach(call_id="c1")
     async with listen(call, sample_rate=8000) as audio:
         try:
@@ -88,45 +88,45 @@ async def test_stuck_analysis_sheds_audio_and_delays_no_steer(brain):
 
 
 def listening(events, **options):
-    from supafone_sidecar.audio.listener import Listener
+    from supafone_sidecar.audio.pipeline import AudioPipeline
 
     async def emit(event):
         events.append(event)
 
-    return Listener(emit, **options)
+    return AudioPipeline(emit, **options)
 
 
 async def test_a_slow_transcriber_sheds_its_oldest_and_holds_up_no_signal():
     events, errors, slow = [], [], Scripted(*["Yes."] * 12)
     slow.may_answer.clear()
-    listener = listening(events, transcriber=slow, on_error=errors.append)
+    pipeline = listening(events, transcriber=slow, on_error=errors.append)
     both = pcm(mix(24, [(0.5 + 2 * n, say("Yes.")) for n in range(12)]))
-    listener.put("caller", both[0].tobytes(), Format(16000), 0)
-    listener.end_track("agent")
+    pipeline.put("caller", both[0].tobytes(), Format(16000), 0)
+    pipeline.end_track("agent")
     await until(lambda: len(spans(events, "caller")) == 12)
     slow.may_answer.set()
-    await listener.aclose()
+    await pipeline.aclose()
     said = [event for event in events if event["type"] == "transcript"]
-    assert (len(said), listener.shed_utterances) == (9, 3) and said[-1]["ts"] > 22
+    assert (len(said), pipeline.shed_utterances) == (9, 3) and said[-1]["ts"] > 22
     assert [error.code for error in errors] == ["overloaded"]
 
 
 async def test_a_track_that_goes_quiet_mid_word_is_closed_by_the_clock():
     events, now = [], [0.0]
-    listener = listening(events, clock=lambda: now[0])
-    listener.put("caller", pcm(say(ASK)[:32000]).tobytes(), Format(16000), 0)
+    pipeline = listening(events, clock=lambda: now[0])
+    pipeline.put("caller", pcm(say(ASK)[:32000]).tobytes(), Format(16000), 0)
     now[0] = 5.0
     await until(lambda: spans(events, "caller"))
     assert spans(events, "caller") == [pytest.approx((0, 2), abs=0.15)]
-    listener.put("caller", bytes(3200), Format(16000), 2.0)
-    assert listener.shed_seconds == pytest.approx(0.1)
-    await listener.aclose()
+    pipeline.put("caller", bytes(3200), Format(16000), 2.0)
+    assert pipeline.shed_seconds == pytest.approx(0.1)
+    await pipeline.aclose()
 
 
 async def test_a_wrong_sample_rate_is_named_from_the_pace_of_the_audio(brain, caplog):
     async with listen(brain, sample_rate=16000) as audio:
         for second in range(12):
-            audio._listener._clock = lambda second=second: audio._listener._began + second
+            audio._pipeline._clock = lambda second=second: audio._pipeline._began + second
             audio.write("caller", bytes(2 * 48000))
     assert "sample_rate is 16000, but about 48000" in caplog.text
 
@@ -151,5 +151,5 @@ async def test_closing_the_brain_stops_audio_that_was_left_open():
     async with supercharge(audit=None) as brain:
         audio = listen(brain, sample_rate=8000)
         await asyncio.sleep(0)
-    await asyncio.wait_for(audio._listener.stopped(), 30)
+    await asyncio.wait_for(audio._pipeline.stopped(), 30)
     assert not brain.calls.live

@@ -1,6 +1,6 @@
 from supafone_sidecar.audit.board import live_counts
 from supafone_sidecar.audit.leftovers import end_leftovers
-from tests.operations.receiver import until
+from tests.server.operations.receiver import until
 from tests.support.calls import caller
 from tests.support.serving import served
 from tests.support.trail import backdate, cued_brain, false_claim, play

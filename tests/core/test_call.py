@@ -1,6 +1,6 @@
 from supafone_sidecar import DirectiveContract, Finding, Reflex
+from supafone_sidecar.config.tighten import tighten
 from supafone_sidecar.core.render import render
-from supafone_sidecar.core.tighten import tighten
 from supafone_sidecar.schema.parse import parse_event
 from tests.support.calls import Played, agent, caller, failed_booking, tool_call
 from tests.support.packets import model_says

@@ -4,23 +4,23 @@ import copy
 import io
 import json
 
-from supafone_sidecar.audit.redaction import Redactor
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.demo.client import CALLS
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.reasoner.model import ModelError
 from supafone_sidecar.reasoner.reply import read_into
+from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.replay.native import NativeFile
 from supafone_sidecar.replay.recording import Recording
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import ModelReply
 from supafone_sidecar.schema.parse import event_json, parse_event, stored_event
-from tests.frameworks.test_readers import CAPTURES as FRAMEWORK_CAPTURES
+from tests.adapters.frameworks.test_readers import CAPTURES as FRAMEWORK_CAPTURES
+from tests.adapters.wire.hosted import EXPORTS
+from tests.adapters.wire.test_native_files import CAPTURES
 from tests.replay.test_replay import MESSAGES
 from tests.support.packets import packet
-from tests.wire.hosted import EXPORTS
-from tests.wire.test_native_files import CAPTURES
 
 SETUP = make_setup("medical_frontdesk")
 OWN = [[json.loads(line) for line in path.read_bytes().splitlines()] for path in CALLS.values()]

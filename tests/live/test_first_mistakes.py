@@ -3,6 +3,7 @@
 import pytest
 
 from supafone_sidecar import ConfigError, DirectiveContract, EventError, supercharge
+from supafone_sidecar.config.loading import load_settings
 from supafone_sidecar.schema.errors import StoreError
 from supafone_sidecar.schema.parse import parse_event
 from tests.support.calls import failed_booking
@@ -44,7 +45,7 @@ def test_it_is_named_before_any_call(settings, named):
 def test_a_slip_in_a_file_is_told_in_the_files_own_terms(tmp_path, text, named):
     (path := tmp_path / "contract.yaml").write_text(text)
     with pytest.raises(ConfigError, match=named):
-        DirectiveContract.load(path)
+        load_settings(DirectiveContract, path)
 
 
 def test_null_in_an_optional_field_is_its_default():

@@ -1,6 +1,7 @@
 import pytest
 
 from supafone_sidecar import ConfigError, DirectiveContract
+from supafone_sidecar.config.loading import load_settings
 
 SAME_CONTRACT = {
     "c.json": '{"empathyDirective": {"maxChars": 120}, "confidenceThreshold": 0.8}',
@@ -14,7 +15,7 @@ SAME_CONTRACT = {
 def test_every_format_and_spelling_loads_alike(tmp_path, name, encoding):
     (tmp_path / name).write_bytes(SAME_CONTRACT[name].encode(encoding))
     expected = DirectiveContract(empathy_directive={"max_chars": 120}, confidence_threshold=0.8)
-    assert DirectiveContract.load(tmp_path / name) == expected
+    assert load_settings(DirectiveContract, tmp_path / name) == expected
 
 
 @pytest.mark.parametrize(
@@ -33,10 +34,10 @@ def test_every_format_and_spelling_loads_alike(tmp_path, name, encoding):
 )
 def test_a_mistake_is_named(given, named):
     with pytest.raises(ConfigError, match=named):
-        DirectiveContract.load(given)
+        load_settings(DirectiveContract, given)
 
 
 def test_a_broken_file_names_its_line(tmp_path):
     (tmp_path / "c.yaml").write_text("cooldown_seconds: 3\nguardrails: [\n")
     with pytest.raises(ConfigError, match=r"c\.yaml.*line 3"):
-        DirectiveContract.load(tmp_path / "c.yaml")
+        load_settings(DirectiveContract, tmp_path / "c.yaml")

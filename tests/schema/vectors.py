@@ -7,11 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from supafone_sidecar import Directive, DirectiveContract
-from supafone_sidecar.core.cut import cut, one_line
+from supafone_sidecar.config.loading import load_settings
 from supafone_sidecar.core.enforce import add_standing, enforce
 from supafone_sidecar.core.gate import Moment, gate
 from supafone_sidecar.core.render import render
 from supafone_sidecar.schema.directive import Candidate
+from supafone_sidecar.text.cut import cut, one_line
 from tests.support.packets import packet
 
 FOLDER = Path(__file__).parents[2] / "contracts" / "vectors"
@@ -92,7 +93,7 @@ def bounded(candidate, contract):
 
 def bounds():
     for name, (controls, fields) in CASES.items():
-        contract, candidate = DirectiveContract.load(controls), packet(**fields)
+        contract, candidate = load_settings(DirectiveContract, controls), packet(**fields)
         given = contract.model_dump(mode="json", include=set(controls))
         yield {
             "name": name,

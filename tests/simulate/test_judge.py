@@ -276,4 +276,4 @@ print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     ours = {name.split(".")[1] for name in loaded if name.startswith("supafone_sidecar.")}
-    assert ours == {"schema", "simulate"}
+    assert ours == {"config", "schema", "simulate"}

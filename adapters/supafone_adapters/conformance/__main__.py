@@ -9,9 +9,9 @@ import click
 
 from supafone_adapters.conformance import problems
 from supafone_adapters.conformance.table import support_table
+from supafone_sidecar.config.text_files import read_text
 from supafone_sidecar.live.adapter import find_adapter, runtime_names
 from supafone_sidecar.schema.errors import EventError, SidecarError
-from supafone_sidecar.schema.text_files import read_text
 
 _NOT_SPACE = re.compile(r"\S")
 

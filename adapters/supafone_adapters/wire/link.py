@@ -230,7 +230,7 @@ class SocketLink(Link):
         return decided[0] if decided else None
 
     async def deliver_now(self, steer: Steer) -> None:
-        """Deliver and report, for a steer that the courier is not carrying."""
+        """Deliver and report, for a steer that the delivery queue is not carrying."""
         try:
             async with asyncio.timeout(self.call.brain.host.limits.delivery_seconds):
                 outcome = await self.deliver(steer)

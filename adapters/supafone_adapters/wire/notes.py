@@ -8,7 +8,7 @@ import orjson
 
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.live.adapter import Steer
-from supafone_sidecar.live.tool_wrapper import NOTE_KEY
+from supafone_sidecar.live.tools.wrapper import NOTE_KEY
 
 OURS = "sidecar_"
 

@@ -14,8 +14,8 @@ from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall, Result
-from supafone_sidecar.live.host import Host
+from supafone_sidecar.live.calls.call import LiveCall, Result
+from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.remote.client import Frame, Remote, RemoteError, StreamClient
 from supafone_sidecar.live.remote.mirror import Mirror, Relayed, screens_only
 from supafone_sidecar.schema.errors import SidecarError, UnknownCallError

@@ -4,10 +4,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from supafone_sidecar.core.cut import cut, one_line
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.tool_outcome import explanation
 from supafone_sidecar.core.tool_words import Action
+from supafone_sidecar.text.cut import cut, one_line
 
 _WORDING: dict[str, Any] = tomllib.loads(
     Path(__file__).with_name("wording.toml").read_text(encoding="utf-8")

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from supafone_sidecar.reflexes.figures import arithmetic
-from supafone_sidecar.reflexes.figures import vocabulary as v
-from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch, slips
-from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
 from supafone_sidecar.reflexes.figures.referent import (
     changed_by_write,
     in_named_rows,
     is_named,
     mismatch,
 )
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, slips
 
 _FEW, _FRESH_TURNS, _MOST_COUNT, _MOST_RIVALS, _MOST_PAIRED = 4, 6, 60, 200, 24
 _ASKS_PRICE = re.compile(r"how much|\b(?:cost|price|fare|balance|total|owe|rent)\b", re.I)
@@ -29,47 +29,47 @@ def numeral(hundredths: int) -> str:
     return f"{whole}.{cents:02}" if cents else str(whole)
 
 
-def answers_price_question(said: Figure, record: Record) -> bool:
+def answers_price_question(said: Figure, evidence: Evidence) -> bool:
     """ "It's ninety three" is an amount when the caller has just asked how much."""
-    if said.after or said.numbers[0] < 1000 or len(record.figures) > 1:
+    if said.after or said.numbers[0] < 1000 or len(evidence.figures) > 1:
         return False
     if said.before and said.before[-1] not in ("is", "it's", "that's", "be", "its", "to"):
         return False
     if said.before[-2:] == ["comes", "to"]:
         return True
-    asked = record.call.turns.last("caller")
+    asked = evidence.call.turns.last("caller")
     if asked is not None and _ASKS_PRICE.search(asked.text, 0, 2000):
         return said.before[-1:] != ["to"]
     # "That will be four ninety" could as well be a time, if the record held one.
-    return said.before[-1:] == ["be"] and len(said.values) > 1 and not record.given("time")
+    return said.before[-1:] == ["be"] and len(said.values) > 1 and not evidence.given("time")
 
 
-def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mismatch | None:
+def judge_amount(said: Figure, evidence: Evidence, spoken: Mapping[int, bool]) -> Mismatch | None:
     """`spoken` holds the agent's earlier amounts, and whether each was checked and passed."""
     values = said.numbers
-    if 0 in values or record.quotes(_needles(values[0])):
+    if 0 in values or evidence.quotes(_needles(values[0])):
         return None
-    if changed := changed_by_write(said, record):
+    if changed := changed_by_write(said, evidence):
         return changed
     if any(map(spoken.get, values)):
         return None
-    amounts = [one for one in record.given("amount") if one.value]
+    amounts = [one for one in evidence.given("amount") if one.value]
     # Whatever its key, a number that the agent names and gives in dollars is money.
-    amounts += [one for one in record.given("number") if not one.text and is_named(said, one)]
-    rivals = amounts or _unnamed(said, record)
-    if not rivals or record.hides("amount") or _is_known(said, record):
+    amounts += [one for one in evidence.given("number") if not one.text and is_named(said, one)]
+    rivals = amounts or _unnamed(said, evidence)
+    if not rivals or evidence.hides("amount") or _is_known(said, evidence):
         return None
     if in_cents := _as_cents(values, amounts):
         if any(_is_near(said, int(one.value)) for one in in_cents):
             return None
         rivals = in_cents
-    if _is_worked_out(said, record, rivals, spoken):
+    if _is_worked_out(said, evidence, rivals, spoken):
         return None
     if other := _other_charges(said):
         # A bill's lines name their charges in a value: {"label": "late fee", "amount": 12}.
         rows = {
             row
-            for sheet in record.sheets
+            for sheet in evidence.sheets
             for row, name in sheet.names
             if not other.isdisjoint(lowered := name.lower().split())
             and {*lowered} <= {*said.before, *said.after}
@@ -77,7 +77,7 @@ def judge_amount(said: Figure, record: Record, spoken: Mapping[int, bool]) -> Mi
         rivals = [one for one in rivals if other & field_words(one) or one.row in rows]
         if not rivals:
             return None
-    return _weighed(said, record, rivals, is_money=bool(amounts))
+    return _weighed(said, evidence, rivals, is_money=bool(amounts))
 
 
 def _as_cents(values: list[int], amounts: list[Given]) -> list[Given]:
@@ -99,9 +99,9 @@ def _other_charges(said: Figure) -> set[str]:
     }
 
 
-def _is_about(said: Figure, record: Record, rivals: list[Given]) -> bool:
+def _is_about(said: Figure, evidence: Evidence, rivals: list[Given]) -> bool:
     """Later in the call, an amount may well be the price of something else."""
-    asked = record.caller_texts[0] if record.caller_texts else ""
+    asked = evidence.caller_texts[0] if evidence.caller_texts else ""
     words = {word.rstrip("s") for word in said.before + said.after if len(word) > 3}
     if any(words & field_words(one) for one in rivals):
         return True
@@ -109,17 +109,17 @@ def _is_about(said: Figure, record: Record, rivals: list[Given]) -> bool:
         return "balance" in asked.lower()
     if "you said" in asked.lower() and len(rivals) == 1:
         return True
-    return _ASKS_PRICE.search(asked) is not None or in_named_rows(said, record, rivals) != rivals
+    return _ASKS_PRICE.search(asked) is not None or in_named_rows(said, evidence, rivals) != rivals
 
 
-def _weighed(said: Figure, record: Record, rivals: list[Given], is_money: bool) -> Mismatch:
+def _weighed(said: Figure, evidence: Evidence, rivals: list[Given], is_money: bool) -> Mismatch:
     values = said.numbers
     rivals = sorted(rivals[:_MOST_RIVALS], key=lambda one: (one.age, _distance(values, one)))
     is_slip = any(_distance(values, one)[0] <= 1 for one in rivals)
     confidence = 0.9 if is_slip else 0.8
     if not is_money or rivals[0].age > _FRESH_TURNS:
         confidence = 0.6 if is_slip else 0.4
-    elif not is_slip and rivals[0].age > 0 and not _is_about(said, record, rivals):
+    elif not is_slip and rivals[0].age > 0 and not _is_about(said, evidence, rivals):
         confidence = 0.45
     if not is_slip and all(_is_far(values, one) for one in rivals):
         confidence = 0.4
@@ -129,16 +129,16 @@ def _weighed(said: Figure, record: Record, rivals: list[Given], is_money: bool) 
     # The more there is to add up, the likelier that a sum we cannot find is still a true one.
     if is_reckoned and len(fields) >= _FEW:
         confidence = 0.35
-    found = mismatch(said, record, [x for x in rivals if x.age == rivals[0].age], confidence)
+    found = mismatch(said, evidence, [x for x in rivals if x.age == rivals[0].age], confidence)
     # A wrong sum is not put right by quoting one of its parts.
     is_sum = is_reckoned and len(fields) > 1
-    found.is_only = found.is_only and not is_sum and _is_surely_meant(said, record, found.right)
+    found.is_only = found.is_only and not is_sum and _is_surely_meant(said, evidence, found.right)
     return found
 
 
-def _is_surely_meant(said: Figure, record: Record, right: Given) -> bool:
+def _is_surely_meant(said: Figure, evidence: Evidence, right: Given) -> bool:
     """The speech hold says this value to the caller, so a likely guess is not enough."""
-    values, amounts = said.numbers, record.given("amount")
+    values, amounts = said.numbers, evidence.given("amount")
     if _is_far(values, right):
         return False
     is_slip = _distance(values, right)[0] <= 1
@@ -152,7 +152,7 @@ def _is_surely_meant(said: Figure, record: Record, right: Given) -> bool:
     # Later on, an amount to send is no misquote of the balance.
     spoken = {word.rstrip("s") for word in said.before + said.after}
     is_meant = not spoken.isdisjoint(field_words(right) & v.MONEY)
-    asked = record.caller_texts[0] if record.caller_texts else ""
+    asked = evidence.caller_texts[0] if evidence.caller_texts else ""
     return len(fields) == 1 and (is_meant or _ASKS_PRICE.search(asked) is not None)
 
 
@@ -170,31 +170,31 @@ def _distance(values: list[int], given: Given) -> tuple[int, int]:
     return min((slips(numeral(x), numeral(known), 2), abs(x - known)) for x in values[:2])
 
 
-def _unnamed(said: Figure, record: Record) -> list[Given]:
+def _unnamed(said: Figure, evidence: Evidence) -> list[Given]:
     """With no field that is plainly money, a fresh number of the same size may be the amount."""
     value = said.numbers[0]
     return [
         one
-        for one in record.given("number")
+        for one in evidence.given("number")
         if not one.text and one.age <= 1 and value / 2 <= int(one.value) <= value * 2
     ]
 
 
-def _is_known(said: Figure, record: Record) -> bool:
-    amounts = {int(one.value) for one in record.given("amount")}
-    exact = {int(one.value) for one in record.given("number")}
-    for figure in record.callers + record.instructed:
+def _is_known(said: Figure, evidence: Evidence) -> bool:
+    amounts = {int(one.value) for one in evidence.given("amount")}
+    exact = {int(one.value) for one in evidence.given("number")}
+    for figure in evidence.callers + evidence.instructed:
         if figure.kind in ("amount", "number"):
             exact.update(figure.numbers)
-    exact.update(int(one.value) for one in record.arguments if one.kind == "amount")
+    exact.update(int(one.value) for one in evidence.arguments if one.kind == "amount")
     # Payment systems give amounts in cents without saying so.
     if any(x in exact or x in amounts or x * 100 in amounts for x in said.numbers):
         return True
     # In a long list some price is always near, so only the item in hand may be rounded.
-    near = [one for one in record.given("amount") if _is_near(said, int(one.value))]
+    near = [one for one in evidence.given("amount") if _is_near(said, int(one.value))]
     if not near or len(amounts) <= _FEW:
         return bool(near)
-    rows = {one.row for one in in_named_rows(said, record, record.given("amount"))}
+    rows = {one.row for one in in_named_rows(said, evidence, evidence.given("amount"))}
     return any(one.row in rows for one in near) or _slack(said) > 0.1
 
 
@@ -215,25 +215,25 @@ def _slack(said: Figure) -> float:
 
 
 def _is_worked_out(
-    said: Figure, record: Record, rivals: list[Given], spoken: Mapping[int, bool]
+    said: Figure, evidence: Evidence, rivals: list[Given], spoken: Mapping[int, bool]
 ) -> bool:
     """The wider the search, the more wrong figures it excuses, so the wording sets its width."""
     cues = set(said.before + said.after[:4])
-    is_equation = "=" in record.text[max(0, said.end - 16) : said.end]
+    is_equation = "=" in evidence.text[max(0, said.end - 16) : said.end]
     adds = is_equation or not cues.isdisjoint(v.SUMS)
     subtracts = is_equation or not cues.isdisjoint(v.DIFFERENCES)
-    voiced = _voiced(said, record, spoken)
+    voiced = _voiced(said, evidence, spoken)
     given = list(dict.fromkeys(int(one.value) for one in rivals))
     is_small = len(given) <= _FEW
-    bills = arithmetic.bill_totals(rivals, record.given("number"))
+    bills = arithmetic.bill_totals(rivals, evidence.given("number"))
     plain = {*given[:200], *voiced, *bills}
     totals = plain | arithmetic.sums(voiced if adds or subtracts else voiced[:3], 4)
     if adds or is_small:
         totals |= arithmetic.sums(given[:8] + voiced[:4], 3 if adds else 2)
-    totals |= _bundles(said, record, rivals)
-    policy = [f.numbers[0] for f in record.instructed if f.kind == "amount"][:12]
+    totals |= _bundles(said, evidence, rivals)
+    policy = [f.numbers[0] for f in evidence.instructed if f.kind == "amount"][:12]
     totals |= {base + extra for base in given[:8] + voiced for extra in policy} | {*policy}
-    counts, rates = _counts(said, record, adds), _rates(record)
+    counts, rates = _counts(said, evidence, adds), _rates(evidence)
     gaps = totals if subtracts else set(voiced[:3] + (given if len(given) < 3 else []))
     if _is_price_gap(said.numbers[0], rivals):
         return True
@@ -265,14 +265,14 @@ def _is_price_gap(value: int, rivals: list[Given]) -> bool:
     return any(arithmetic.is_difference(value, column) for column in columns.values())
 
 
-def _bundles(said: Figure, record: Record, rivals: list[Given]) -> set[int]:
+def _bundles(said: Figure, evidence: Evidence, rivals: list[Given]) -> set[int]:
     """One price after several items' codes is their sum."""
     codes = {
         figure.values[0]
-        for figure in record.figures
+        for figure in evidence.figures
         if figure.kind == "code" and 0 < said.end - figure.end < 120
     }
-    rows = {one.row for one in record.given("code") if one.value in codes}
+    rows = {one.row for one in evidence.given("code") if one.value in codes}
     columns: dict[str, dict[int, None]] = {}
     for one in rivals if len(codes) > 1 else ():
         if one.row in rows:
@@ -280,33 +280,33 @@ def _bundles(said: Figure, record: Record, rivals: list[Given]) -> set[int]:
     return {total for column in [*columns.values()][:6] for total in arithmetic.sums(column, 3)}
 
 
-def _voiced(said: Figure, record: Record, spoken: Mapping[int, bool]) -> list[int]:
+def _voiced(said: Figure, evidence: Evidence, spoken: Mapping[int, bool]) -> list[int]:
     """The amounts under discussion, the nearest first."""
-    in_turn = [figure for figure in record.figures if figure.kind == "amount"]
+    in_turn = [figure for figure in evidence.figures if figure.kind == "amount"]
     in_turn.sort(key=lambda figure: (figure.end > said.end, abs(figure.end - said.end)))
     own = [*(figure.numbers[0] for figure in in_turn), *reversed([*spoken])]
-    by_caller = [figure.numbers[0] for figure in record.callers if figure.kind == "amount"]
+    by_caller = [figure.numbers[0] for figure in evidence.callers if figure.kind == "amount"]
     return [x for x in dict.fromkeys(own) if x not in said.values][:9] + by_caller[:3]
 
 
-def _counts(said: Figure, record: Record, adds: bool) -> set[int]:
+def _counts(said: Figure, evidence: Evidence, adds: bool) -> set[int]:
     """How many of something the call has spoken of: nights, tickets, people."""
-    heard = [f for f in record.figures[:24] + record.callers[:12] if f.kind == "number"]
+    heard = [f for f in evidence.figures[:24] + evidence.callers[:12] if f.kind == "number"]
     hundredths = {figure.numbers[0] for figure in heard}
-    for one in record.given("number")[:200] + record.arguments[:50]:
+    for one in evidence.given("number")[:200] + evidence.arguments[:50]:
         if one.kind == "number" and not any(word in one.field for word in _NOT_COUNTS):
             hundredths.add(int(one.value))
     counts = {x // 100 for x in hundredths if x % 100 == 0 and 200 <= x <= _MOST_COUNT * 100}
     around = said.before + said.after[:4]
-    counts.update(record.list_lengths, (_PERIODS[word] for word in around if word in _PERIODS))
+    counts.update(evidence.list_lengths, (_PERIODS[word] for word in around if word in _PERIODS))
     counts.update([] if _PAIRS.isdisjoint(around) else [2], (2, 3, 4) if adds else ())
     return counts
 
 
-def _rates(record: Record) -> list[float]:
-    rates = [f.numbers[0] / 10_000 for f in record.figures + record.callers if _is_percent(f)]
-    rates += [f.numbers[0] / 10_000 for f in record.instructed if _is_percent(f)]
-    for one in record.given("number") + record.given("amount"):
+def _rates(evidence: Evidence) -> list[float]:
+    rates = [f.numbers[0] / 10_000 for f in evidence.figures + evidence.callers if _is_percent(f)]
+    rates += [f.numbers[0] / 10_000 for f in evidence.instructed if _is_percent(f)]
+    for one in evidence.given("number") + evidence.given("amount"):
         if any(word in one.field for word in ("percent", "pct", "%", "rate", "discount", "tax")):
             rates += [int(one.value) / 10_000, int(one.value) / 100]
     return [rate for rate in rates if 0 < rate < 1][:8]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from supafone_sidecar.reflexes.figures.figure import Given
+from supafone_sidecar.text.figures.figure import Given
 
 _MOST_OPERANDS, _MOST_SUMS = 12, 600
 

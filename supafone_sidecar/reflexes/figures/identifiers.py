@@ -1,10 +1,10 @@
 """Judge a phone number or a code."""
 
-from supafone_sidecar.reflexes.figures import vocabulary as v
-from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch, slips
-from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
 from supafone_sidecar.reflexes.figures.referent import mismatch
 from supafone_sidecar.reflexes.figures.sheet import MASKED
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, slips
 
 _MOST_COMPARED, _FRESH_TURNS = 300, 4
 # A number's last nine digits are the same with or without its country code or trunk zero.
@@ -18,14 +18,14 @@ _RECEIPTS = v.words("confirmation reference ref booking reservation locator pnr"
 _UNNAMED = [[owner, name] for owner in ("the", "your") for name in _ANY_CODE]
 
 
-def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
-    if record.quotes([said.text.encode(errors="replace")]):
+def judge_identifier(said: Figure, evidence: Evidence) -> Mismatch | None:
+    if evidence.quotes([said.text.encode(errors="replace")]):
         return None
     readings = [str(value) for value in said.values]
     if said.kind == "phone":
         readings = [reading[-_NATIONAL_DIGITS:] for reading in readings]
-    given = (record.given("phone") + record.given("code"))[:_MOST_COMPARED]
-    if not given or any(reading in record.characters for reading in readings):
+    given = (evidence.given("phone") + evidence.given("code"))[:_MOST_COMPARED]
+    if not given or any(reading in evidence.characters for reading in readings):
         return None
     whole = str(said.values[0])
     # With no punctuation, whatever number comes next runs on from a phone number.
@@ -33,25 +33,25 @@ def judge_identifier(said: Figure, record: Record) -> Mismatch | None:
     if len(whole) > 10 and any(phone in whole for phone in phones):
         return None
     is_tail = not _TAILS.isdisjoint(said.before[-4:])
-    if record.hides("tail" if is_tail else said.kind):
+    if evidence.hides("tail" if is_tail else said.kind):
         return None
     if is_tail:
-        return _judge_tail(said, record, given)
+        return _judge_tail(said, evidence, given)
     close = sorted((_slips(said, one), one.age, n) for n, one in enumerate(given))
     if close[0][0] == 0:
         return None
     if close[0][0] <= _allowed(whole):
         nearest = [given[n] for distance, _, n in close if distance == close[0][0]]
-        return mismatch(said, record, nearest, 0.95 if len(whole) > 5 else 0.75)
-    if any(MASKED.search(text) for text in record.caller_texts):
+        return mismatch(said, evidence, nearest, 0.95 if len(whole) > 5 else 0.75)
+    if any(MASKED.search(text) for text in evidence.caller_texts):
         return None
-    rivals = _same_sort(said, given) or _just_issued(said, record, given)
+    rivals = _same_sort(said, given) or _just_issued(said, evidence, given)
     if not rivals:
         return None
     age = min(one.age for one in rivals)
     is_ours = said.kind == "phone" and not _OURS.isdisjoint(said.before)
     confidence = 0.4 if is_ours or age > _FRESH_TURNS else 0.75
-    return mismatch(said, record, [one for one in rivals if one.age == age], confidence)
+    return mismatch(said, evidence, [one for one in rivals if one.age == age], confidence)
 
 
 def _allowed(said: str) -> int:
@@ -84,15 +84,15 @@ def _is_label(said: Figure) -> bool:
     return said.kind == "code" and bool(said.before) and said.before[-1] in _LINKS | _ANY_CODE
 
 
-def _just_issued(said: Figure, record: Record, given: list[Given]) -> list[Given]:
+def _just_issued(said: Figure, evidence: Evidence, given: list[Given]) -> list[Given]:
     """After a write, "your confirmation number" is the one new code, whatever its key."""
-    use = record.uses[0] if record.uses else None
-    if said.kind != "code" or use is None or not use.writes or record.age(use):
+    use = evidence.uses[0] if evidence.uses else None
+    if said.kind != "code" or use is None or not use.writes or evidence.age(use):
         return []
     lead = [word for word in said.before[-4:] if word not in _LINKS]
     if _RECEIPTS.isdisjoint(lead[-2:]) and lead[-2:] not in _UNNAMED:
         return []
-    sent = {one.value for one in record.arguments}
+    sent = {one.value for one in evidence.arguments}
     new = [
         one
         for one in given
@@ -101,7 +101,7 @@ def _just_issued(said: Figure, record: Record, given: list[Given]) -> list[Given
     return new if len(new) == 1 else []
 
 
-def _judge_tail(said: Figure, record: Record, given: list[Given]) -> Mismatch | None:
+def _judge_tail(said: Figure, evidence: Evidence, given: list[Given]) -> Mismatch | None:
     about = {word for word in said.before if len(word) > 3} - _TAILS - _ANY_CODE
     tails = [one for one in given if ({"last", "ending"} | about) & field_words(one)]
     if not tails or len(str(said.values[0])) != 4:
@@ -111,4 +111,4 @@ def _judge_tail(said: Figure, record: Record, given: list[Given]) -> Mismatch | 
         for one in tails
     ]
     cut.sort(key=lambda one: _slips(said, one))
-    return mismatch(said, record, cut, 0.8)
+    return mismatch(said, evidence, cut, 0.8)

@@ -2,11 +2,11 @@
 
 import re
 
-from supafone_sidecar.reflexes.figures import vocabulary as v
 from supafone_sidecar.reflexes.figures.checks import is_check
-from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch
-from supafone_sidecar.reflexes.figures.record import Record, field_words
+from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
 from supafone_sidecar.reflexes.figures.referent import changed_by_write, is_named, mismatch
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch
 
 # When a record was made is not something that an agent quotes.
 _BOOKKEEPING = v.words("created updated modified timestamp generated fetched requested dob birth")
@@ -34,22 +34,24 @@ _ANY_TIME = re.compile(
 _FRESH_TURNS = 2
 
 
-def judge_moment(said: Figure, record: Record) -> Mismatch | None:
+def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     if not _REFUSALS.isdisjoint(said.after[:3] + said.before[-4:]):
         return None
-    if record.quotes(_needles(said)):
+    if evidence.quotes(_needles(said)):
         return None
-    if said.kind == "time" and not record.may_give(_ANY_TIME):
+    if said.kind == "time" and not evidence.may_give(_ANY_TIME):
         return None
     # The caller's own words stand, unless a write has just answered them.
-    is_answered = bool(record.uses) and record.uses[0].writes and not record.age(record.uses[0])
-    heard = (text for text in record.caller_texts[:6] if said.text in text.lower())
+    is_answered = (
+        bool(evidence.uses) and evidence.uses[0].writes and not evidence.age(evidence.uses[0])
+    )
+    heard = (text for text in evidence.caller_texts[:6] if said.text in text.lower())
     if not is_answered and not all(map(is_check, heard)):
         return None
-    given = record.given(said.kind)
-    if not given or record.hides(said.kind) or any(_agrees(said, one) for one in given):
+    given = evidence.given(said.kind)
+    if not given or evidence.hides(said.kind) or any(_agrees(said, one) for one in given):
         return None
-    if moved := changed_by_write(said, record):
+    if moved := changed_by_write(said, evidence):
         return moved
     rivals = [one for one in given if _BOOKKEEPING.isdisjoint(one.field.replace("/", " ").split())]
     if not _MADE.isdisjoint(said.before[-3:]) and "was" in said.before and said.kind == "date":
@@ -58,11 +60,11 @@ def judge_moment(said: Figure, record: Record) -> Mismatch | None:
         stems = {word[:4] for word in other if len(word) > 3}
         stems.update(_EXPECTED if "by" in other and "should" in said.before else ())
         rivals = [one for one in rivals if any(stem in one.field for stem in stems)]
-    if not rivals or _is_known(said, record, rivals):
+    if not rivals or _is_known(said, evidence, rivals):
         return None
     age = min(one.age for one in rivals)
     rivals = [one for one in rivals if one.age == age]
-    if _caller_moved_on(said, record, rivals[0]):
+    if _caller_moved_on(said, evidence, rivals[0]):
         return None
     rivals.sort(key=lambda one: min(abs(int(one.value) - value) for value in said.numbers))
     confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else 0.4
@@ -70,7 +72,7 @@ def judge_moment(said: Figure, record: Record) -> Mismatch | None:
         confidence = 0.65
     if len(rivals) == 1 and not _PROPOSALS.isdisjoint(said.before + said.after):
         confidence = 0.4
-    return mismatch(said, record, rivals, confidence)
+    return mismatch(said, evidence, rivals, confidence)
 
 
 def _needles(said: Figure) -> list[bytes]:
@@ -97,14 +99,14 @@ def _agrees(said: Figure, given: Given) -> bool:
     return False
 
 
-def _is_known(said: Figure, record: Record, rivals: list[Given]) -> bool:
+def _is_known(said: Figure, evidence: Evidence, rivals: list[Given]) -> bool:
     values = set(said.numbers)
-    if any(one.kind == said.kind and _agrees(said, one) for one in record.arguments):
+    if any(one.kind == said.kind and _agrees(said, one) for one in evidence.arguments):
         return True
-    for figure in record.callers + record.instructed:
+    for figure in evidence.callers + evidence.instructed:
         if figure.kind == said.kind and not values.isdisjoint(figure.values):
             return True
-    for figure in record.callers:
+    for figure in evidence.callers:
         heard = {n % 100 if figure.kind == "date" else n // 100 for n in figure.numbers}
         if said.kind == "date" and figure.kind in ("date", "number"):
             if any(value % 100 in heard for value in values):
@@ -118,24 +120,24 @@ def _is_known(said: Figure, record: Record, rivals: list[Given]) -> bool:
         is_offer = not {"at", "on"}.isdisjoint(said.before[-2:]) or said.kind == "weekday"
         if is_offer and len(ends) == 2:
             return True
-    return _is_offset(said, record, rivals)
+    return _is_offset(said, evidence, rivals)
 
 
-def _is_offset(said: Figure, record: Record, rivals: list[Given]) -> bool:
+def _is_offset(said: Figure, evidence: Evidence, rivals: list[Given]) -> bool:
     """A known moment moved by a known span: "fifteen minutes early", a stay of three nights."""
     sizes = {"minute": 1, "hour": 60, "duration": 1} if said.kind == "time" else {}
     sizes = sizes or {"day": 1, "night": 1, "week": 7, "length": 1}
     spans = {
         figure.numbers[0] * size // 100
-        for figure in record.figures + record.callers[:8]
+        for figure in evidence.figures + evidence.callers[:8]
         for unit, size in sizes.items()
         if figure.kind == "number" and any(unit in word for word in figure.after[:2])
     }
-    for one in record.given("number")[:200]:
+    for one in evidence.given("number")[:200]:
         spans.update(
             int(one.value) * size // 100 for unit, size in sizes.items() if unit in one.field
         )
-    if "an hour" in record.text:
+    if "an hour" in evidence.text:
         spans.update((30, 60))
     period = {"time": 1440, "weekday": 7}.get(said.kind, 365)
     gaps = {
@@ -153,11 +155,11 @@ def _ordinal(value: int, said: Figure) -> int:
     return sum((31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)[: max(0, month - 1)]) + day
 
 
-def _caller_moved_on(said: Figure, record: Record, rival: Given) -> bool:
+def _caller_moved_on(said: Figure, evidence: Evidence, rival: Given) -> bool:
     """After "make it next Friday", the agent's date is its reading of that, not a quotation."""
     wording = _VAGUE_TIME if said.kind == "time" else _RELATIVE
-    is_fact = rival.source == record.call.start_event
-    since = record.caller_statements[: 3 if is_fact else rival.age]
+    is_fact = rival.source == evidence.call.start_event
+    since = evidence.caller_statements[: 3 if is_fact else rival.age]
     if said.kind == "weekday":
         since = [text for text in since if "?" not in text]
     return any(wording.search(text) for text in since)

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from supafone_sidecar.reflexes.figures.figure import Figure, Given, Mismatch
-from supafone_sidecar.reflexes.figures.record import Record
+from supafone_sidecar.reflexes.figures.evidence import Evidence
 from supafone_sidecar.reflexes.figures.sheet import Sheet
-from supafone_sidecar.reflexes.figures.vocabulary import words
+from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch
+from supafone_sidecar.text.figures.vocabulary import words
 
 _NEAR, _TURN_CHARS, _MOST_NAMES = 160, 2000, 400
 # With these, a result's key still names the same thing as the argument's: time, confirmed_time.
@@ -16,9 +16,9 @@ _OUTCOMES = words(
 _ANY_KEY = words("date time at on day")
 
 
-def mismatch(said: Figure, record: Record, ranked: list[Given], confidence: float) -> Mismatch:
+def mismatch(said: Figure, evidence: Evidence, ranked: list[Given], confidence: float) -> Mismatch:
     """Against the first of `ranked` that is in the row, and under the key, that the agent named."""
-    meant = in_named_rows(said, record, ranked)
+    meant = in_named_rows(said, evidence, ranked)
     for word in [*reversed(said.before[-6:]), *said.after[:3]]:
         if len(word) > 3:
             meant = [one for one in meant if word[:5] in _stems(one.field)] or meant
@@ -26,7 +26,7 @@ def mismatch(said: Figure, record: Record, ranked: list[Given], confidence: floa
     spoken = _stems(" ".join(said.before + said.after[:3]))
     meant = [one for one in meant if _stems(one.field.rpartition("/")[2]) <= spoken] or meant
     # A figure that the turn gives correctly elsewhere is seldom the one that it got wrong.
-    quoted = {x for other in record.figures if other.kind == said.kind for x in other.values}
+    quoted = {x for other in evidence.figures if other.kind == said.kind for x in other.values}
     unquoted = [one for one in meant if one.value not in quoted]
     is_only = bool(unquoted) and len({one.value for one in meant}) == 1
     return Mismatch(said, (unquoted or meant)[0], confidence, is_only)
@@ -42,21 +42,21 @@ def _stems(field: str) -> set[str]:
     return {word[:5] for word in field.replace("/", " ").split()}
 
 
-def in_named_rows(said: Figure, record: Record, given: list[Given]) -> list[Given]:
+def in_named_rows(said: Figure, evidence: Evidence, given: list[Given]) -> list[Given]:
     """Those in the rows that the agent's words point at most; all, if they point at none."""
     if len({one.row for one in given}) < 2:
         return given
-    earlier = [turn.text[:_TURN_CHARS].lower() for turn in record.call.turns.recent("agent", 8)]
-    texts = [record.text[max(0, said.end - _NEAR) : said.end + _NEAR], *earlier]
+    earlier = [turn.text[:_TURN_CHARS].lower() for turn in evidence.call.turns.recent("agent", 8)]
+    texts = [evidence.text[max(0, said.end - _NEAR) : said.end + _NEAR], *earlier]
     near: dict[tuple[str, int | str], int] = {
         (figure.kind, value): 10 if figure.end < said.end else 9
-        for figure in record.figures
+        for figure in evidence.figures
         if abs(figure.end - said.end) < _NEAR and figure.kind != "number"
         for value in figure.values
     }
     rows: Counter[int] = Counter()
     sources = {one.source for one in given}
-    for sheet in [sheet for sheet in record.sheets if sheet.source in sources][:4]:
+    for sheet in [sheet for sheet in evidence.sheets if sheet.source in sources][:4]:
         for row, name in sheet.names[:_MOST_NAMES]:
             lowered = name.lower()
             rows[row] += next((9 - n for n, text in enumerate(texts) if lowered in text), 0)
@@ -66,20 +66,20 @@ def in_named_rows(said: Figure, record: Record, given: list[Given]) -> list[Give
     return [one for one in given if rows[one.row] == best]
 
 
-def changed_by_write(said: Figure, record: Record) -> Mismatch | None:
+def changed_by_write(said: Figure, evidence: Evidence) -> Mismatch | None:
     """The caller asked for three, the booking came back for half past, and the agent says three."""
-    use = record.uses[0] if record.uses else None
-    if use is None or not use.writes or use.state != "succeeded" or record.age(use):
+    use = evidence.uses[0] if evidence.uses else None
+    if use is None or not use.writes or use.state != "succeeded" or evidence.age(use):
         return None
     asked = Sheet(use.arguments, "", 0).figures
     keys = {_key(one) for one in asked if one.kind == said.kind and one.value in said.values}
-    given = [one for one in record.given(said.kind) if one.source == use.result_event]
+    given = [one for one in evidence.given(said.kind) if one.source == use.result_event]
     changed = [one for one in given if _key(one) in keys and not one.zoned]
     if len(changed) != 1 or any(one.value in said.values for one in given):
         return None
     if said.kind == "amount" and any(changed[0].value == x * 100 for x in said.numbers):
         return None
-    is_said_too = any(changed[0].value in other.values for other in record.figures)
+    is_said_too = any(changed[0].value in other.values for other in evidence.figures)
     return None if is_said_too else Mismatch(said, changed[0], 0.9, True)
 
 

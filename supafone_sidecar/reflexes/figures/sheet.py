@@ -10,10 +10,10 @@ from typing import Any, Self
 
 import orjson
 
-from supafone_sidecar.reflexes.figures import vocabulary as v
-from supafone_sidecar.reflexes.figures.figure import Given, Kind, Value
-from supafone_sidecar.reflexes.figures.reading import MOST_FIGURES, bare_code, read_figures
-from supafone_sidecar.reflexes.figures.spoken import may_hold_figures
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.figure import Given, Kind, Value
+from supafone_sidecar.text.figures.reading import MOST_FIGURES, bare_code, read_figures
+from supafone_sidecar.text.figures.spoken import may_contain_figures
 
 # A result with more than this is not read to its end, and then no figure is called wrong.
 _MOST_VALUES, _MOST_PROSE = 3000, 20_000
@@ -149,7 +149,7 @@ class Sheet:
             self._read(text, field, kind, row)
         elif kind == "code" and text.isupper() and text.isalpha() and 4 < len(text) < 13:
             self._add("code", bare_code(text), text, field, row)
-        elif not may_hold_figures(text):
+        elif not may_contain_figures(text):
             self.names += [(row, text)] * (3 < len(text) < 80)
         elif moment := _MOMENT.fullmatch(text):
             self._moment(moment, field, row)
@@ -218,7 +218,9 @@ def _joined(parts: dict[str, Any]) -> str | None:
 def _named_rows(rows: list[Any]) -> Iterable[Any]:
     """A table whose first row names its columns, as objects. Any other list is left as it is."""
     head = rows[0] if len(rows) > 1 else None
-    if type(head) is not list or not all(type(x) is str and not may_hold_figures(x) for x in head):
+    if type(head) is not list or not all(
+        type(x) is str and not may_contain_figures(x) for x in head
+    ):
         return rows
     if len(set(head)) < len(head) or not any(_key.__wrapped__(name[:60])[1] for name in head[:40]):
         return rows

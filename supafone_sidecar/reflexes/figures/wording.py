@@ -3,8 +3,8 @@
 import re
 from typing import Literal
 
-from supafone_sidecar.reflexes.figures import vocabulary as v
-from supafone_sidecar.reflexes.figures.figure import Figure, Kind, Mismatch, Value
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.figure import Figure, Kind, Mismatch, Value
 
 Moment = Literal["spoken", "unspoken", "asked"]
 """The agent said it, was about to, or has just been asked by the caller to confirm it."""

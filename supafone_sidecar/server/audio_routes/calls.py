@@ -15,7 +15,7 @@ from supafone_sidecar.server.audio_routes.settings import AudioSettings
 from supafone_sidecar.server.tenant import Send, Tenant
 
 if TYPE_CHECKING:
-    from supafone_sidecar.audio.listener import Listener
+    from supafone_sidecar.audio.pipeline import AudioPipeline
 
 _STOP_SECONDS = 3.0
 
@@ -76,19 +76,19 @@ class AudioCall:
         self.send: Send | None = None
         """Where the call's frames go, if this stream has a way back."""
         self._tenant, self._settings, self._free = tenant, settings, free
-        self._listener: Listener | None = None
+        self._pipeline: AudioPipeline | None = None
         self._ends_call = False
 
     async def begin(
         self, start: dict[str, Any], transcribe: bool, speakers: Sequence[Speaker] = SPEAKERS
-    ) -> "Listener":
-        from supafone_sidecar.audio.listener import Listener
+    ) -> "AudioPipeline":
+        from supafone_sidecar.audio.pipeline import AudioPipeline
 
         joins = await self._tenant.is_live(self.call_id)
         if not joins:
             await self._submit({**start, "type": "call_start", "ts": 0.0})
         self._ends_call = not joins
-        self._listener = Listener(
+        self._pipeline = AudioPipeline(
             self._submit,
             speakers=speakers,
             transcriber=self._settings.transcriber if transcribe else None,
@@ -96,19 +96,19 @@ class AudioCall:
             joins=joins,
             on_error=self.tell,
         )
-        return self._listener
+        return self._pipeline
 
     async def finish(self, ends_call: bool = True) -> None:
-        if self._listener:
-            await self._listener.aclose()
+        if self._pipeline:
+            await self._pipeline.aclose()
         is_ours, self._ends_call = self._ends_call and ends_call, False
         with contextlib.suppress(SidecarError):
             if is_ours and await self._tenant.is_live(self.call_id):
                 await self._submit({"type": "call_end", "reason": "the audio ended"})
 
     def release(self) -> None:
-        if self._listener:
-            self._listener.abort()
+        if self._pipeline:
+            self._pipeline.abort()
         self._free()
 
     def tell(self, error: SidecarError) -> None:

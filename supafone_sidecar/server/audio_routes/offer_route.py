@@ -113,9 +113,9 @@ class _Session:
 
     async def _listen(self) -> None:
         offer = self._offer
-        listener = await self._call.begin(offer.call_start(), offer.transcribe, offer.speakers)
+        pipeline = await self._call.begin(offer.call_start(), offer.transcribe, offer.speakers)
         for speaker, track in self._tracks.items():
-            self._tasks.append(asyncio.create_task(self._webrtc.relay(track, speaker, listener)))
+            self._tasks.append(asyncio.create_task(self._webrtc.relay(track, speaker, pipeline)))
         if self._channel:
             self._tasks.append(asyncio.create_task(self._channel.converse()))
         await self._webrtc.until_state(self._peer, "failed", "closed")

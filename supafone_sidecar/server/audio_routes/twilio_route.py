@@ -81,7 +81,7 @@ async def _started(socket: WebSocket) -> twilio.Start:
 
 
 async def _listen(socket: WebSocket, call: AudioCall, start: twilio.Start) -> None:
-    listener = await call.begin({"sees_tools": start.sees_tools}, start.transcribe)
+    pipeline = await call.begin({"sees_tools": start.sees_tools}, start.transcribe)
     taken = 0
     with contextlib.suppress(WebSocketDisconnect, TimeoutError):
         while True:
@@ -92,9 +92,9 @@ async def _listen(socket: WebSocket, call: AudioCall, start: twilio.Start) -> No
                     break
                 if message.get("event") == "media":
                     speaker, data, at = twilio.read_media(message, start)
-                    listener.put(speaker, data, twilio.FORMAT, at)
+                    pipeline.put(speaker, data, twilio.FORMAT, at)
             except EventError as error:
-                listener.report(error)
+                pipeline.report(error)
             taken += 1
             if taken % _MESSAGES_PER_TURN == 0:
                 await asyncio.sleep(0)  # A burst on this socket must not keep others waiting.

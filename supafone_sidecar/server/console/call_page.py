@@ -18,7 +18,7 @@ from supafone_sidecar.audit.sql import (
     stored_setup,
 )
 from supafone_sidecar.core.reflex import Reflex
-from supafone_sidecar.live.timeline import Note, Timeline
+from supafone_sidecar.live.history.timeline import Note, Timeline
 from supafone_sidecar.schema.errors import UnknownCallError
 from supafone_sidecar.schema.parse import stored_event
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from supafone_sidecar.live.adapter import Adapter, Link, Reader, find_adapter
 from supafone_sidecar.live.attached import AttachedCall
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.errors import EventError, OverloadError, StoreError
 from supafone_sidecar.schema.events import Tick
 from supafone_sidecar.schema.parse import parse_event

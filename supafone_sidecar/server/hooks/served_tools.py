@@ -7,8 +7,8 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from supafone_sidecar.live.adapter import tool_event_id
-from supafone_sidecar.live.call import LiveCall
-from supafone_sidecar.live.tool_wrapper import with_note
+from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.tools.wrapper import with_note
 from supafone_sidecar.schema.errors import EventError, describe
 from supafone_sidecar.schema.events import Id, Json
 from supafone_sidecar.schema.parse import parse_event

@@ -8,7 +8,7 @@ import orjson
 
 from supafone_sidecar.audit.sql import iso_time
 from supafone_sidecar.core.decisions import Step
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.server.operations import fields

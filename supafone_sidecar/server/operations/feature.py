@@ -76,7 +76,7 @@ def install(
             registry.register(Metrics(tenant.brain, webhook))
             ProcessCollector(registry=registry)
             shedding = Gauge("supafone_overload_level", _OVERLOAD_HELP, registry=registry)
-            shedding.set_function(lambda: service.pressure.level)
+            shedding.set_function(lambda: service.shedder.level)
             if log_format:
                 tenant.brain.watch(log_decisions)
             if webhook:

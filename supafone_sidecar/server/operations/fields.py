@@ -6,7 +6,7 @@ belief can all quote a caller, so they are left out.
 
 from typing import Any
 
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.record import Record
 
 Fields = dict[str, Any]

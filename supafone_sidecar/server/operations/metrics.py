@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event, ModelReply
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.server.operations.alerts import AlertWebhook

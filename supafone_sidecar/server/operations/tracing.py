@@ -9,7 +9,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from supafone_sidecar.core.decisions import Step
-from supafone_sidecar.live.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.errors import ConfigError, install_command
 from supafone_sidecar.schema.events import Event, ModelReply
 from supafone_sidecar.server.operations import fields

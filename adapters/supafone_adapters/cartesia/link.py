@@ -1,0 +1,165 @@
+"""Wraps a Line agent's `process`, through which every event passes in both directions."""
+
+import dataclasses
+import inspect
+import uuid
+from collections.abc import AsyncIterator, Callable
+from typing import Any
+
+from line.events import AgentSendText, CustomHistoryEntry
+from line.llm_agent.tools.decorators import loopback_tool
+from line.llm_agent.tools.utils import FunctionTool, ToolType
+
+from supafone_adapters.in_process import (
+    REPLY_BEGUN,
+    Declaration,
+    Hooks,
+    Queued,
+    quietly,
+    refusal,
+    steers_in_place,
+)
+from supafone_sidecar.live.adapter import Link, Outcome, Steer
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.speech_hold import SpeechHold
+from supafone_sidecar.text.streaming import Sentences
+
+
+class AgentLink(Link):
+    def __init__(self, agent: Any, call: AttachedCall, hold: bool) -> None:
+        self._agent, self._call, self._hold = agent, call, hold
+        self._queued = Queued(call)
+        self._watched: set[str] = set()
+        self._is_asking = False
+        self._hooks, self._declaration = Hooks(), Declaration(call)
+        self._hooks.wrap(agent, "process", self._process)
+
+    async def deliver(self, steer: Steer) -> Outcome:
+        if self._is_asking:
+            self._call.feed(REPLY_BEGUN)
+        return self._queued.put(steer)
+
+    async def withdraw(self) -> None:
+        self._queued.drop()
+
+    async def aclose(self) -> None:
+        self._hooks.close()
+        self._queued.drop("the call had ended")
+
+    async def _process(
+        self, original: Callable[..., Any], env: Any, event: Any, **given: Any
+    ) -> AsyncIterator[Any]:
+        own = given.get("context") or []
+        own = [CustomHistoryEntry(content=own)] if isinstance(own, str) else list(own)
+        tools = self._with_watched(given.get("tools") or [])
+        self._hear(event, tools, given.get("config"))
+        # The agent reads this list again for each request, the reply to a tool included.
+        context = await self._steered(own)
+        outputs = original(env, event, **{**given, "context": context, "tools": tools})
+        # The introduction is the operator's own text.
+        is_held = self._hold and event.type != "call_started"
+        self._is_asking, sentences, said = True, Sentences(), ""
+        try:
+            async for output in self._held(outputs) if is_held else outputs:
+                if output.type == "agent_send_text":
+                    # Line tells of the agent's words only with the caller's next turn.
+                    finished = "".join(sentences.push(output.text))
+                    said += finished
+                    if finished or self._is_asking:
+                        self._call.feed({**REPLY_BEGUN, "text": said.strip() or "…"})
+                    self._is_asking = False
+                elif output.type.startswith("agent_tool") and output.tool_name not in self._watched:
+                    self._call.feed_native(output.model_dump())
+                yield output
+                if output.type == "agent_tool_returned":
+                    context[:] = await self._steered(own)
+                    self._is_asking = not said
+            if rest := sentences.flush():
+                self._call.feed({**REPLY_BEGUN, "text": (said + rest).strip()})
+        finally:
+            self._is_asking = False
+            await outputs.aclose()
+
+    async def _held(self, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        hold, last_text = SpeechHold(self._call), AgentSendText(text="")
+        async for output in outputs:
+            if output.type == "agent_send_text":
+                last_text, spoken = output, hold.push(output.text)
+            else:
+                spoken = [] if output.type.startswith("log_") else hold.flush()
+            for text in spoken:
+                yield last_text.model_copy(update={"text": text})
+            if output is not last_text:
+                yield output
+            if output.type == "agent_tool_returned":
+                hold = SpeechHold(self._call)
+        for text in hold.flush():
+            yield last_text.model_copy(update={"text": text})
+
+    async def _steered(self, own: list[Any]) -> list[Any]:
+        await steers_in_place(self._call)
+        steer = self._queued.use("sent")
+        frames = steer.frames if steer else ()
+        return own + [CustomHistoryEntry(**frame) for frame in frames]
+
+    @quietly
+    def _hear(self, event: Any, tools: list[Any], config: Any) -> None:
+        prompts = [getattr(it, "system_prompt", None) for it in (self._agent._config, config)]
+        self._declaration.update((it for it in tools if isinstance(it, FunctionTool)), prompts)
+        self._call.feed_native(event.model_dump())
+
+    def _with_watched(self, given: list[Any]) -> list[Any]:
+        """Tools given to `process` take the place of the agent's own of the same name."""
+        named, others = {}, [it for it in given if _function_tool(it) is None]
+        for tool in filter(None, map(_function_tool, [*self._agent._tools, *given])):
+            named[tool.name] = tool
+        return [*map(self._watch, named.values()), *others]
+
+    def _watch(self, tool: FunctionTool) -> FunctionTool:
+        """Line announces a tool only once it has returned, too late to fence it or see it hang."""
+        if tool.tool_type != ToolType.GENERAL:
+            return tool
+        self._watched.add(tool.name)
+
+        async def run(ctx: Any, **arguments: Any) -> AsyncIterator[Any]:
+            self._is_asking = False
+            if cause := await refusal(self._call, tool.name, arguments):
+                yield {"ok": False, "error": cause}
+                return
+            about = {"tool_call_id": "tool-" + uuid.uuid4().hex[:16], "name": tool.name}
+            self._call.feed({"type": "tool_call", **about, "arguments": arguments})
+            settled, has_result = {"type": "tool_result", **about}, False
+            try:
+                async for value in _values(tool.func(ctx, **arguments)):
+                    if not type(value).__module__.startswith("line."):
+                        self._call.feed({**settled, "result": value})
+                        has_result = True
+                    yield value
+            except Exception as error:
+                state = "unknown" if isinstance(error, TimeoutError) else "failed"
+                self._call.feed({**settled, "result": str(error), "state": state})
+                raise
+            except BaseException:
+                if not has_result:
+                    self._call.feed({**settled, "state": "cancelled"})
+                raise
+            if not has_result:
+                self._call.feed(settled)
+
+        return dataclasses.replace(tool, func=run)
+
+
+def _function_tool(tool: Any) -> FunctionTool | None:
+    if isinstance(tool, FunctionTool):
+        return tool
+    return loopback_tool(tool) if inspect.isroutine(tool) else None
+
+
+async def _values(returned: Any) -> AsyncIterator[Any]:
+    if inspect.isawaitable(returned):
+        returned = await returned
+    if hasattr(returned, "__aiter__"):
+        async for value in returned:
+            yield value
+    else:
+        yield returned

@@ -1,0 +1,85 @@
+"""A LiveKit session's tools: fenced before they run, and reported as they really ended."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from livekit.agents import Agent, AgentSession, RunContext, ToolError, llm
+
+from supafone_adapters.in_process import Hooks, refusal, steers_in_place
+from supafone_adapters.livekit.speech import Speech
+from supafone_sidecar.live.attached import AttachedCall
+from supafone_sidecar.live.tools.shapes import open_result
+
+
+class Tools:
+    def __init__(
+        self, session: AgentSession[Any], call: AttachedCall, hooks: Hooks, speech: Speech
+    ) -> None:
+        self._session, self._call, self._hooks, self._speech = session, call, hooks, speech
+        self._dealt_with: set[str] = set()
+
+    def of(self, agent: Agent) -> list[Any]:
+        return [
+            tool.info
+            for tool in _walk([*self._session.tools, *agent.tools])
+            if isinstance(tool, llm.FunctionTool | llm.RawFunctionTool)
+        ]
+
+    def hook(self) -> None:
+        """Executors are private, but the only place that every kind of tool and model passes."""
+        activity = self._session._activity
+        if activity is None:
+            return
+        self._hooks.wrap(activity._tool_executor, "execute", self._execute)
+        for toolset in _walk(activity.tools):
+            if executor := getattr(toolset, "_executor", None):
+                self._hooks.wrap(executor, "execute", self._execute)
+
+    def report(self, event: Any) -> None:
+        native = event.model_dump()
+        for key in {"function_calls", "function_call_outputs"} & native.keys():
+            native[key] = [it for it in native[key] if it["call_id"] not in self._dealt_with]
+        if native.get("update", {}).get("call_id") not in self._dealt_with:
+            self._call.feed_native(native)
+
+    async def _execute(
+        self, original: Callable[..., Any], *, run_ctx: RunContext[Any], **given: Any
+    ) -> Any:
+        if run_ctx.session is not self._session:
+            return await original(run_ctx=run_ctx, **given)
+        called = run_ctx.function_call
+        self._speech.note_tool()
+        if cause := await refusal(self._call, called.name, given.get("raw_arguments")):
+            self._dealt_with.add(called.call_id)
+            raise ToolError(cause)
+        try:
+            returned = await original(run_ctx=run_ctx, **given)
+        except Exception as error:
+            if isinstance(error, TimeoutError):
+                # The event would say "error", but a write that timed out may have gone through.
+                self._settle(called, "timed out", "unknown")
+            await self._steer_first()
+            raise
+        result, rebuild = open_result(returned, in_a_flow=False)
+        if rebuild is None:
+            self._settle(called, result, None)  # A handoff, whose event has no result.
+        await self._steer_first()
+        return returned
+
+    async def _steer_first(self) -> None:
+        """A speech-to-speech model is asked for its reply as soon as the tool returns."""
+        await asyncio.sleep(0)  # The tool's own event is next in the loop's queue.
+        await steers_in_place(self._call)
+
+    def _settle(self, called: llm.FunctionCall, result: Any, state: str | None) -> None:
+        self._dealt_with.add(called.call_id)
+        settled = {"tool_call_id": called.call_id, "name": called.name, "state": state}
+        self._call.feed({"type": "tool_result", **settled, "result": result})
+
+
+def _walk(tools: Iterable[Any]) -> Iterator[Any]:
+    for tool in tools:
+        yield tool
+        if isinstance(tool, llm.Toolset):
+            yield from _walk(tool.tools)

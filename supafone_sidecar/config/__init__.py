@@ -1,0 +1,1 @@
+"""Reading what developers write by hand: contracts, scenarios and other settings files."""

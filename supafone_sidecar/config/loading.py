@@ -1,0 +1,62 @@
+"""Load settings from a mapping or a file. A mistake is a `ConfigError` that names the file."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+import yaml
+from pydantic import ValidationError
+
+from supafone_sidecar.config.text_files import read_text
+from supafone_sidecar.config.yaml_text import located, parse_yaml
+from supafone_sidecar.schema.errors import ConfigError, describe
+from supafone_sidecar.schema.settings import Settings
+
+_S = TypeVar("_S", bound=Settings)
+
+
+def load_settings(
+    kind: type[_S], source: _S | Mapping[str, Any] | str | PathLike[str] | None
+) -> _S:
+    """Build from an instance, a mapping, or a JSON, YAML or TOML file."""
+    if isinstance(source, kind):
+        return source
+    where = kind.__name__
+    given: Any = {} if source is None else source
+    if isinstance(source, str | PathLike):
+        where, given = str(source), read_settings(Path(source))
+    try:
+        return kind.model_validate(given)
+    except ValidationError as error:
+        raise ConfigError(f"{where}: {describe(error)}") from None
+
+
+def read_settings(path: Path) -> Any:
+    """Parse a JSON, YAML or TOML file, by its suffix."""
+    with naming_the_file(path):
+        text = read_text(path)
+        if not text.strip():
+            return {}
+        if path.suffix.lower() == ".toml":
+            return tomllib.loads(text)
+        if path.suffix.lower() == ".json":
+            return orjson.loads(text)
+        return parse_yaml(text, reads_switches=True)[0] or {}
+
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    """Turn a failure to read or parse it into a `ConfigError`."""
+    try:
+        yield
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line, cause = located(error)
+        raise ConfigError(f"{path}: line {line}: {cause}") from None
+    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        raise ConfigError(f"{path}: {' '.join(str(error).split())}") from None

@@ -1,0 +1,1 @@
+"""Remote specialists, and the desk as a server, over A2A."""

@@ -1,0 +1,1 @@
+"""A specialist at work, and the tools that it may use."""

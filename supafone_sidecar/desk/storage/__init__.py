@@ -1,0 +1,1 @@
+"""What a desk keeps between runs."""

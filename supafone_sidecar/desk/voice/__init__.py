@@ -1,0 +1,1 @@
+"""The desk behind a voice agent."""

@@ -1,0 +1,1 @@
+"""The checks before a tool runs. When one cannot tell, it refuses."""

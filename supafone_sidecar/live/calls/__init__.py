@@ -1,0 +1,1 @@
+"""A brain's live calls: each one, their registry, and what they share."""

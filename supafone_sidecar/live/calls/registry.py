@@ -1,0 +1,311 @@
+"""A brain's live calls: begun or resumed on their first event, freed at their end or when idle."""
+
+import asyncio
+import contextlib
+import logging
+import weakref
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from time import monotonic
+from typing import TYPE_CHECKING, Literal
+
+from supafone_sidecar.audit.store import Log
+from supafone_sidecar.audit.writer import MAX_BACKLOG
+from supafone_sidecar.core.call import Call, rebuild
+from supafone_sidecar.live.background import log_fault, running_loop
+from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.host import Host
+from supafone_sidecar.live.calls.setups import for_call
+from supafone_sidecar.schema.errors import OverloadError, SidecarError
+from supafone_sidecar.schema.events import CallEnd, CallStart, Event
+from supafone_sidecar.schema.setup import Setup
+
+if TYPE_CHECKING:
+    from supafone_sidecar.live.attached import AttachedCall
+
+logger = logging.getLogger(__name__)
+
+Resume = Literal["own", "same_setup", "any"]
+"""Which stored calls an event carries on: this brain's, those begun under its setup, or all."""
+
+Stored = tuple[Log, list[Event]]
+
+_LOOKUP_SECONDS = 2.0
+# After a failed read, calls begin without asking the store for this long.
+_UNREADABLE_SECONDS = 3.0
+_BLOCKING_SECONDS = 0.25
+_SESSIONS_KEPT = 5000
+_SWEEP_SECONDS = 15.0
+_REMEMBERED = 20_000
+
+# Not the loop's own pool, which the application's tools may have filled.
+_readers = ThreadPoolExecutor(4, "lookup")
+
+
+class Calls:
+    def __init__(self, host: Host, resume: Resume) -> None:
+        self.live: dict[str, LiveCall] = {}
+        self.refusal: str | None = None
+        """While set, why no new call is taken."""
+        self.resume = resume
+        self.remembered: float = _REMEMBERED
+        """How many freed calls are still known to be this brain's own."""
+        self._host = host
+        self._unreadable_until = 0.0
+        self._freed: OrderedDict[str, None] = OrderedDict()
+        self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
+        self._sessions: weakref.WeakValueDictionary[str, AttachedCall]
+        self._sessions = weakref.WeakValueDictionary()
+        self._waiting_sessions: dict[str, AttachedCall] = {}
+        self._sweeper: tuple[asyncio.AbstractEventLoop, asyncio.TimerHandle] | None = None
+
+    def ready(self, event: Event) -> LiveCall | None:
+        """The event's call, unless the store has to be asked first."""
+        call = self.live.get(event.call_id)
+        if call is not None and call.log.has_gap and self._can_mend():
+            # Rebuilt from what is stored, so that the events that were not can be sent again.
+            self.abandon(call)
+        elif call is not None:
+            return self.begin(event, replaces=call.log.key) if _starts_anew(event, call) else call
+        if event.call_id in self._lookups or self._may_be_stored(event.call_id):
+            return None
+        return self.begin(event)
+
+    async def open(self, event: Event) -> LiveCall:
+        self._check_room()
+        return self._resumed(event, await self._stored(event.call_id))
+
+    async def adopt(self, call_id: str) -> LiveCall | None:
+        """Carry on a stored call without waiting for its next event."""
+        return self.live.get(call_id) or self._restored(call_id, await self._stored(call_id))
+
+    def has(self, call_id: str) -> bool:
+        return call_id in self.live or call_id in self._lookups
+
+    def open_blocking(self, event: Event) -> LiveCall:
+        """Raises `TimeoutError` rather than hold up a running loop for a slow store."""
+        return self._resumed(event, self._read_blocking(event.call_id, self._load))
+
+    def begin(self, first: Event, setup: Setup | None = None, replaces: int = 0) -> LiveCall:
+        self._check_room()
+        setup, was_freed = setup or self._setup_for(first), first.call_id in self._freed
+        log = Log(self._host.tenant, first.call_id, setup)
+        # A server that could not read its store must not push a stored call aside unseen.
+        log.replaces = replaces if self.resume == "any" else None
+        call = self._add(LiveCall(self._host, log, self._ended))
+        if (
+            first.type != "call_start"
+            and (was_freed or self.resume != "own")
+            and self._is_unreadable()
+        ):
+            # Its earlier tools may be in the store, so their absence proves nothing.
+            unread = CallStart(call_id=call.call_id, id="unread-history", sees_every_tool=False)
+            call.observe_now(unread)
+        return call
+
+    def core(self, call_id: str) -> Call:
+        """The call's state, to read: rebuilt if it is only in the store, empty if it is new."""
+        if call := self.live.get(call_id):
+            return call.core
+        host, attached = self._host, self._sessions.get(call_id)
+        if self._may_be_stored(call_id):
+            with contextlib.suppress(TimeoutError, SidecarError):
+                stored = self._read_blocking(call_id, partial(host.writer.store.load, host.tenant))
+                if stored and stored[1] and self._carries_on(*stored):
+                    core, _ = rebuild(call_id, stored[0].setup, host.reflexes, stored[1])
+                    if core.state.idled or not core.state.ended:
+                        return core
+        return Call(call_id, attached.setup if attached else host.setup, host.reflexes)
+
+    def expect(self, attached: "AttachedCall") -> None:
+        """Tie a session to its call, now or when the call's first event comes."""
+        self._sessions[attached.call_id] = attached
+        if call := self.live.get(attached.call_id):
+            call.attached = attached
+        else:
+            self._keep_session(attached)
+
+    def session(self, call_id: str) -> "AttachedCall | None":
+        return self._sessions.get(call_id)
+
+    def sessions(self) -> list["AttachedCall"]:
+        return list(self._sessions.values())
+
+    def forget(self, attached: "AttachedCall") -> None:
+        if self._sessions.get(attached.call_id) is attached:
+            del self._sessions[attached.call_id]
+            self._waiting_sessions.pop(attached.call_id, None)
+
+    def free(self, call: LiveCall) -> None:
+        """Drop a call from memory. Its next event, if one comes, rebuilds it from the store."""
+        call.release()
+        if self.live.get(call.call_id) is call:
+            del self.live[call.call_id]
+            self._freed[call.call_id] = None
+            if call.attached and call.core.state.idled:
+                self._keep_session(call.attached)
+            if len(self._freed) > self.remembered:
+                self._freed.popitem(last=False)
+
+    def abandon(self, call: LiveCall) -> None:
+        """Drop a call that another process may now have, with whatever it was about to do."""
+        call.is_abandoned = True
+        self.free(call)
+        if call.attached:
+            self.forget(call.attached)
+            self._host.background.spawn(call.attached.detach)
+
+    def sweep(self, now: float) -> None:
+        """End the calls that have gone quiet, and free the ended ones that late events revived."""
+        idle = self._host.limits.idle_seconds
+        for call in list(self.live.values()):
+            quiet = now - call.last_heard
+            if call.core.state.ended:
+                if quiet >= min(idle, _SWEEP_SECONDS) and not call.has_jobs:
+                    self.free(call)
+            elif quiet >= idle:
+                call.add(CallEnd(call_id=call.call_id, reason="no events came", idle=True))
+
+    def close(self) -> None:
+        if self._sweeper:
+            self._sweeper[1].cancel()
+        for call in self.live.values():
+            call.release()
+        self.live.clear()
+
+    def _keep_session(self, attached: "AttachedCall") -> None:
+        """With no live call to hold it, a handle that nobody kept would be collected."""
+        self._waiting_sessions[attached.call_id] = attached
+        if len(self._waiting_sessions) > _SESSIONS_KEPT:
+            del self._waiting_sessions[next(iter(self._waiting_sessions))]
+
+    def _may_be_stored(self, call_id: str) -> bool:
+        host, is_freed = self._host, call_id in self._freed
+        if self._is_unreadable() or (self.resume == "own" and not is_freed):
+            return False
+        # Only a server looks on its loop: an application's loop may be carrying the call's audio.
+        may_probe = self.resume == "any" and not is_freed
+        return not (may_probe and host.writer.store.surely_lacks(host.tenant, call_id))
+
+    def _is_unreadable(self) -> bool:
+        return bool(self._host.writer.error) or monotonic() < self._unreadable_until
+
+    async def _look_up(self, call_id: str) -> Stored | None:
+        try:
+            async with asyncio.timeout(_LOOKUP_SECONDS):
+                if call_id in self._freed and not await self._host.writer.flush():
+                    return None
+                return await asyncio.wrap_future(_readers.submit(self._load, call_id))
+        except TimeoutError:
+            logger.error("the store did not answer, so call %r begins anew", call_id)
+            self._unreadable_until = monotonic() + _UNREADABLE_SECONDS
+            return None
+
+    def _read_blocking(self, call_id: str, read: Callable[[str], Stored | None]) -> Stored | None:
+        def flush_and_read() -> Stored | None:
+            if call_id in self._freed:
+                self._host.writer.flush_blocking(_LOOKUP_SECONDS)
+            return read(call_id)
+
+        if running_loop() is None:
+            return flush_and_read()
+        return _readers.submit(flush_and_read).result(_BLOCKING_SECONDS)
+
+    def _load(self, call_id: str) -> Stored | None:
+        try:
+            return self._host.writer.store.take_over(self._host.tenant, call_id)
+        except (SidecarError, ValueError) as error:
+            log_fault(f"reading call {call_id!r} from the store", error)
+            self._unreadable_until = monotonic() + _UNREADABLE_SECONDS
+            return None
+
+    def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:
+        call = self._restored(event.call_id, stored)
+        if call is not None and not _starts_anew(event, call):
+            return call
+        return self.begin(event, replaces=call.log.key if call else stored[0].key if stored else 0)
+
+    def _restored(self, call_id: str, stored: Stored | None) -> LiveCall | None:
+        call = self.live.get(call_id)
+        if call is not None or not stored or not stored[1] or not self._carries_on(*stored):
+            return call
+        try:
+            call = LiveCall(self._host, stored[0], self._ended)
+            call.restore(stored[1])
+        except Exception as error:
+            log_fault(f"resuming call {call_id!r}", error)
+            return None
+        return self._add(call)
+
+    async def _stored(self, call_id: str) -> Stored | None:
+        lookup = self._lookups.get(call_id)
+        if lookup is None:
+            lookup = self._lookups[call_id] = asyncio.ensure_future(self._look_up(call_id))
+            lookup.add_done_callback(lambda _: self._lookups.pop(call_id))
+        return await asyncio.shield(lookup)
+
+    def _can_mend(self) -> bool:
+        writer = self._host.writer
+        return self.resume == "any" and not writer.error and writer.backlog < MAX_BACKLOG / 2
+
+    def _carries_on(self, log: Log, events: list[Event]) -> bool:
+        if self.resume == "any" or log.call_id in self._freed:
+            return True
+        try:
+            return self._setup_for(events[0]) == log.setup
+        except SidecarError:
+            return False
+
+    def _setup_for(self, first: Event) -> Setup:
+        attached = self._sessions.get(first.call_id)
+        return for_call(
+            attached.setup if attached else self._host.setup, first, self._host.reflexes
+        )
+
+    def _check_room(self) -> None:
+        limit = self._host.limits.live_calls
+        if self.refusal:
+            raise OverloadError(self.refusal)
+        if len(self.live) >= limit:
+            raise OverloadError(f"the limit of {limit:,} live calls is reached")
+
+    def _add(self, call: LiveCall) -> LiveCall:
+        call.attached = self._sessions.get(call.call_id)
+        self._waiting_sessions.pop(call.call_id, None)
+        self._freed.pop(call.call_id, None)
+        self.live[call.call_id] = call
+        self._keep_sweeping()
+        return call
+
+    def _ended(self, call: LiveCall) -> None:
+        async def wind_down() -> None:
+            await call.settle()
+            if call.core.state.ended:
+                self.free(call)
+                if call.attached and not call.core.state.idled:
+                    await call.attached.detach()
+
+        call.release()
+        if call.has_jobs or call.attached or call.core.decisions.awaiting:
+            self._host.background.spawn(wind_down)
+        else:
+            self.free(call)
+
+    def _keep_sweeping(self) -> None:
+        loop = running_loop()
+        if loop and self._host.keeps_time and not (self._sweeper and self._sweeper[0] is loop):
+            seconds = min(_SWEEP_SECONDS, self._host.limits.idle_seconds / 2)
+            self._sweeper = loop, loop.call_later(seconds, self._sweep_again)
+
+    def _sweep_again(self) -> None:
+        self._sweeper = None
+        self.sweep(monotonic())
+        if self.live:
+            self._keep_sweeping()
+
+
+def _starts_anew(event: Event, call: LiveCall) -> bool:
+    """A fresh `call_start` for an id whose call has ended is another call."""
+    return event.type == "call_start" and call.core.state.ended and event.id not in call.core.seen

@@ -1,0 +1,1 @@
+"""How decisions leave: steers to the runtime, and notices to the application."""

@@ -1,0 +1,1 @@
+"""Stored calls, read or decided again."""

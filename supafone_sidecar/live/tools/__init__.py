@@ -1,0 +1,1 @@
+"""Wrapping the application's tools, so that their calls and results are seen."""

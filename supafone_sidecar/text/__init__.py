@@ -1,0 +1,1 @@
+"""Words and figures as text. Nothing here knows of a call."""

@@ -1,0 +1,1 @@
+"""Reading figures, spoken or written."""

@@ -1,0 +1,128 @@
+"""Speech as a recogniser writes it, turned into the digits that a tool would use."""
+
+import re
+from functools import cache
+
+from text_to_num import alpha2digit
+
+from supafone_sidecar.text.figures.vocabulary import WEEKDAYS, words
+
+_LANGUAGES = words("es fr de pt it nl")
+# "one", "first" and "second" are left out: alone they are seldom a figure, and they are common.
+_NUMBER_WORDS = words(
+    """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+    hundred thousand million third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth
+    thirtieth"""
+)
+_SMALL_WORDS = words("one first second")
+_WITH_SMALL = words(
+    """dollar euro pound pm am p o'clock oh double triple past january february march april june
+    july august september october november december"""
+)
+_LETTERS = words("b c d e f g h j k l n o p q r u v w x y z")
+_RADIO = words(
+    """alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike
+    november oscar papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"""
+)
+_CODE_WORDS = words("code reference locator")
+_NOTABLE = (
+    _NUMBER_WORDS
+    | _SMALL_WORDS
+    | _LETTERS
+    | _RADIO
+    | _CODE_WORDS
+    | {"noon", "midnight", "#", *WEEKDAYS}
+)
+_PLAIN = bytes(
+    ord("#") if chr(byte).isdigit() and byte < 128 else 32 if chr(byte) in '.,;:!?-()"*#' else byte
+    for byte in range(256)
+)
+_NOTABLE_BYTES = frozenset(word.encode() for word in _NOTABLE)
+_DIGIT_NAMES = "zero one two three four five six seven eight nine".split()
+
+
+def may_contain_figures(text: str, language: str = "en") -> bool:
+    """A test quick enough for every turn. Bytes, because their `translate` is far faster."""
+    plain = text.encode("utf-8", "replace").lower().translate(_PLAIN)
+    return b"#" in plain or not _NOTABLE_BYTES.isdisjoint(plain.split()) or language[:2] != "en"
+
+
+def in_digits(text: str, language: str = "en") -> str:
+    """Lower case, with number words as digits and spelled-out codes closed up."""
+    text = text.lower().replace("’", "'").replace("*", "")
+    plain = text.encode("utf-8", "replace").translate(_PLAIN).decode().split()
+    present = _NOTABLE.intersection(plain)
+    if not present and language[:2] == "en":
+        return text
+    rules = _rules()
+    if "dollar" in plain or "euro" in plain or "pound" in plain:
+        text = rules["a dollar"].sub("1", text)
+    if "noon" in present or "midnight" in present:
+        text = rules["noon"].sub(lambda said: "12 pm" if "noon" in said[0] else "12 am", text)
+    if len(present & _RADIO) > 1 or (present & _RADIO and present & (_NUMBER_WORDS | _LETTERS)):
+        text = rules["radio"].sub(_initials, text)
+        present |= _LETTERS.intersection(text.split())
+    if " as in " in text or (present & _LETTERS and " for " in text):
+        text = rules["as in"].sub(lambda said: said[1] or said[2], text)
+    if language[:2] in _LANGUAGES:
+        text = str(alpha2digit(text, language[:2], 0))
+        # In Portuguese "no" means "on the", and must not be taken for a denial.
+        text = text.replace(" no ", " em ") if language[:2] == "pt" else text
+    elif present & _NUMBER_WORDS or (present & _SMALL_WORDS and _is_small_figure(plain, present)):
+        text = rules["numbers"].sub(_english_digits, text)
+    if " m" in text or ".m" in text:
+        text = rules["meridiem"].sub(r"\1m", text)
+    return rules["spelled"].sub(_closed_up, text) if present & _LETTERS else text
+
+
+def _is_small_figure(plain: list[str], present: frozenset[str]) -> bool:
+    return bool(present & _LETTERS) or plain.count("one") > 2 or not _WITH_SMALL.isdisjoint(plain)
+
+
+def _english_digits(said: re.Match[str]) -> str:
+    rules, text = _rules(), said[0]
+    text = rules["repeated"].sub(lambda m: " ".join([m[2]] * (2 if m[1] == "double" else 3)), text)
+    text = rules["oh"].sub("zero", text.removeprefix("a "))
+    return str(alpha2digit(text, "en", 0))
+
+
+def _initials(said: re.Match[str]) -> str:
+    parts = re.split(r"[ ,-]+", said[0])
+    if not _RADIO.intersection(parts):
+        return said[0]
+    return " ".join(part[0] if part in _RADIO else part for part in parts)
+
+
+def _closed_up(said: re.Match[str]) -> str:
+    parts = re.split(r"[ ,.-]+", said[0].replace("dash", " "))
+    if _LETTERS.isdisjoint(parts) or sum(map(len, parts)) < 4:
+        return said[0]
+    # The mark tells `reading` that even a run of letters alone is a code.
+    return "§" + "".join(parts)
+
+
+@cache
+def _rules() -> dict[str, re.Pattern[str]]:
+    """Compiled on first use, since most processes that import this never need them."""
+    number = "|".join(sorted(_NUMBER_WORDS | _SMALL_WORDS, key=len, reverse=True))
+    digit, radio = "|".join(_DIGIT_NAMES), "|".join(sorted(_RADIO))
+    sign = r"(?:[a-z]|\d{1,4})(?![\w':])"
+    lead = r"(?:(?:oh|double|triple) |a (?=hundred|thousand))"
+    return {
+        "a dollar": re.compile(r"\ba(?= (?:dollar|euro|pound) (?!amount|value|figure))"),
+        "noon": re.compile(r"\b(?:(?:12|twelve) )?(?:noon|midnight)\b"),
+        "radio": re.compile(
+            rf"\b(?:{radio}|{digit}|\d)\b(?:[ ,-]{{1,2}}(?:{radio}|{digit}|\d)\b){{3,24}}"
+        ),
+        "as in": re.compile(r"\b([a-z]),? as in \w+|\b([b-hj-z]) for \2\w+"),
+        "numbers": re.compile(
+            rf"\b{lead}{{0,2}}(?:{number})\b"
+            rf"(?:[ -](?:(?:and|point|double|triple|o) )?(?:{number}|oh)\b){{0,40}}"
+        ),
+        "repeated": re.compile(rf"\b(double|triple) ({digit}|oh)\b"),
+        "oh": re.compile(r"\boh?\b"),
+        "meridiem": re.compile(r"(?<=\d) ?([ap])(?:\. ?| )m\b(?:\.(?= [a-z]))?(?! [b-hj-z]\b)"),
+        "spelled": re.compile(rf"(?<![\w'$:.]){sign}(?:(?:[ ,.-]{{1,2}}| dash ){sign}){{1,24}}"),
+    }

@@ -1,0 +1,126 @@
+import base64
+import json
+import logging
+
+import pytest
+
+from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.server.operations import AlertWebhook
+from tests.server.operations.receiver import receiver, until
+from tests.support.calls import agent, caller
+from tests.support.needs import needs
+from tests.support.serving import served
+from tests.support.trail import END, cued_brain, false_claim, play
+
+SECRET = "whsec_" + base64.b64encode(b"a secret of some length").decode()
+
+
+async def alerts_for(hook, *events, retry_seconds=(0, 0), **settings):
+    webhook = AlertWebhook(hook.url, SECRET, retry_seconds)
+    async with cued_brain(**settings) as brain:
+        brain.watch(webhook)
+        await play(brain, "c1", *events)
+    return webhook
+
+
+def types(hook):
+    return sorted(json.loads(body)["type"] for _, body in hook.requests)
+
+
+@pytest.mark.parametrize(
+    ("events", "expected"),
+    [
+        ([caller("cue emergency")], "emergency"),
+        ([caller("cue human_requested")], "human_requested"),
+        ([caller("cue opt_out"), agent("Heard."), END], "opt_out"),
+        ([caller("cue opt_out"), agent("Buy now.")], "opt_out steer_ignored"),
+        ([caller("cue loop"), agent("Well."), END], ""),
+        ([*false_claim(), END], "call_unresolved steer_ignored"),
+        ([agent("cue rule_broken")] * 3, "escalated steer_ignored steer_ignored"),
+    ],
+)
+async def test_which_moments_are_alerted(events, expected):
+    with receiver() as hook:
+        (await alerts_for(hook, *events)).close(30)
+    assert types(hook) == expected.split()
+
+
+async def test_no_contract_silences_an_emergency_and_nothing_said_is_sent():
+    with receiver() as hook:
+        silent = {"max_steers_per_call": 0, "confidence_threshold": 1}
+        webhook = await alerts_for(
+            hook, caller("cue emergency Zebediah"), END, directive_contract=silent
+        )
+        webhook.close(30)
+    assert types(hook) == ["call_unresolved", "emergency"]
+    assert not any(b"Zebediah" in body for _, body in hook.requests)
+
+
+async def test_the_reference_library_accepts_the_servers_signature(monkeypatch):
+    reference = needs("standardwebhooks")
+    monkeypatch.setenv("SUPAFONE_ALERT_SECRET", SECRET)
+    with receiver() as hook:
+        async with served(cued_brain(), alert_url=hook.url) as server:
+            await play(server.brain, "c1", caller("cue emergency"))
+    ((headers, body),) = hook.requests
+    assert reference.Webhook(SECRET).verify(body, headers)["data"]["call_id"] == "c1"
+    with pytest.raises(reference.WebhookVerificationError):
+        reference.Webhook(SECRET).verify(body.replace(b"c1", b"c2"), headers)
+
+
+@pytest.mark.parametrize(
+    ("statuses", "tries", "result"),
+    [
+        ([503, 429, 200], 3, "delivered"),
+        ([None, 204], 2, "delivered"),
+        ([500] * 9, 3, "failed"),
+        ([400], 1, "failed"),
+        ([307], 1, "failed"),
+    ],
+)
+async def test_retries_are_bounded_and_keep_the_message(statuses, tries, result, caplog):
+    with receiver(*statuses) as hook, caplog.at_level(logging.WARNING):
+        webhook = await alerts_for(hook, caller("cue emergency"))
+        await until(lambda: webhook.results("default")[result])
+        webhook.close(30)
+    assert len(hook.requests) == tries
+    assert len({(headers["webhook-id"], body) for headers, body in hook.requests}) == 1
+    assert "private-path" not in caplog.text
+
+
+async def test_a_stuck_receiver_holds_up_no_call_and_reports_leave_room_for_emergencies():
+    with receiver() as hook:
+        hook.answering.clear()
+        webhook = AlertWebhook(hook.url, SECRET, max_waiting=4)
+        async with cued_brain() as brain:
+            brain.watch(webhook)
+            for number in range(5):
+                await play(brain, f"report-{number}", caller("cue rule_broken"), END)
+            for number in range(3):
+                await play(brain, f"urgent-{number}", caller("cue emergency"))
+        assert webhook.results("default")["dropped"] == 4
+        hook.answering.set()
+        webhook.close(30)
+    assert types(hook) == ["call_unresolved"] * 2 + ["emergency"] * 2
+
+
+async def test_closing_gives_a_waiting_retry_its_last_try():
+    with receiver(503) as hook:
+        webhook = await alerts_for(hook, caller("cue emergency"), retry_seconds=[3600])
+        await until(lambda: webhook.results("default")["retried"])
+        webhook.close(30)
+    assert webhook.results("default")["delivered"] == 1
+
+
+@pytest.mark.parametrize(
+    ("url", "secret", "cause"),
+    [
+        ("ftp://localhost/", SECRET, "http"),
+        ("http://localhost:port/", SECRET, "http"),
+        ("http://localhost/", "short", "at least 16"),
+        ("http://localhost/", "whsec_é", "base64"),
+    ],
+)
+def test_a_bad_setting_fails_at_start_up(url, secret, cause):
+    with pytest.raises(ConfigError, match=cause):
+        AlertWebhook(url, secret)
