@@ -8,7 +8,7 @@ stored log to a new `Call` gives the same records with the same ids.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from supafone_sidecar.core import belief, proposal
+from supafone_sidecar.core import belief, knowledge, proposal
 from supafone_sidecar.core.clock import CallClock
 from supafone_sidecar.core.decisions import Decisions, Step
 from supafone_sidecar.core.enforce import Enforced, add_standing
@@ -150,6 +150,8 @@ class Call:
                 decisions.steers.paused, step.report_changed = event.paused, True
             case events.CallStart():
                 self._start(event)
+            case events.Knowledge():
+                knowledge.remember(state.knowledge, event, state.event_id)
             case events.Stage():
                 state.stages.append(event.stage)
                 belief.revise_from_stage(state, event.stage)

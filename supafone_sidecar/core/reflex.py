@@ -19,6 +19,7 @@ Cue = Literal[
     "call_start",
     "tool_call",
     "tool_result",
+    "knowledge",
     "stage",
     "interruption",
     "speech",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from supafone_sidecar.core.knowledge import Known
 from supafone_sidecar.core.ledger import Ledger, ToolUse
 from supafone_sidecar.core.transcript import Turn, Turns
 from supafone_sidecar.schema.belief import Belief
@@ -41,6 +42,9 @@ class CallState:
     """Known before the call, and so confirmed."""
     start_event: str | None = None
     instructions: str | None = None
+    """The agent's prompt. None where it is unseen."""
+    knowledge: list[Known] = field(default_factory=list)
+    """The latest of what the agent was given since, oldest first."""
     declared_language: str | None = None
     ended: bool = False
     idled: bool = False

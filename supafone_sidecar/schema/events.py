@@ -130,6 +130,15 @@ class ToolResult(BaseEvent):
     )
 
 
+class Knowledge(BaseEvent):
+    """What the agent was given mid-call. Evidence for what it may say; it confirms no action."""
+
+    type: Literal["knowledge"] = "knowledge"
+    text: Text | None = None
+    data: Json = None
+    source: Id | None = Field(default=None, description="Where it came from, such as `context`.")
+
+
 class Stage(BaseEvent):
     type: Literal["stage"] = "stage"
     stage: Id
@@ -243,6 +252,7 @@ ClientEvent = (
     | Transcript
     | ToolCall
     | ToolResult
+    | Knowledge
     | Stage
     | Delivery
     | Interruption

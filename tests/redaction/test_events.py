@@ -33,6 +33,7 @@ WITH_TEXT = [
     tool_call("pay", arguments={"note": SAYS}),
     tool_result("pay", {"rows": [{"note": SAYS}]}),
     {"type": "delivery", "record_id": "r", "status": "failed", "detail": SAYS},
+    {"type": "knowledge", "text": SAYS, "data": {"note": SAYS}},
     {"type": "call_end", "reason": SAYS},
     {"type": "speech_held", "text": SAYS, "replacement": SAYS},
     {"type": "whisper", "text": SAYS},

@@ -5,6 +5,7 @@ export type Event =
   | Transcript
   | ToolCall
   | ToolResult
+  | Knowledge
   | Stage
   | Delivery
   | Interruption
@@ -225,6 +226,27 @@ export interface ToolResult {
    * Outranks `ok`, for outcomes that a boolean cannot say.
    */
   state?: ("succeeded" | "failed" | "unknown" | "cancelled") | null;
+}
+/**
+ * What the agent was given mid-call. Evidence for what it may say; it confirms no action.
+ */
+export interface Knowledge {
+  type: "knowledge";
+  call_id: string;
+  /**
+   * Unique in the call; a repeat is ignored.
+   */
+  id?: string | null;
+  /**
+   * Seconds into the call, or an ISO 8601 time.
+   */
+  ts?: number | string | null;
+  text?: string | null;
+  data?: unknown;
+  /**
+   * Where it came from, such as `context`.
+   */
+  source?: string | null;
 }
 export interface Stage {
   type: "stage";
