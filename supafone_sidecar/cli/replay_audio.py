@@ -115,7 +115,7 @@ class AudioCall:
             raise EventError(
                 "ts: give seconds into the recording, or a date after a call_start that has one"
             )
-        return clock.seconds(event.ts, 0.0)
+        return max(0.0, clock.seconds(event.ts, 0.0))
 
 
 def _is_a_date(ts: float | str | None) -> bool:

@@ -50,7 +50,7 @@ class Call:
             state.ended, state.idled, step.report_changed = False, False, True
         state.seq += 1
         state.event_id = event.id
-        state.event_ts = self._clock.seconds(event.ts, state.now)
+        state.event_ts = self._clock.steady(event.ts, state.now)
         if state.event_ts > state.now:
             state.now = state.event_ts
             self.decisions.steers.expire(state.now)
@@ -65,7 +65,7 @@ class Call:
             self.decisions.transformed(None, step)
 
     def time_of(self, event: Event) -> float:
-        return self._clock.seconds(event.ts, self.state.now)
+        return self._clock.steady(event.ts, self.state.now)
 
     def deadline(self) -> float | None:
         """The call time at which a tick is wanted."""

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from supafone_sidecar.core.concerns import Concerns
-from supafone_sidecar.core.enforce import Enforced, add_standing, enforce
+from supafone_sidecar.core.enforce import Enforced, add_standing, enforce, say_again
 from supafone_sidecar.core.gate import Moment, Refused, gate, is_probability
 from supafone_sidecar.core.grounding import Grounds
 from supafone_sidecar.core.proposal import Proposal
@@ -22,6 +22,7 @@ from supafone_sidecar.core.steers import Steers
 from supafone_sidecar.schema.directive import Candidate, Directive
 from supafone_sidecar.schema.events import TransformResult
 from supafone_sidecar.schema.record import DeliveryStatus, Record
+from supafone_sidecar.text.cut import one_line
 
 _TOLD_KEPT = 64
 
@@ -103,7 +104,13 @@ class Decisions:
     def _weigh(self, proposal: Proposal, candidate: Candidate, transform: bool, step: Step) -> None:
         call, contract = self._call, self._call.setup.contract
         enforced = enforce(candidate, contract, call.belief.language, Grounds(call).cite)
-        refused = gate(enforced.packet, contract, self._moment(proposal, enforced.packet))
+        is_first_pass = proposal.wording is None and proposal.source in ("reflex", "model")
+        if is_first_pass:
+            proposal.wording = _wording(enforced.packet)
+        moment = self._moment(proposal, enforced.packet, self._too_long(proposal, candidate))
+        refused = gate(enforced.packet, contract, moment)
+        if refused is None and is_first_pass:
+            say_again(enforced, contract, len(self.steers.told_before(proposal)) + 1)
         if refused is None and not transform:
             is_reflex = proposal.source == "reflex"
             add_standing(enforced, contract, self._carried(proposal), own_first=is_reflex)
@@ -115,7 +122,13 @@ class Decisions:
         else:
             self._accept(proposal, enforced, step)
 
-    def _moment(self, proposal: Proposal, packet: Candidate) -> Moment:
+    def _too_long(self, proposal: Proposal, candidate: Candidate) -> str:
+        """A person's words go out whole or not at all: the end may hold the "not"."""
+        limit = self._call.setup.contract.tactical_directive.max_chars
+        length = len(one_line(candidate.tactical_directive)) if proposal.source == "human" else 0
+        return f"it has {length} characters, and the limit is {limit}" if length > limit else ""
+
+    def _moment(self, proposal: Proposal, packet: Candidate, too_long: str) -> Moment:
         call, steers = self._call, self.steers
         duplicate, outranked = steers.repeats(proposal, packet), steers.outranks(proposal)
         if not duplicate and proposal.finding and steers.given_up_on(proposal):
@@ -126,24 +139,26 @@ class Decisions:
             outranked = f"this event already has a steer, {last.record.id}"
         return Moment(
             threshold=self.threshold(proposal.finding.name if proposal.finding else None),
+            too_long=too_long,
             stale="the call has ended" if call.ended else proposal.stale,
             duplicate=duplicate,
             outranked=outranked,
             paused=steers.paused and proposal.source != "human",
             steers=len(steers),
             since_last_steer=round(call.now - last.record.ts, 6) if last else None,
-            pre_empts=proposal.pre_empts,
+            pre_empts=steers.pre_empted_by(proposal),
+            is_essential=proposal.is_essential,
         )
 
     def _carried(self, proposal: Proposal) -> list[str]:
         """Rules in force, and those of this event's grave findings that get no steer."""
-        alongside = [
-            rule
-            for other in self._queue
-            if other.finding and other.rank >= Rank.TRUTH and self._is_sure(other)
-            for rule in other.finding.guardrails
-        ]
-        return self.steers.in_force(proposal) + alongside
+        essential, grave = list[str](), list[str]()
+        for other in filter(self._is_sure, self._queue):
+            if other.finding and other.is_essential:
+                essential += [other.finding.tactical, *other.finding.guardrails]
+            elif other.finding and other.rank >= Rank.TRUTH:
+                grave += other.finding.guardrails
+        return essential + self.steers.in_force(proposal) + grave
 
     def _accept(self, proposal: Proposal, enforced: Enforced, step: Step) -> None:
         setup, directive = self._call.setup, _directive(enforced)
@@ -159,6 +174,9 @@ class Decisions:
             delivery=delivery if setup.can_steer else "unsupported",
         )
         self.steers.accept(proposal, record, directive, self._call.seq)
+        for other in self._queue:
+            if other.is_essential and self._is_sure(other):
+                self.steers.hold(other)
 
     def _is_sure(self, proposal: Proposal) -> bool:
         confidence = proposal.candidate.confidence if proposal.candidate else None
@@ -206,12 +224,17 @@ def _all_fields(kind: type[BaseModel]) -> set[str]:
     return set(kind.model_fields)
 
 
-def _gravity(proposal: Proposal) -> tuple[Rank, bool, float]:
-    finding = proposal.finding
+def _gravity(proposal: Proposal) -> tuple[bool, Rank, bool, float]:
+    finding, first = proposal.finding, proposal.is_essential or proposal.rank == Rank.SAFETY
     if finding is None:
-        return proposal.rank, False, 1.0
+        return first, proposal.rank, False, 1.0
     # What the agent has just said needs correcting before what a tool has done needs a warning.
-    return proposal.rank, not finding.name.startswith("tool_"), finding.confidence
+    return first, proposal.rank, not finding.name.startswith("tool_"), finding.confidence
+
+
+def _wording(packet: Candidate) -> int:
+    parts = packet.empathy_directive, packet.tactical_directive, *packet.guardrails
+    return hash((*parts, *packet.surface_facts))
 
 
 def _directive(enforced: Enforced) -> Directive:

@@ -62,6 +62,20 @@ def add_standing(
         enforced.changes.append("guardrails: standing rules added")
 
 
+def say_again(enforced: Enforced, contract: DirectiveContract, times: int) -> None:
+    """Mark words that the agent has had before. Nothing is cut to make room."""
+    text, rules = enforced.packet.tactical_directive, enforced.packet.guardrails
+    if times < 2 or not text:
+        return
+    marked = f"Again: {text}" if times == 2 else f"Again ({times} times now): {text}"
+    if len(marked) <= contract.tactical_directive.max_chars:
+        enforced.packet.tactical_directive = marked
+        enforced.changes.append("tactical_directive: marked as said before")
+    elif 0 < len(rules) < contract.guardrails.max_items:
+        rule = f"This has come up again: {times} times now."
+        rules += [rule] * (len(rule) <= contract.guardrails.item_max_chars)
+
+
 def _text(name: str, text: str, control: TextControl, changes: list[str]) -> str:
     line = one_line(text)
     kept = cut(line, control.max_chars) if control.enabled else ""

@@ -14,6 +14,7 @@ class Moment:
     """What the call's history says about a candidate. Each string is a reason, or empty."""
 
     threshold: float
+    too_long: str = ""
     stale: str = ""
     duplicate: str = ""
     outranked: str = ""
@@ -21,11 +22,14 @@ class Moment:
     steers: int = 0
     since_last_steer: float | None = None
     pre_empts: bool = False
+    is_essential: bool = False
 
 
 def gate(packet: Candidate, contract: DirectiveContract, moment: Moment) -> Refused | None:
     if not is_probability(packet.confidence) or packet.confidence < moment.threshold:
         return "low_confidence", f"needs a confidence from {moment.threshold:g} to 1"
+    if moment.too_long:
+        return "too_long", moment.too_long
     content = _content(packet)
     if not content and not packet.surface_facts:
         return "empty", "nothing is left to say"
@@ -42,7 +46,7 @@ def gate(packet: Candidate, contract: DirectiveContract, moment: Moment) -> Refu
     waited = moment.since_last_steer
     if waited is not None and waited < contract.cooldown_seconds and not moment.pre_empts:
         return "cooldown", f"{waited:.1f} s of {contract.cooldown_seconds:g} s since the last steer"
-    if moment.steers >= contract.max_steers_per_call:
+    if moment.steers >= contract.max_steers_per_call and not moment.is_essential:
         return "budget", f"the call has had its {contract.max_steers_per_call} steers"
     return None
 

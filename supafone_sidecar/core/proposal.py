@@ -11,6 +11,8 @@ from supafone_sidecar.schema.events import ModelReply, Whisper
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.record import ModelUse, Source
 
+_ESSENTIAL = frozenset({"emergency", "opt_out", "human_requested"})
+
 
 @dataclass(slots=True)
 class Proposal:
@@ -29,6 +31,8 @@ class Proposal:
     """False when the same finding was already raised on the same evidence."""
     unspoken: bool = False
     """The speech hold kept it from the caller, so there is nothing to put right."""
+    wording: int | None = None
+    """A hash of its own words, as first enforced."""
     record_id: str = ""
     lifted_record: str | None = None
     changes: list[str] = field(default_factory=list)
@@ -42,10 +46,22 @@ class Proposal:
         return self.finding is not None and self.finding.lifts
 
     @property
+    def is_essential(self) -> bool:
+        """Owed to the caller, or to the person watching, whatever else was steered."""
+        return self.source == "human" or not _ESSENTIAL.isdisjoint(self.findings)
+
+    @property
     def pre_empts(self) -> bool:
         if self.source == "reflex":
-            return self.lifts or self.rank >= Rank.TRUTH
+            return self.lifts or self.rank >= Rank.TRUTH or self.is_essential
         return self.source != "model"
+
+    @property
+    def bears_repeating(self) -> bool:
+        """A fresh fault does. Advice on tone, and a model's general advice, are given once."""
+        if self.source == "reflex":
+            return self.is_news and (self.rank > Rank.TONE or self.pre_empts)
+        return not {"caller_upset"}.issuperset(self.findings)
 
 
 def record_id(call_id: str, trigger: str, name: str, ordinal: int) -> str:

@@ -5,7 +5,7 @@ it. That turn decides its effect. A prohibition outlives its steer until its top
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from supafone_sidecar.core.proposal import Proposal
 from supafone_sidecar.core.reflex import Rank
@@ -20,6 +20,7 @@ _STRIKES = 2
 _HOLDS_KEPT = 32
 _LIVE_SECONDS = 60.0
 _ARRIVED: tuple[DeliveryStatus, ...] = ("sent", "acknowledged")
+_LOST: tuple[DeliveryStatus, ...] = ("failed", "expired")
 _MAY_FOLLOW: dict[DeliveryStatus | None, tuple[DeliveryStatus, ...]] = {
     "pending": ("sent", "acknowledged", "failed", "expired", "unsupported", "shadow"),
     "sent": ("acknowledged", "failed"),
@@ -57,8 +58,15 @@ class Steers:
         self.live = self.last = self._by_record[record.id] = Accepted(
             proposal, record, directive, seq
         )
-        if proposal.finding and proposal.finding.holds:
-            self.holds[proposal.topic] = self.live
+        self.hold(proposal)
+
+    def hold(self, proposal: Proposal) -> None:
+        """Put the proposal's prohibition, if it has one, in force. The live steer carried it."""
+        if self.live and proposal.finding and proposal.finding.holds:
+            is_own = self.live.proposal is proposal
+            self.holds[proposal.topic] = (
+                self.live if is_own else replace(self.live, proposal=proposal)
+            )
             if len(self.holds) > _HOLDS_KEPT:
                 del self.holds[next(iter(self.holds))]
 
@@ -74,9 +82,10 @@ class Steers:
         steers = [*self.holds.values()][::-1]
         rules: list[str] = []
         live = self.live
-        if proposal and live and live.proposal.rank >= Rank.TRUTH:
+        if proposal and live and _is_grave(live.proposal):
             steers.insert(0, live)
-            if live.proposal.rank > proposal.rank:
+            is_owed = live.proposal.is_essential and live.proposal.topic != proposal.topic
+            if is_owed or live.proposal.rank > proposal.rank:
                 rules.append(live.directive.tactical_directive)
         for steer in steers:
             finding = steer.proposal.finding
@@ -86,13 +95,27 @@ class Steers:
 
     def repeats(self, proposal: Proposal, packet: Candidate) -> str:
         """Why the candidate is a duplicate, or an empty string."""
+        if proposal.source == "human":
+            live = self.live
+            has_arrived = live and live.record.delivery in _ARRIVED and _same_text(packet, live)
+            return f"repeats the text of {live.record.id}" if live and has_arrived else ""
         for steer in filter(None, (self.live, *self.holds.values())):
             if proposal.key and proposal.key == steer.proposal.key:
                 return f"repeats {steer.record.id} on the same evidence"
             is_new_fault = proposal.source == "reflex" and proposal.pre_empts
-            if steer is self.live and not is_new_fault and _same_text(packet, steer):
+            is_live = steer is self.live and steer.record.delivery not in _LOST
+            if is_live and not is_new_fault and _same_text(packet, steer):
                 return f"repeats the text of {steer.record.id}"
-        return ""
+        told = [] if proposal.bears_repeating else self.told_before(proposal)
+        return f"repeats the text of {told[-1].id}" if told else ""
+
+    def told_before(self, proposal: Proposal) -> list[Record]:
+        """The earlier steers in the same words, but for those that never reached the agent."""
+        return [
+            steer.record
+            for steer in (self._by_record.values() if proposal.wording is not None else ())
+            if steer.proposal.wording == proposal.wording and steer.record.delivery not in _LOST
+        ]
 
     def given_up_on(self, proposal: Proposal) -> bool:
         return self._strikes[proposal.topic] >= _STRIKES
@@ -100,10 +123,16 @@ class Steers:
     def try_again(self, topic: str) -> None:
         self._strikes.pop(topic, None)
 
+    def pre_empted_by(self, proposal: Proposal) -> bool:
+        """A model waits its turn, unless it is the first to notice something essential."""
+        if proposal.pre_empts or not proposal.is_essential:
+            return proposal.pre_empts
+        return self.last is None or set(proposal.findings).isdisjoint(self.last.record.findings)
+
     def outranks(self, proposal: Proposal) -> str:
         live = self.live
-        if live and live.proposal.rank >= Rank.TRUTH and not proposal.pre_empts:
-            return f"the agent has yet to act on {live.record.id}, which is about truth or safety"
+        if live and _is_grave(live.proposal) and not self.pre_empted_by(proposal):
+            return f"the agent has yet to act on {live.record.id}, which matters more"
         return ""
 
     def is_echo(self, text: str) -> bool:
@@ -144,6 +173,10 @@ class Steers:
     def expire(self, now: float) -> None:
         if self.live and now - self.live.record.ts > _LIVE_SECONDS:
             self.live = None
+
+
+def _is_grave(proposal: Proposal) -> bool:
+    return proposal.rank >= Rank.TRUTH or bool(proposal.findings and proposal.is_essential)
 
 
 def _effect(steer: Accepted, turn: Turn, topics: set[str], call: CallState) -> Effect:

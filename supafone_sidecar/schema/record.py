@@ -24,6 +24,7 @@ Reason = Literal[
     "model_failed",
     "paused",
     "refused",
+    "too_long",
 ]
 DeliveryStatus = Literal[
     "pending", "sent", "acknowledged", "failed", "expired", "unsupported", "shadow"

@@ -1,5 +1,7 @@
 import pytest
 
+from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.render import render
 from tests.support.calls import Played, agent, caller, failed_booking, tool_call, tool_result
 from tests.support.packets import model_says
 
@@ -42,10 +44,10 @@ def test_truth_and_a_person_pre_empt_the_cooldown_and_a_model_never_does():
     assert reasons(played, model_says(kind="guardrail", guardrails=["Stop."])) == ["cooldown"]
 
 
-def test_the_same_text_is_a_duplicate_while_its_steer_is_live():
+def test_general_advice_is_given_once():
     played = Played({"cooldown_seconds": 0})
     assert reasons(played, model_says(), model_says()) == [None, "duplicate"]
-    assert reasons(played, agent("What time suits you?"), model_says()) == [None]
+    assert reasons(played, agent("What time suits you?"), model_says()) == ["duplicate"]
 
 
 def test_advice_is_stale_once_the_caller_has_spoken_again():
@@ -106,3 +108,78 @@ def test_an_ignored_warning_gets_one_correction_and_then_an_alert():
         ("suppressed", "unknown", True),
     ]
     assert played.call.report().needs_person and not played.call.report().clean
+
+
+RANKS = {"tone": Rank.TONE, "truth": Rank.TRUTH, "emergency": Rank.SAFETY, "opt_out": Rank.TRUTH}
+
+
+class Named(Reflex):
+    """Raises the findings that a stage is named after."""
+
+    name, cues = "named", frozenset({"stage"})
+
+    def notice(self, event, call):
+        for name in event.stage.split():
+            rank, rules = RANKS.get(name, Rank.FLOW), (f"Rule on {name}.",)
+            yield Finding(name, 0.9, rank, f"Act on {name}.", "", rules, holds=name == "opt_out")
+
+
+def found(names, **fields):
+    return {"type": "stage", "stage": names, **fields}
+
+
+def whisper(text):
+    return {"type": "whisper", "text": text}
+
+
+def steers(records):
+    return [render(record.directive) for record in records if record.directive]
+
+
+@pytest.mark.parametrize("before", ["tone", "truth"])
+@pytest.mark.parametrize("name", ["human_requested", "opt_out", "emergency"])
+def test_what_is_owed_to_the_caller_waits_for_no_cooldown_or_budget(before, name):
+    played = Played({"max_steers_per_call": 1}, reflexes=[Named])
+    assert reasons(played, found(before), found(name), found("truth")) == [None, None, "budget"]
+
+
+def test_a_whisper_and_an_emergency_that_only_a_model_saw_pass_the_budget():
+    played, emergency = Played({"max_steers_per_call": 0}), {"findings": ["emergency"]}
+    assert reasons(played, whisper("Offer Wednesday."), model_says() | emergency) == [None, None]
+    more = model_says(tactical_directive="More.") | emergency | {"trigger": "e2"}
+    assert reasons(played, more) == ["cooldown"]
+
+
+def test_essential_findings_of_one_turn_share_a_steer_and_an_opt_out_still_holds():
+    played = Played(reflexes=[Named])
+    (steer,) = steers(played.play(found("human_requested truth opt_out emergency")))
+    assert all(f"Act on {name}." in steer for name in ("emergency", "opt_out", "human_requested"))
+    (later,) = steers(played.play(agent("Hello."), found("tone", ts=100)))
+    assert "Rule on opt_out." in later
+
+
+def test_advice_on_tone_is_given_once_and_a_fresh_fault_is_marked_as_a_repeat():
+    def told(name):
+        turns = [(found(name, ts=20 * n), agent("Hello.")) for n in range(12)]
+        return steers(Played(reflexes=[Named]).play(*(event for it in turns for event in it)))
+
+    assert len(told("tone")) == 1
+    faults = told("truth")
+    assert len(set(faults)) == 12
+    assert "Again: Act on" in faults[1] and "Again (3 times now): Act on" in faults[2]
+
+
+def test_a_long_whisper_is_refused_with_the_limit():
+    (record,) = Played().play(whisper("Offer a refund. " * 15 + "Only if they ask."))
+    assert (record.reason, record.directive) == ("too_long", None)
+    assert "limit is 240" in record.detail
+
+
+@pytest.mark.parametrize(
+    ("status", "reason"), [("failed", None), ("expired", None), ("sent", "duplicate")]
+)
+def test_a_whisper_that_was_not_delivered_can_be_sent_again(status, reason):
+    played = Played()
+    (first,) = played.play(whisper("Offer Wednesday."))
+    played.play({"type": "delivery", "record_id": first.id, "status": status})
+    assert reasons(played, whisper("Offer Wednesday.")) == [reason]

@@ -82,6 +82,7 @@ export interface Record {
         | "model_failed"
         | "paused"
         | "refused"
+        | "too_long"
       )
     | null;
   /**

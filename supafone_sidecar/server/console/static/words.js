@@ -31,6 +31,7 @@ export const REASONS = {
   stale: "Overtaken",
   empty: "Nothing to say",
   budget: "Budget spent",
+  too_long: "Too long",
   transform_suppressed: "Transform said no",
   transform_failed: "Transform failed",
   model_failed: "Model failed",
