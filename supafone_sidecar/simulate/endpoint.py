@@ -1,7 +1,4 @@
-"""An OpenAI-compatible chat endpoint: the agent under test, a model caller or a model judge.
-
-This speaks plain HTTP because the vendor's SDK adds keys and headers from the environment.
-"""
+"""An OpenAI-compatible chat endpoint: the agent under test, a model caller or a model judge."""
 
 import asyncio
 import hashlib
@@ -22,8 +19,6 @@ from supafone_sidecar.simulate.journal import Journal
 
 Message = dict[str, Any]
 _PATH = "/chat/completions"
-_WORTH_RETRYING = frozenset({408, 409, 429, 500, 502, 503, 504, 529})
-_LONGEST_WAIT = 60.0
 _OURS = ("model", "messages", "stream")
 # Some chat templates put the opening tag in the prompt, so that only the closing one comes back.
 _THINKING = re.compile(r"\A(?:.*</think(?:ing)?>)?(?:\s*<think(?:ing)?>.*)?", re.S)
@@ -94,17 +89,39 @@ class Address:
             raise ConfigError(f"--{self.role}-option: {name} is set by the simulation")
 
 
+class _Http(httpx2.AsyncClient):
+    """Sends only the SDK's body: its headers hold keys from the environment, meant for OpenAI."""
+
+    def __init__(self, url: httpx2.URL, key: str, seconds: float) -> None:
+        super().__init__(timeout=None)
+        self._url, self._seconds = url, seconds
+        self.headers["Content-Type"] = "application/json"
+        if key:
+            self.headers["Authorization"] = f"Bearer {key}"
+
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        request = self.build_request("POST", self._url, content=request.content)
+        try:
+            # For the whole reply: some gateways send white space while they wait.
+            async with asyncio.timeout(self._seconds):
+                return await super().send(request)
+        except TimeoutError:
+            raise httpx2.ReadTimeout("", request=request) from None
+
+
 class Endpoint:
     """An identical request, seed included, is sent once: arms then differ only where steered."""
 
     def __init__(self, address: Address, replies: Journal) -> None:
+        import openai
+
         self.address, self._replies = address, replies
         self._url = _chat_url(address)
         self._key = _key(address)
-        headers = {"Content-Type": "application/json"}
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
-        self._client = httpx2.AsyncClient(headers=headers, timeout=None)
+        http = _Http(self._url, self._key, address.timeout)
+        self._client = openai.AsyncOpenAI(
+            api_key="unused", base_url=self._url, http_client=http, max_retries=address.retries
+        )
 
     async def complete(
         self,
@@ -128,34 +145,22 @@ class Endpoint:
         return reply
 
     async def aclose(self) -> None:
-        await self._client.aclose()
+        await self._client.close()
 
     async def _post(self, body: bytes) -> httpx2.Response:
-        attempt = 0
-        while True:
-            wait = 0.5 * 2**attempt
-            try:
-                # For the whole reply: some gateways send white space while they wait.
-                async with asyncio.timeout(self.address.timeout):
-                    response = await self._client.post(self._url, content=body)
-            except TimeoutError:
-                cause = f"gave no reply in {self.address.timeout:g} s (see --timeout)"
-            except httpx2.HTTPError as error:
-                cause = f"cannot be reached: {str(error) or type(error).__name__}"
-            else:
-                if response.is_success:
-                    return response
-                cause = f"answered {response.status_code}: {self._excerpt(response)}"
-                if response.status_code in (401, 403) and not self._key:
-                    cause += f" (no key was sent; see --{self.address.role}-key-env)"
-                if response.status_code not in _WORTH_RETRYING:
-                    raise self._failure(cause)
-                if (asked := response.headers.get("retry-after", "")).isdecimal():
-                    wait = float(asked)
-            attempt += 1
-            if attempt > self.address.retries:
-                raise self._failure(cause)
-            await asyncio.sleep(min(wait, _LONGEST_WAIT))
+        import openai
+
+        try:
+            return await self._client.post(_PATH, cast_to=httpx2.Response, content=body)
+        except openai.APITimeoutError:
+            cause = f"gave no reply in {self.address.timeout:g} s (see --timeout)"
+        except openai.APIConnectionError as error:
+            cause = f"cannot be reached: {str(error.__cause__) or type(error.__cause__).__name__}"
+        except openai.APIStatusError as error:
+            cause = f"answered {error.status_code}: {self._excerpt(error.response)}"
+            if error.status_code in (401, 403) and not self._key:
+                cause += f" (no key was sent; see --{self.address.role}-key-env)"
+        raise self._failure(cause)
 
     def _read(self, response: httpx2.Response) -> Reply:
         try:
