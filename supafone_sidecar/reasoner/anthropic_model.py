@@ -4,7 +4,13 @@ from typing import Any
 
 import anthropic
 
-from supafone_sidecar.reasoner.model import Completion, Messages, ModelError, vendor_failure
+from supafone_sidecar.reasoner.model import (
+    Completion,
+    Messages,
+    ModelError,
+    effort_for,
+    vendor_failure,
+)
 
 
 class AnthropicModel:
@@ -26,6 +32,8 @@ class AnthropicModel:
             request["system"] = [cached]
         if schema := options.get("schema"):
             request["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+        if effort := effort_for(self._model):
+            request.setdefault("output_config", {})["effort"] = effort
         try:
             message = await self._messages.create(**request)
         except anthropic.APIError as error:

@@ -1,11 +1,18 @@
 """What a model is: anything with `async complete(messages, **options) -> str`."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from supafone_sidecar.schema.errors import SidecarError
 
 Messages = Sequence[Mapping[str, str]]
+
+# Other models refuse a request that sets an effort.
+_TAKES_EFFORT = re.compile(
+    r"(?:^|[/.])(?:gpt-(?:[5-9]|oss)|o[3-9]|gemini-(?:2\.5|[3-9])|claude-[a-z]+-(?:[5-9]|4[-.][6-9]))"
+    r"(?!.*-chat)"
+)
 
 
 class Model(Protocol):
@@ -24,13 +31,18 @@ class Completion(str):
 
 
 class ModelError(SidecarError):
-    """No usable reply. `partial` is whatever did come back."""
+    """No usable reply. `partial` is what did come back, even nothing; None if no answer came."""
 
     code = "model_failed"
 
-    def __init__(self, cause: str, partial: str = "") -> None:
+    def __init__(self, cause: str, partial: str | None = None) -> None:
         super().__init__(cause)
         self.partial = partial
+
+
+def effort_for(model: str) -> str | None:
+    """Left to itself, a reasoning model thinks past the deadline and the token limit."""
+    return "low" if _TAKES_EFFORT.search(model) else None
 
 
 def vendor_failure(error: Exception, key: str) -> ModelError:

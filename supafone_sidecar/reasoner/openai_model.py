@@ -4,7 +4,13 @@ from typing import Any
 
 import openai
 
-from supafone_sidecar.reasoner.model import Completion, Messages, ModelError, vendor_failure
+from supafone_sidecar.reasoner.model import (
+    Completion,
+    Messages,
+    ModelError,
+    effort_for,
+    vendor_failure,
+)
 from supafone_sidecar.reasoner.providers import Provider
 
 
@@ -18,6 +24,7 @@ class OpenAIModel:
         if name != "openai":
             # Read from the environment by the SDK, and no business of another vendor.
             self._client.organization = self._client.project = None
+            self._client._custom_headers = {}
         # Loaded now: on first use it would import on the loop, in the middle of a call.
         self._completions = self._client.chat.completions
 
@@ -31,6 +38,8 @@ class OpenAIModel:
         if schema := options.get("schema"):
             named = {"name": "reply", "strict": True, "schema": schema}
             request["response_format"] = {"type": "json_schema", "json_schema": named}
+        if effort := effort_for(self._model):
+            request["reasoning_effort"] = effort
         try:
             completion = await self._completions.create(**request)
         except openai.APIError as error:
@@ -43,9 +52,11 @@ class OpenAIModel:
             reply.input_tokens = usage.prompt_tokens or 0
             reply.output_tokens = usage.completion_tokens or 0
             reply.cached_tokens = getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0
+        if choice.finish_reason == "error":
+            raise ModelError("the reply stopped early: error", reply or None)
         if choice.message.refusal:
             raise ModelError("the reply stopped early: refusal", reply)
-        if choice.finish_reason in ("length", "content_filter", "error"):
+        if choice.finish_reason in ("length", "content_filter"):
             raise ModelError(f"the reply stopped early: {choice.finish_reason}", reply)
         return reply
 

@@ -59,7 +59,8 @@ class Reasoner:
                 self._slots.release()
             read_into(reply, text)
         except ModelError as error:
-            reply.error, text = well_formed(str(error)), text or error.partial
+            reply.error = well_formed(str(error))
+            text = text if error.partial is None else error.partial
         use.raw_reply = well_formed(text[:_RAW_REPLY_CHARS])
         for count in ("input_tokens", "output_tokens", "cached_tokens"):
             setattr(use, count, getattr(text, count, 0))
@@ -71,7 +72,7 @@ class Reasoner:
         try:
             await self._ask([{"role": "user", "content": "Fill in the JSON for a call gone well."}])
         except ModelError as error:
-            return None if error.partial else str(error)
+            return str(error) if error.partial is None else None
         return None
 
     async def aclose(self) -> None:
@@ -103,7 +104,8 @@ class Reasoner:
         except (Exception, asyncio.CancelledError) as error:
             failure = error if isinstance(error, ModelError) else None
             # A refusal or a cut reply is about one call; the model itself is up.
-            self._breaker.succeeded() if failure and failure.partial else self._breaker.failed()
+            has_answered = failure is not None and failure.partial is not None
+            self._breaker.succeeded() if has_answered else self._breaker.failed()
             raise failure or ModelError(f"the model raised {type(error).__name__}") from None
         self._breaker.succeeded()
         return text

@@ -13,6 +13,7 @@ from openai.types.chat import ChatCompletion
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 
 from supafone_sidecar import Reasoner, supercharge
+from supafone_sidecar.reasoner.breaker import Breaker
 from supafone_sidecar.reasoner.providers import PROVIDERS
 from supafone_sidecar.server.listener import serving
 from tests.reasoner.test_reasoner import run
@@ -25,6 +26,8 @@ TEXT = {"good": GOOD, "fenced": f"```json\n{GOOD}\n```", "refusal": "No.", "trun
 
 
 def anthropic_reply(case):
+    if case == "empty refusal":
+        return anthropic_reply("refusal").model_copy(update={"content": []})
     content = [
         {"type": "thinking", "thinking": "{}", "signature": "s"},
         {"type": "text", "text": TEXT[case]},
@@ -36,6 +39,10 @@ def anthropic_reply(case):
 
 
 def openai_reply(case):
+    if case == "empty refusal":
+        reply = openai_reply("good")
+        reply.choices[0].message.content, reply.choices[0].finish_reason = None, "content_filter"
+        return reply
     message = {"role": "assistant", "refusal" if case == "refusal" else "content": TEXT[case]}
     finish = "length" if case == "truncated" else "stop"
     usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
@@ -80,6 +87,7 @@ def assert_acceptable(provider, headers, body):
     else:
         assert headers["authorization"] == f"Bearer {KEY}"
         assert ("openai-organization" in headers) == (provider == "openai")
+        assert provider == "openai" or "x-gateway-key" not in headers
         assert ("provider" in body) == (provider == "openrouter")
         assert set(body) <= {*CompletionCreateParamsNonStreaming.__annotations__, "provider"}
         assert not (provider == "openai" and "max_tokens" in body)
@@ -93,6 +101,7 @@ def assert_acceptable(provider, headers, body):
 async def test_good_fenced_refused_cut_limited_failing_and_hanging_replies(provider, monkeypatch):
     monkeypatch.setenv(PROVIDERS[provider].key_variable or "SUPAFONE_LLM_API_KEY", KEY)
     monkeypatch.setenv("OPENAI_ORG_ID", "org-1")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: secret")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     async def ask(case):
@@ -114,6 +123,36 @@ async def test_good_fenced_refused_cut_limited_failing_and_hanging_replies(provi
     causes = ["refusal", "stopped early", "HTTP 429", "HTTP 500", "no reply within"]
     for record, cause in zip(failures, causes, strict=True):
         assert record.reason == "model_failed" and cause in record.detail
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+async def test_an_empty_refusal_does_not_rest_the_model_for_other_calls(provider, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    breaker = Breaker(failures=1)
+    async with serving(vendor("empty refusal", [])) as url:
+        reasoner = Reasoner(provider, base_url=url, api_key=KEY, seconds=60, breaker=breaker)
+        assert await reasoner.probe() is None
+        (record,) = await run(reasoner, [caller("Please call me back.")])
+    assert "stopped early" in record.detail and record.model.input_tokens == 100
+    assert breaker.allows()
+
+
+@pytest.mark.parametrize(
+    ("llm", "effort"),
+    [
+        *((name, "low") for name in ("openai", "gemini", "groq", "cerebras", "openai:o4-mini")),
+        ("anthropic:claude-haiku-5-5", "low"),
+        ("openrouter:anthropic/claude-sonnet-4.6", "low"),
+        *((name, None) for name in ("anthropic", "local", "openai:gpt-4.1", "openai:gpt-5-chat")),
+    ],
+)
+async def test_only_a_reasoning_model_is_asked_for_a_low_effort(llm, effort, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    requests = []
+    async with serving(vendor("good", requests)) as url:
+        await run(Reasoner(llm, base_url=url, api_key=KEY, seconds=60), [caller("Call me back.")])
+    ((_, body),) = requests
+    assert body.get("reasoning_effort", body.get("output_config", {}).get("effort")) == effort
 
 
 @pytest.mark.skipif("SUPAFONE_TEST_LLM_URL" not in os.environ, reason="needs a local model server")
