@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from supafone_sidecar.audit.metadata import HAS_VALUE
 from supafone_sidecar.audit.sql import (
     CALL_COLUMNS,
     Execute,
@@ -51,11 +52,13 @@ class Filter:
     """Both are seconds since 1970, and bound when a call started."""
     search: str | None = None
     """Part of a call's id, or of something said or whispered on it, in any case."""
+    metadata: tuple[tuple[str, str], ...] = ()
+    """Keys and values that a call must all have. `metadata.check_key` catches a misspelt key."""
 
     def __post_init__(self) -> None:
         if self.outcome and self.outcome not in OUTCOMES:
             raise EventError("outcome: " + unknown("outcome", self.outcome, OUTCOMES))
-        if "\0" in f"{self.finding}{self.search}":
+        if "\0" in f"{self.finding}{self.search}{''.join(map(''.join, self.metadata))}":
             raise EventError("a filter cannot hold a NUL character")
 
 
@@ -179,12 +182,14 @@ def _rows(
         source, lead = "tags CROSS JOIN calls", "tags"
         where, values = [both, "tag = ? AND calls.log = tags.log"], [tags.pop(0)]
     where += ["EXISTS (SELECT 1 FROM tags t WHERE t.log = calls.log AND t.tag = ?)"] * len(tags)
+    where += [HAS_VALUE] * len(wanted.metadata)
+    pairs = [each for pair in wanted.metadata for each in (tenant, *pair)]
     first = log_key_at(wanted.since or 0)
     below = below if wanted.until is None else min(below, log_key_at(wanted.until))
     return execute(
         f"SELECT {CALL_COLUMNS} FROM {source} WHERE {' AND '.join(where)} AND {lead}.tenant = ?"
         f" AND {lead}.log >= ? AND {lead}.log < ? ORDER BY {lead}.log DESC LIMIT ?",
-        [*values, *tags, tenant, first, below, count],
+        [*values, *tags, *pairs, tenant, first, below, count],
     )
 
 

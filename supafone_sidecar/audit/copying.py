@@ -5,16 +5,13 @@ from dataclasses import dataclass
 
 from supafone_sidecar.audit.rows import Execute, Row, insert
 from supafone_sidecar.audit.sql import SqlStore, delete_calls
+from supafone_sidecar.audit.tables import CALL_TABLES, TABLES
 
-# Besides `log`, which comes first in each. `owner` stays behind.
+# Besides `log`, which comes first in each. A call's owner and its unsent alerts stay behind.
 COLUMNS = {
-    "calls": "tenant, call_id, setup, started, updated, ended, needs_person, clean, report",
-    "events": "seq, body",
-    "records": "n, seq, id, tenant, at, source, findings, alert, outcome, reason, latency_ms,"
-    " delivery, delivery_detail, effect, body",
-    "tags": "tenant, tag",
-    "model_replies": "seq, tenant, at, input_tokens, output_tokens, latency_ms",
-    "marks": "record_id, finding, tenant, verdict, author, at",
+    table.name: ", ".join(name for name in table.names[1:] if name != "owner")
+    for table in TABLES
+    if table.name in CALL_TABLES and table.name != "alerts"
 }
 _CALLS_AT_ONCE = 50
 
@@ -30,6 +27,10 @@ class Copied:
 
 def copy_trail(source: SqlStore, target: SqlStore) -> Iterator[Copied]:
     """Every tenant's calls, each whole or not at all. Run again, it copies only what has grown."""
+    with source.reading() as execute:
+        folders = execute("SELECT path FROM audio_folders", ())
+    with target.writing() as execute:
+        insert(execute, "audio_folders (path)", folders)
     copied, after = Copied(), 0
     while calls := _next_calls(source, after):
         with target.writing() as execute:

@@ -28,7 +28,10 @@ def default_path() -> Path:
     ) / "calls.db"
 
 
-def open_store(where: Where = Default.FILE, create: bool = True) -> Store:
+def open_store(
+    where: Where = Default.FILE, create: bool = True, outlasts_outage: bool = False
+) -> Store:
+    """`outlasts_outage`: a file on a full disk is opened later, so that calls can begin now."""
     if isinstance(where, Store):
         return where
     if where is None or where == ":memory:":
@@ -37,7 +40,7 @@ def open_store(where: Where = Default.FILE, create: bool = True) -> Store:
         path = default_path()
         if create and not path.exists():
             logger.warning("Supafone Sidecar keeps calls in %s (audit=None keeps none)", path)
-        return SqliteStore(path, create)
+        return SqliteStore(path, create, outlasts_outage)
     if isinstance(where, str) and where.startswith(("postgresql://", "postgres://")):
         try:
             from supafone_sidecar.audit.postgres import PostgresStore
@@ -47,4 +50,4 @@ def open_store(where: Where = Default.FILE, create: bool = True) -> Store:
     if isinstance(where, str) and "://" in where:
         scheme = where.partition("://")[0]
         raise ConfigError(f"audit: {scheme}:// is not a store; give a path or a postgresql:// URL")
-    return SqliteStore(Path(where).expanduser(), create)
+    return SqliteStore(Path(where).expanduser(), create, outlasts_outage)

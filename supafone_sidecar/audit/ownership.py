@@ -29,25 +29,28 @@ def add_calls(execute: Execute, logs: Sequence[Log], owner: int) -> None:
             execute(_RENAME + which, (log.tenant, log.call_id, key))
         report = CallReport(call_id=log.call_id).model_dump_json()
         place = log.key, log.tenant, log.call_id, log.setup.hash
-        rows.append((*place, log.started, log.started, report, owner))
+        rows.append((*place, log.started, log.started + log.age, report, owner, log.replaces))
     insert(execute, _CALLS, rows)
 
 
-def not_ours(execute: Execute, logs: Sequence[Log], owner: int, lock: str) -> dict[Log, bool]:
-    """The logs that may not be written: True if another process has the call, False if purged."""
+def not_ours(execute: Execute, logs: Sequence[Log], ours: list[int], lock: str) -> dict[Log, bool]:
+    """The logs that may not be written: True if another process has the call, False if purged.
+
+    `ours` is this process's mark, and those of the processes that it was forked from.
+    """
     refused = {}
     for start in range(0, len(logs), _KEYS_PER_QUERY):
         chunk = logs[start : start + _KEYS_PER_QUERY]
         keys = [log.key for log in chunk]
         among = f"FROM calls WHERE log IN {value_list(keys)}"
         # Counted first: fetching a row for each call would cost the loop as many lock handovers.
-        count = f"SELECT count(*) FROM (SELECT 1 {among} AND owner = ?{lock}) AS ours"
-        if execute(count, [*keys, owner])[0][0] < len(chunk):
+        owned = f"SELECT 1 {among} AND owner IN {value_list(ours)}{lock}"
+        if execute(f"SELECT count(*) FROM ({owned}) AS ours", [*keys, *ours])[0][0] < len(chunk):
             owners = {row[0]: row[1] for row in execute(f"SELECT log, owner {among}", keys)}
             for log in chunk:
-                if owners.get(log.key) != owner:
+                if owners.get(log.key) not in ours:
                     refused[log] = log.key in owners or not log.is_stored
     return refused
 
 
-_CALLS = "calls (log, tenant, call_id, setup, started, updated, report, owner)"
+_CALLS = "calls (log, tenant, call_id, setup, started, updated, report, owner, replaces)"

@@ -1,16 +1,20 @@
 """The store's queries, in the SQL that SQLite and PostgreSQL share. Placeholders are `?`."""
 
+import os
 import secrets
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from typing import Any, TypeVar
 
 import orjson
 
+from supafone_sidecar.audit import history, metadata
+from supafone_sidecar.audit.history import History
 from supafone_sidecar.audit.ownership import add_calls, not_ours
 from supafone_sidecar.audit.rows import Execute as Execute
 from supafone_sidecar.audit.rows import Row as Row
@@ -18,27 +22,33 @@ from supafone_sidecar.audit.rows import batches
 from supafone_sidecar.audit.rows import insert as insert
 from supafone_sidecar.audit.rows import value_list as value_list
 from supafone_sidecar.audit.store import LAST_KEY, MAX_PAGE, Entry, Log, Page, Store
+from supafone_sidecar.audit.tables import CALL_TABLES as CALL_TABLES
 from supafone_sidecar.schema.errors import ConfigError, EventError, UnknownCallError
-from supafone_sidecar.schema.events import Event
-from supafone_sidecar.schema.parse import event_json, stored_event
+from supafone_sidecar.schema.parse import event_json
 from supafone_sidecar.schema.record import CallReport, ModelUse, Record
 from supafone_sidecar.schema.setup import Setup
 
-# Every table that holds something of a call, keyed by `log`.
-CALL_TABLES = ("events", "records", "tags", "model_replies", "marks", "calls")
 CALL_COLUMNS = "calls.log, call_id, started, updated, report"
+# How long a stored message is left to the process that is sending it, unless that asks for more.
+HELD_SECONDS = 10.0
 
+_BY_ID = "WHERE tenant = ? AND call_id = ?"
 _Item = TypeVar("_Item")
 
 
 class SqlStore(Store):
     row_lock = ""
     """What makes a SELECT hold its rows until the transaction ends, if the engine needs it."""
+    join = "group_concat"
+    """The aggregate that joins texts."""
 
-    @cached_property
+    def __init__(self) -> None:
+        self._owners = {os.getpid(): _new_owner()}
+
+    @property
     def owner(self) -> int:
-        """This process's mark on the calls that it writes."""
-        return secrets.randbits(62) + 1
+        """This process's mark on the calls that it writes. A forked child has its own."""
+        return self._owners.get(pid := os.getpid()) or self._owners.setdefault(pid, _new_owner())
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[Execute]:
@@ -49,7 +59,10 @@ class SqlStore(Store):
         """A connection that does not wait for the writer."""
 
     def scrub(self) -> None:
-        """After a purge, drop whatever copies of the deleted rows the engine still holds."""
+        """After a purge, drop whatever copies of the deleted rows the engine still holds.
+
+        Raises `StoreError` if some remain.
+        """
 
     def append(self, entries: Sequence[Entry], now: float | None = None) -> None:
         now = time.time() if now is None else now
@@ -58,7 +71,7 @@ class SqlStore(Store):
         with self.writing() as execute:
             add_calls(execute, [log for log in logs if not log.is_stored], self.owner)
             # This leaves out a call purged while it ran too, whose words nothing could find.
-            refused = not_ours(execute, logs, self.owner, self.row_lock)
+            refused = not_ours(execute, logs, list(self._owners.values()), self.row_lock)
             if refused:
                 entries = [entry for entry in entries if entry.log not in refused]
                 rows = _rows(entries, int(now * 1000))
@@ -72,28 +85,36 @@ class SqlStore(Store):
             else:
                 log.is_stored = True
 
-    def load(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
+    def has(self, tenant: str, call_id: str) -> bool:
+        with self.reading() as execute:
+            return bool(execute(f"SELECT 1 FROM calls {_BY_ID}", (tenant, call_id)))
+
+    def load(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
         with self.reading() as execute:
             found = execute(
-                "SELECT log, started, body, (SELECT max(n) FROM records WHERE log = calls.log)"
-                " FROM calls JOIN setups ON hash = setup WHERE tenant = ? AND call_id = ?",
+                "SELECT log, started, replaces, report, body,"
+                " (SELECT max(n) FROM records WHERE log = calls.log),"
+                " (SELECT max(seq) FROM events WHERE log = calls.log)"
+                f" FROM calls JOIN setups ON hash = setup {_BY_ID}",
                 (tenant, call_id),
             )
             if not found:
                 return None
-            key, started, setup, records = found[0]
-            bodies = execute("SELECT body FROM events WHERE log = ? ORDER BY seq", (key,))
+            key, started, replaces, report, setup, records, events = found[0]
+            pages = history.fetch(execute, self.join, key, 0, events or 0)
         log = Log(tenant, call_id, stored_setup(setup), key, started, records or 0, is_stored=True)
-        return log, [stored_event(body) for (body,) in bodies]
+        log.replaces = replaces
+        return log, History(pages, events or 0, report)
 
-    def take_over(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
-        which = "WHERE tenant = ? AND call_id = ?"
-        with self.reading() as execute:
-            found = execute(f"SELECT owner FROM calls {which}", (tenant, call_id))
-        if found and found[0][0] != self.owner:
-            with self.writing() as execute:
-                execute(f"UPDATE calls SET owner = ? {which}", (self.owner, tenant, call_id))
-        return self.load(tenant, call_id) if found else None
+    def take_over(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
+        if not self.has(tenant, call_id):
+            return None
+        with self.writing() as execute:
+            execute(
+                f"UPDATE calls SET owner = ? {_BY_ID} AND owner <> ?",
+                (self.owner, tenant, call_id, self.owner),
+            )
+        return self.load(tenant, call_id)
 
     def calls(
         self, tenant: str, after: str | None = None, limit: int = 100
@@ -132,6 +153,15 @@ class SqlStore(Store):
                 (log_key(execute, tenant, call_id), cursor(after, 0), limit + 1),
             )
         return page(rows, limit, stored_record)
+
+
+@cache
+def release() -> str:
+    return version("supafone-sidecar")
+
+
+def _new_owner() -> int:
+    return secrets.randbits(62) + 1
 
 
 def as_sql(store: Store) -> SqlStore:
@@ -188,10 +218,23 @@ _REPLY_COLUMNS = "log, seq, tenant, at, input_tokens, output_tokens, latency_ms"
 
 def _rows(entries: Sequence[Entry], at: int) -> dict[str, list[Row]]:
     """What to insert, by table."""
+    held = at / 1000 + HELD_SECONDS
     tags = {tag for entry in entries if entry.records or entry.updated for tag in _tags(entry)}
     return {
-        "events (log, seq, body)": [
-            (e.log.key, e.seq, event_json(e.event).decode()) for e in entries
+        "events (log, seq, body, judgment, release)": [
+            (e.log.key, e.seq, event_json(e.event).decode(), e.judgment, release()) for e in entries
+        ],
+        metadata.TABLE: [
+            row
+            for e in entries
+            if e.event.type == "call_start"
+            for row in metadata.rows(e.log.key, e.log.tenant, e.event.metadata)
+        ],
+        "alerts (log, id, tenant, destination, is_urgent, held_until, body)": [
+            (e.log.key, m.id, m.tenant, m.destination, int(m.is_urgent), held, m.body.decode())
+            for e in entries
+            for m in e.messages
+            if not m.is_settled
         ],
         f"records ({_RECORD_COLUMNS})": [
             _record_row(entry, number, record, body, at)
@@ -208,7 +251,7 @@ def _rows(entries: Sequence[Entry], at: int) -> dict[str, list[Row]]:
 
 
 def _record_row(entry: Entry, number: int, record: Record, body: str, at: int) -> Row:
-    place = entry.log.key, number, entry.seq, record.id, entry.log.tenant, at
+    place = entry.log.key, number, entry.seq, record.id, entry.log.tenant, _own_time(entry, at)
     found = record.source, " ".join(record.findings), int(record.alert)
     decision = record.outcome, record.reason, record.latency_ms, body
     return *place, *found, *decision, *_follow_up(record)
@@ -217,7 +260,12 @@ def _record_row(entry: Entry, number: int, record: Record, body: str, at: int) -
 def _reply_row(entry: Entry, use: ModelUse, at: int) -> Row:
     # The counts are a provider's word. One that no column can hold must not fail the batch.
     tokens = (min(max(count, 0), 2**31 - 1) for count in (use.input_tokens, use.output_tokens))
-    return entry.log.key, entry.seq, entry.log.tenant, at, *tokens, use.latency_ms
+    place = entry.log.key, entry.seq, entry.log.tenant, _own_time(entry, at)
+    return *place, *tokens, use.latency_ms
+
+
+def _own_time(entry: Entry, at: int) -> int:
+    return at - int(entry.log.age * 1000)
 
 
 def _tags(entry: Entry) -> Iterator[Row]:

@@ -1,147 +1,87 @@
 """The default store: one SQLite file, which several processes can share."""
 
+import errno
+import logging
 import os
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from supafone_sidecar.audit.sql import CALL_TABLES, Execute, Row, SqlStore
+from supafone_sidecar.audit.migrations import migrate
+from supafone_sidecar.audit.sql import Execute, SqlStore
+from supafone_sidecar.audit.sqlite_connection import MEMORY, Connection
 from supafone_sidecar.audit.store import Entry
+from supafone_sidecar.audit.tables import CALL_TABLES, FORMAT
 from supafone_sidecar.schema.errors import StoreError
+
+logger = logging.getLogger(__name__)
 
 APPLICATION_ID = 0x53464F4E
 MEMORY_KEEPS_CALLS = 10_000
 _BUSY_SECONDS = 5.0
-
-# One tuple of statements for each format version. A released one never changes.
-MIGRATIONS = (
-    (
-        "CREATE TABLE setups (hash TEXT PRIMARY KEY, body TEXT NOT NULL)",
-        """CREATE TABLE calls (
-            log INTEGER PRIMARY KEY, tenant TEXT NOT NULL, call_id TEXT NOT NULL,
-            setup TEXT NOT NULL, started REAL NOT NULL, updated REAL NOT NULL,
-            ended INTEGER NOT NULL DEFAULT 0, needs_person INTEGER NOT NULL DEFAULT 0,
-            clean INTEGER NOT NULL DEFAULT 1, report TEXT NOT NULL,
-            owner INTEGER NOT NULL DEFAULT 0, UNIQUE (tenant, call_id))""",
-        "CREATE INDEX calls_by_time ON calls (tenant, log)",
-        "CREATE INDEX calls_live ON calls (tenant, needs_person, log) WHERE ended = 0",
-        "CREATE INDEX calls_for_a_person ON calls (tenant, log) WHERE needs_person = 1",
-        "CREATE INDEX calls_unresolved ON calls (tenant, log) WHERE clean = 0",
-        """CREATE TABLE events (
-            log INTEGER NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (log, seq))""",
-        """CREATE TABLE records (
-            log INTEGER NOT NULL, n INTEGER NOT NULL, seq INTEGER NOT NULL, id TEXT NOT NULL,
-            tenant TEXT NOT NULL, at INTEGER NOT NULL, source TEXT NOT NULL, findings TEXT NOT NULL,
-            alert INTEGER NOT NULL, outcome TEXT NOT NULL, reason TEXT, latency_ms REAL NOT NULL,
-            delivery TEXT, delivery_detail TEXT, effect TEXT NOT NULL, body TEXT NOT NULL,
-            UNIQUE (log, n))""",
-        # It holds all that the overview counts, which therefore reads no record's body.
-        """CREATE INDEX records_by_time ON records (
-            tenant, at, source, findings, alert, reason, latency_ms, delivery, effect)""",
-        """CREATE TABLE tags (
-            log INTEGER NOT NULL, tenant TEXT NOT NULL, tag TEXT NOT NULL,
-            PRIMARY KEY (log, tag)) WITHOUT ROWID""",
-        "CREATE INDEX tags_by_name ON tags (tenant, tag, log)",
-        """CREATE TABLE model_replies (
-            log INTEGER NOT NULL, seq INTEGER NOT NULL, tenant TEXT NOT NULL, at INTEGER NOT NULL,
-            input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL,
-            latency_ms REAL NOT NULL, PRIMARY KEY (log, seq)) WITHOUT ROWID""",
-        "CREATE INDEX model_replies_by_time ON model_replies (tenant, at)",
-        """CREATE TABLE marks (
-            log INTEGER NOT NULL, record_id TEXT NOT NULL, finding TEXT NOT NULL,
-            tenant TEXT NOT NULL, verdict TEXT NOT NULL, author TEXT, at INTEGER NOT NULL,
-            PRIMARY KEY (log, record_id, finding)) WITHOUT ROWID""",
-        "CREATE INDEX marks_by_call ON marks (tenant, log)",
-        """CREATE TRIGGER events_are_append_only BEFORE UPDATE ON events
-            BEGIN SELECT RAISE(ABORT, 'events are append-only'); END""",
-        """CREATE TRIGGER decisions_are_append_only
-            BEFORE UPDATE OF log, n, seq, id, tenant, at, source, findings, alert, outcome, reason,
-                latency_ms, body ON records
-            BEGIN SELECT RAISE(ABORT, 'decisions are append-only'); END""",
-    ),
-)
+_SCRUB_SECONDS, _SCRUB_STEP_SECONDS = 5.0, 0.05
+# What says that the disk is full or busy, and not that the path is wrong.
+_OUTAGE_CODES = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY)
+_OUTAGE_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-class _Connection:
-    """One connection, used by one thread at a time."""
-
-    def __init__(self, target: str, name: str, busy_seconds: float = _BUSY_SECONDS) -> None:
-        self._name, self._is_closed = name, False
-        self._lock = threading.RLock()
-        self.raw = sqlite3.connect(
-            target, timeout=busy_seconds, isolation_level=None, check_same_thread=False, uri=True
-        )
-
-    def execute(self, query: str, values: Sequence[Any] = ()) -> list[Row]:
-        return self.raw.execute(query, values).fetchall()
-
-    @contextmanager
-    def locked(self) -> Iterator[Execute]:
-        with self._lock:
-            if self._is_closed:
-                raise StoreError(f"{self._name}: the store is closed")
-            try:
-                yield self.execute
-            except sqlite3.Error as error:
-                raise StoreError(f"{self._name}: {error}") from None
-
-    @contextmanager
-    def transaction(self) -> Iterator[Execute]:
-        with self.locked() as execute:
-            execute("BEGIN IMMEDIATE", ())
-            try:
-                yield execute
-                execute("COMMIT", ())
-            finally:
-                if self.raw.in_transaction:
-                    self.raw.rollback()
-
-    def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            self.raw.close()
+class OutageError(StoreError):
+    """The file cannot be opened for now."""
 
 
 class SqliteStore(SqlStore):
-    def __init__(self, path: Path, create: bool = True) -> None:
-        self.name = str(path)
-        self._idle_readers: list[_Connection] = []
-        self._closed = False
+    def __init__(self, path: Path, create: bool = True, outlasts_outage: bool = False) -> None:
+        """With `outlasts_outage`, a full disk is no error here: each later use tries again."""
+        super().__init__()
+        self.name, self._path, self._create = str(path), path.absolute(), create
+        self._idle_readers: list[Connection] = []
+        self._closed = self._is_ready = False
         if not create and not path.is_file():
             raise StoreError(f"{path}: no such audit file")
+        self._writer, self._probe = self._connection(), self._connection(busy_seconds=0)
         try:
-            if not path.exists():
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            self._path = path.absolute()
-            self._check_owner(create)
-            self._writer = _Connection(str(self._path), self.name)
-            self._prepare(create)
-            self._probe = _Connection(self._path.as_uri() + "?mode=rw", self.name, 0)
-        except (OSError, sqlite3.Error) as error:
-            raise StoreError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+            self._make_ready()
+        except OutageError as error:
+            if not outlasts_outage:
+                raise
+            logger.error(
+                "calls are supervised, and will be stored once that is possible: %s", error
+            )
 
     def writing(self) -> Any:
+        self._make_ready()
         return self._writer.transaction()
 
     def reading(self) -> Any:
+        self._make_ready()
         return self._any_reader()
 
     def surely_lacks(self, tenant: str, call_id: str) -> bool:
         # One step of an index, which waits for no lock. A thread would cost a busy loop 50 ms.
         query = "SELECT 1 FROM calls WHERE tenant = ? AND call_id = ?"
-        with suppress(StoreError), self._probe.locked() as execute:
-            return not execute(query, (tenant, call_id))
+        if self._is_ready:
+            with suppress(StoreError), self._probe.locked() as execute:
+                return not execute(query, (tenant, call_id))
         return False
 
     def scrub(self) -> None:
         # Deleted pages are zeroed, but their earlier versions are still in the write-ahead log.
-        with self._writer.locked() as execute:
-            execute("PRAGMA wal_checkpoint(TRUNCATE)", ())
+        # Each try is short, because it keeps every writer waiting.
+        give_up = time.monotonic() + _SCRUB_SECONDS
+        with closing(self._connection(_SCRUB_STEP_SECONDS)) as connection:
+            while time.monotonic() < give_up:
+                with connection.locked() as execute:
+                    ((is_blocked, *_),) = execute("PRAGMA wal_checkpoint(TRUNCATE)", ())
+                if not is_blocked:
+                    return
+                time.sleep(_SCRUB_STEP_SECONDS)
+        raise StoreError(
+            f"{self.name}: another program is reading the file, so the words of deleted calls are"
+            " still on disk. Close it and purge again"
+        )
 
     def close(self) -> None:
         self._closed = True
@@ -149,6 +89,9 @@ class SqliteStore(SqlStore):
             self._idle_readers.pop().close()
         self._probe.close()
         self._writer.close()
+
+    def _connection(self, busy_seconds: float = _BUSY_SECONDS) -> Connection:
+        return Connection(self._path.as_uri() + "?mode=rw", self.name, busy_seconds)
 
     @contextmanager
     def _any_reader(self) -> Iterator[Execute]:
@@ -158,10 +101,7 @@ class SqliteStore(SqlStore):
         try:
             reader = self._idle_readers.pop()
         except IndexError:
-            try:
-                reader = _Connection(self._path.as_uri() + "?mode=rw", self.name)
-            except sqlite3.Error as error:
-                raise StoreError(f"{self.name}: {error}") from None
+            reader = self._connection()
         try:
             with reader.locked() as execute:
                 yield execute
@@ -171,9 +111,25 @@ class SqliteStore(SqlStore):
             else:
                 self._idle_readers.append(reader)
 
-    def _check_owner(self, create: bool) -> None:
+    def _make_ready(self) -> None:
+        if self._is_ready:
+            return
+        with self._writer.locked():
+            try:
+                if not self._path.exists():
+                    self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                    os.close(os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600))
+                self._check_owner()
+                self._prepare()
+            except (OSError, sqlite3.Error) as error:
+                cause = getattr(error, "strerror", None) or error
+                kind = OutageError if _is_outage(error) else StoreError
+                raise kind(f"{self.name}: {cause}") from None
+            self._is_ready = True
+
+    def _check_owner(self) -> None:
         """Look at the header alone. Merely opening another program's database can rewrite it."""
-        if self._path.is_file() and self._path.stat().st_size == 0 and create:
+        if self._path.is_file() and self._path.stat().st_size == 0 and self._create:
             return
         if not self._path.is_file():
             raise self._not_ours()
@@ -187,19 +143,18 @@ class SqliteStore(SqlStore):
         if owner != APPLICATION_ID:
             raise self._not_ours()
 
-    def _prepare(self, create: bool) -> None:
+    def _prepare(self) -> None:
         try:
             version = self._version()
-            if version == 0 and not create:
+            if version == 0 and not self._create:
                 raise self._not_ours()
-            if version < len(MIGRATIONS):
+            if version < FORMAT:
                 # Before the switch, so that the mark is in the file itself and not in its log.
                 self._writer.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self._use_wal()
                 self._migrate()
-            self._writer.execute("PRAGMA secure_delete = ON")
         except BaseException:
-            self._writer.close()
+            self._writer.disconnect()
             raise
 
     def _version(self) -> int:
@@ -212,7 +167,7 @@ class SqliteStore(SqlStore):
             raise self._not_ours() if error.sqlite_errorname == "SQLITE_NOTADB" else error from None
         if owner != APPLICATION_ID and (owner or version or objects):
             raise self._not_ours()
-        if version > len(MIGRATIONS):
+        if version > FORMAT:
             raise StoreError(f"{self.name}: format {version} is from a newer release; upgrade")
         return int(version)
 
@@ -229,11 +184,11 @@ class SqliteStore(SqlStore):
                 time.sleep(0.01)
 
     def _migrate(self) -> None:
-        with self._writer.transaction() as execute:
-            for statements in MIGRATIONS[self._version() :]:
-                for statement in statements:
-                    execute(statement, ())
-            execute(f"PRAGMA user_version = {len(MIGRATIONS)}", ())
+        execute = self._writer.execute
+        execute("BEGIN IMMEDIATE")
+        migrate(execute, "sqlite", self._version())
+        execute(f"PRAGMA user_version = {FORMAT}")
+        execute("COMMIT")
 
     def _not_ours(self) -> StoreError:
         return StoreError(f"{self.name}: not a Supafone Sidecar audit file; it was left untouched")
@@ -243,8 +198,9 @@ class MemoryStore(SqliteStore):
     """Nothing on disk. It forgets the oldest ended calls, so that memory stays bounded."""
 
     def __init__(self) -> None:
-        self.name = "memory"
-        self._writer = _Connection(":memory:", self.name)
+        SqlStore.__init__(self)
+        self.name, self._is_ready = "memory", True
+        self._writer = Connection(MEMORY, self.name)
         self._migrate()
         self._ended = 0
 
@@ -253,6 +209,9 @@ class MemoryStore(SqliteStore):
 
     def surely_lacks(self, tenant: str, call_id: str) -> bool:
         return False  # Its one connection may be the writer's just now.
+
+    def scrub(self) -> None:
+        pass
 
     def close(self) -> None:
         self._writer.close()
@@ -266,3 +225,9 @@ class MemoryStore(SqliteStore):
             with self.writing() as execute:
                 for table in CALL_TABLES:
                     execute(f"DELETE FROM {table} WHERE log IN ({oldest})", (MEMORY_KEEPS_CALLS,))
+
+
+def _is_outage(error: OSError | sqlite3.Error) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in _OUTAGE_ERRNOS
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _OUTAGE_CODES

@@ -1,5 +1,6 @@
 """What a store does. Every method blocks, so async code calls it in a thread."""
 
+import itertools
 import random
 import threading
 import time
@@ -8,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from supafone_sidecar.schema.events import Event
+from supafone_sidecar.audit.history import History
+from supafone_sidecar.schema.events import Event, epoch_seconds
 from supafone_sidecar.schema.record import CallReport, Record
 from supafone_sidecar.schema.setup import Setup
 
@@ -19,6 +21,10 @@ LAST_KEY = 2**63 - 1
 _Item = TypeVar("_Item")
 _key_lock = threading.Lock()
 _last_key = 0
+_KEYS_A_SECOND = 1_000_000 << 11
+_past_keys = itertools.count(random.randrange(_KEYS_A_SECOND))
+# Nearer than this, a first event's date is a clock's error or a resend, and not a recording's.
+_LIVE_WITHIN_SECONDS = 600
 
 
 def log_key_at(seconds: float) -> int:
@@ -32,6 +38,20 @@ def new_log_key() -> int:
     with _key_lock:
         _last_key = max(_last_key + 1, log_key_at(time.time()) | random.getrandbits(11))
         return _last_key
+
+
+@dataclass(slots=True, eq=False)
+class Message:
+    """A message about a call, such as an alert, that is kept until its receiver has it."""
+
+    id: str
+    tenant: str
+    destination: str
+    """A digest of where it goes, so that only a sender for that place takes it over."""
+    body: bytes
+    is_urgent: bool
+    is_settled: bool = False
+    """Delivered or given up on, so there is no need to store it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -53,6 +73,19 @@ class Log:
     """The gap is there because another process now writes the call."""
     replaces: int | None = None
     """The key of the one earlier call whose id it may take: 0 for none, `None` for any."""
+    age: float = 0.0
+    """For a recording: how long before it was entered it took place."""
+    outbox: list[Message] | None = None
+    """Messages to store with its next entry."""
+
+    def date_by(self, first: Event) -> None:
+        """A recording whose events have dates is filed under its own, and not under today's."""
+        then = epoch_seconds(first.ts) if isinstance(first.ts, str) else first.ts or 0.0
+        then = then / 1000 if then >= 1e11 else then
+        if 1e9 <= then < self.started - _LIVE_WITHIN_SECONDS:
+            self.age, self.started = self.started - then, then
+            # Many recordings give the very same second.
+            self.key = log_key_at(int(then)) + next(_past_keys) % _KEYS_A_SECOND
 
 
 class Entry(NamedTuple):
@@ -65,6 +98,9 @@ class Entry(NamedTuple):
     """Each new record's number in the call, the record, and its JSON as it was decided."""
     updated: Sequence[Record]
     report: CallReport | None
+    judgment: str | None = None
+    """What the detectors made of the event, as JSON, if anything."""
+    messages: Sequence[Message] = ()
 
 
 @dataclass(slots=True, frozen=True)
@@ -83,14 +119,18 @@ class Store(ABC):
         """Write in one transaction. Writing the same entries again changes nothing."""
 
     @abstractmethod
-    def load(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
+    def load(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
         """A call's whole log, in order."""
 
     def surely_lacks(self, tenant: str, call_id: str) -> bool:
         """Whether the call is known not to be stored, if that can be told without waiting."""
         return False
 
-    def take_over(self, tenant: str, call_id: str) -> tuple[Log, list[Event]] | None:
+    def has(self, tenant: str, call_id: str) -> bool:
+        """Far quicker than `load`, so that a new call does not wait behind resumed ones."""
+        return True
+
+    def take_over(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
         """`load`, in order to carry the call on. No other process can add to it afterwards."""
         return self.load(tenant, call_id)
 

@@ -4,13 +4,16 @@ import asyncio
 import atexit
 import contextlib
 import logging
+import multiprocessing.util
+import os
 import threading
 import time
 import weakref
 from collections import deque
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
+from supafone_sidecar.audit import forks
 from supafone_sidecar.audit.store import Entry, Store
 from supafone_sidecar.schema.errors import StoreError
 
@@ -21,7 +24,8 @@ _BATCH = 4096
 _GATHER_SECONDS = 0.1
 _BUSY_BATCH, _LINGER_STEPS, _LINGER_SECONDS = 8, 6, 0.004
 _RETRY_SECONDS = 0.5
-_EXIT_SECONDS = 10.0
+_EXIT_SECONDS, _FORK_SECONDS = 10.0, 1.0
+_STALLED_SECONDS = 2.0
 
 _Waiter = tuple[int, Callable[[bool], None]]
 _open_writers: "weakref.WeakSet[Writer]" = weakref.WeakSet()
@@ -39,20 +43,43 @@ class Writer:
         self.error: str | None = None
         """Why the last write failed, until one succeeds."""
         self._max_backlog = max_backlog
+        self._closed = False
+        self._start_empty()
+        _open_writers.add(self)
+        forks.guard(self, is_writer=True)
+
+    def _start_empty(self) -> None:
         self._queue: deque[Entry] = deque()
         self._queued = self._written = 0
         self._waiters: list[_Waiter] = []
         self._lock = threading.Lock()
         self._hurry = threading.Event()
         self._thread: threading.Thread | None = None
-        self._closed = False
-        _open_writers.add(self)
+        self._writing_since: float | None = None
+
+    def before_fork(self) -> None:
+        if not self.is_failing:
+            self.flush_blocking(_FORK_SECONDS)
+
+    def after_fork(self, is_child: bool) -> None:
+        if is_child:
+            self._start_empty()  # Whatever was waiting is the parent's to write.
+
+    @property
+    def is_failing(self) -> bool:
+        """The last write failed, or the one in hand hangs."""
+        since = self._writing_since
+        is_stalled = since is not None and time.monotonic() - since > _STALLED_SECONDS
+        return is_stalled or self.error is not None
 
     @property
     def backlog(self) -> int:
         return self._queued - self._written
 
     def put(self, entry: Entry) -> None:
+        if entry.log.outbox:
+            entry = entry._replace(messages=entry.log.outbox)
+            entry.log.outbox = None
         with self._lock:
             # A log with a hole would replay differently, so after one loss the rest goes too.
             if entry.log.has_gap or self._closed or self.backlog >= self._max_backlog:
@@ -60,7 +87,10 @@ class Writer:
                 return
             self._queue.append(entry)
             self._queued += 1
+            if entry.messages:
+                self._hurry.set()
             if self._thread is None:
+                _write_at_exit(os.getpid())
                 self._thread = threading.Thread(target=self._run, name="audit", daemon=True)
                 self._thread.start()
 
@@ -146,6 +176,7 @@ class Writer:
                 return
 
     def _write(self, batch: list[Entry]) -> bool:
+        self._writing_since = time.monotonic()
         try:
             self.store.append(batch)
         except Exception as error:
@@ -155,6 +186,8 @@ class Writer:
                 logger.error("the store failed; %d events are waiting: %s", self.backlog, cause)
             self.error = cause
             return False
+        finally:
+            self._writing_since = None
         if self.error is not None:
             logger.warning("the store works again")
         self.error = None
@@ -188,6 +221,12 @@ def _resolve_from_thread(
 
     with contextlib.suppress(RuntimeError):  # Its loop has closed, so nobody is waiting.
         loop.call_soon_threadsafe(resolve)
+
+
+@cache
+def _write_at_exit(pid: int) -> None:
+    """A child of `multiprocessing`, such as a LiveKit job, exits without running `atexit`."""
+    multiprocessing.util.Finalize(None, _write_what_is_left, exitpriority=0)
 
 
 @atexit.register

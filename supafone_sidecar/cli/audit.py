@@ -24,9 +24,10 @@ from supafone_sidecar.audit.board import (
     each_call,
     named_calls,
 )
+from supafone_sidecar.audit.kept_audio import unseen_folders
 from supafone_sidecar.audit.location import Default, open_store
 from supafone_sidecar.audit.moments import duration, moment
-from supafone_sidecar.audit.purge import count_older, purge_calls, purge_older
+from supafone_sidecar.audit.purge import calls_under, count_older, purge_calls, purge_older
 from supafone_sidecar.audit.sql import SqlStore, as_sql
 from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.cli import audit_copy, audit_text
@@ -188,16 +189,20 @@ def purge(
         raise click.UsageError("Give call ids or --older-than, but not both.")
     store, tenant = trail.store, trail.tenant
     if older_than is None:
-        count = len(named_calls(store, tenant, call_ids))
-        count = count if dry_run else purge_calls(store, tenant, list(call_ids))
+        if dry_run:
+            count = len(calls_under(store, tenant, call_ids))
+        else:
+            count = purge_calls(store, tenant, call_ids)
     else:
         before = time.time() - duration(older_than)
         count = count_older(store, tenant, before)
-        if count and not dry_run:
-            if not yes and sys.stdin.isatty():
+        if not dry_run:
+            if count and not yes and sys.stdin.isatty():
                 click.confirm(f"Delete {audit_text.counted(count, 'call')} for good?", abort=True)
             count = sum(purge_older(store, tenant, before))
     click.echo(f"{'Would purge' if dry_run else 'Purged'} {audit_text.counted(count, 'call')}.")
+    for folder in () if dry_run else unseen_folders(store):
+        click.echo(f"{folder} is not on this machine; its own node deletes the audio.", err=True)
 
 
 @command.command("what-if")

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from supafone_sidecar.audit.location import default_path
-from supafone_sidecar.audit.sqlite import APPLICATION_ID, MIGRATIONS
+from supafone_sidecar.audit.sqlite import APPLICATION_ID
+from supafone_sidecar.audit.tables import FORMAT
 from supafone_sidecar.cli.checkups import Check, Status
 from supafone_sidecar.schema.errors import install_command
 
@@ -57,16 +58,27 @@ def _look_inside(path: Path) -> Check:
     how = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
     with closing(sqlite3.connect(f"{path.as_uri()}?{how}", uri=True)) as database:
         (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
+        if version > FORMAT:
             return Check("store", "problem", f"{path}: format {version} is from a newer release")
-        if path.stat().st_size <= _CHECKED_WHOLE_BYTES:
-            (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
-            if verdict != "ok":
-                return Check("store", "problem", f"{path}: damaged ({verdict})")
+        if path.stat().st_size <= _CHECKED_WHOLE_BYTES and (damage := _damage(database)):
+            return Check("store", "problem", f"{path}: damaged ({damage})")
         (calls,) = database.execute("SELECT count(*) FROM calls").fetchone() if version else (0,)
     if os.name == "posix" and path.stat().st_mode & 0o044:
         return Check("store", "warning", f"{path}: other users can read its calls; chmod 600 it")
     return Check("store", "ok", f"{path}: format {version}, {calls:,} call{'s' * (calls != 1)}")
+
+
+def _damage(database: sqlite3.Connection) -> str | None:
+    verdicts = database.execute(f"PRAGMA quick_check({_CHECKED_WHOLE_BYTES})")
+    for verdict in dict.fromkeys(str(verdict) for (verdict,) in verdicts):
+        # SQLite 3.40 sees a NULL in each row of a table whose key is not its first columns.
+        if null := re.fullmatch(r"NULL value in (\w+)\.(\w+)", verdict):
+            query = f'SELECT 1 FROM "{null[1]}" WHERE typeof("{null[2]}") = \'null\' LIMIT 1'
+            if database.execute(query).fetchone():
+                return verdict
+        elif verdict != "ok":
+            return verdict
+    return None
 
 
 def _check_postgres(url: str) -> Check:
@@ -76,8 +88,7 @@ def _check_postgres(url: str) -> Check:
         return Check("store", "problem", detail)
     try:
         import psycopg
-
-        from supafone_sidecar.audit import postgres
+        import psycopg_pool  # noqa: F401
     except ImportError:
         return Check(
             "store", "problem", f"PostgreSQL needs its extra: {install_command('postgres')}"
@@ -85,7 +96,7 @@ def _check_postgres(url: str) -> Check:
     try:
         with psycopg.connect(url, connect_timeout=_CONNECT_SECONDS) as database:
             name = f"PostgreSQL database {database.info.dbname} on {database.info.host}"
-            status, found = _look_at_postgres(database, len(postgres.MIGRATIONS))
+            status, found = _look_at_postgres(database, FORMAT)
     except psycopg.Error as error:
         if isinstance(error, psycopg.ProgrammingError) and error.sqlstate is None:
             # The driver's message would quote the URL, password and all.

@@ -83,7 +83,7 @@ def supercharge(
     )
     setup = with_runtime(setup, runtime)
     if remote is None:
-        reasoner, writer = make_reasoner(llm), Writer(open_store(audit))
+        reasoner, writer = make_reasoner(llm), Writer(open_store(audit, outlasts_outage=True))
     else:
         _check_left_to_the_server(setup, llm, audit, reflexes)
         reasoner, writer = None, Discarder(open_store(None))

@@ -106,13 +106,13 @@ async def test_bad_filters_name_their_cause(brain):
 @pytest.mark.parametrize("store_url", [":memory:"])
 async def test_no_query_scans_a_table_or_sorts_the_calls(brain):
     store, queries = brain.host.writer.store, []
-    store._writer.raw.set_trace_callback(queries.append)
+    store._writer._raw.set_trace_callback(queries.append)
     for outcome in (None, *OUTCOMES):
         for finding in (None, "opt_out"):
             ids(brain, outcome=outcome, finding=finding, since=5)
     ids(brain, search="cue")
     overview(store, "default", 1000, 60, 10)
-    store._writer.raw.set_trace_callback(None)
+    store._writer._raw.set_trace_callback(None)
     assert len(queries) > 40
     with store.reading() as execute:
         for query in queries:

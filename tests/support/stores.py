@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from pathlib import Path
 
 import pytest
 
@@ -67,10 +68,37 @@ def postgres():
             connection.execute(f"CREATE DATABASE {name}")
         return base + name
 
-    server.new_database = new_database
+    server.new_database, server.port = new_database, port
+    server.is_ready = f"{programs}/pg_isready"
     yield server
     server.crash()
     shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgres):
+    """In transaction mode. It forgets a session's settings at once, as a busy one would."""
+    program = needs_program("pgbouncer", os.pathsep.join(["/usr/sbin", os.environ["PATH"]]))
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        Path(folder, "users").write_text('"test" "hunter2"\n')
+        Path(folder, "settings.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = trust\nauth_file = {folder}/users\npool_mode = transaction\n"
+            "default_pool_size = 3\nserver_reset_query_always = 1\nserver_login_retry = 0\n"
+        )
+        server = Daemon(
+            [program, f"{folder}/settings.ini"],
+            [postgres.is_ready, "-h", "127.0.0.1", "-p", str(port), "-U", "test"],
+            **({"user": "nobody"} if os.getuid() == 0 else {}),
+        )
+        server.new_database = lambda: postgres.new_database().replace(
+            f":{postgres.port}/", f":{port}/"
+        )
+        yield server
+        server.crash()
 
 
 @pytest.fixture
@@ -87,8 +115,9 @@ def redis(tmp_path):
     server.crash()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", "postgresql", "pgbouncer"])
 def store_url(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "calls.db")
-    return request.getfixturevalue("postgres").new_database()
+    server = "postgres" if request.param == "postgresql" else request.param
+    return request.getfixturevalue(server).new_database()

@@ -2,6 +2,7 @@
 
 from supafone_sidecar import supercharge
 from supafone_sidecar.audit.store import log_key_at
+from supafone_sidecar.audit.tables import CALL_TABLES
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from tests.support.calls import agent, failed_booking, numbered
 
@@ -54,7 +55,7 @@ def backdate(store, call_id, started, updated=None):
     with store.writing() as execute:
         ((old,),) = execute("SELECT log FROM calls WHERE call_id = ?", (call_id,))
         new = log_key_at(started)
-        for table in ("events", "records", "tags", "model_replies", "marks"):
+        for table in CALL_TABLES[:-1]:
             for row in execute(f"SELECT * FROM {table} WHERE log = ?", (old,)):
                 execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", (new, *row[1:]))
             execute(f"DELETE FROM {table} WHERE log = ?", (old,))

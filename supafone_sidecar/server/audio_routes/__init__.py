@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from supafone_sidecar.audio import Transcriber
 from supafone_sidecar.server.audio_routes import offer_route, twilio_route
 from supafone_sidecar.server.audio_routes.calls import AudioCalls
+from supafone_sidecar.server.audio_routes.purging import follow_audio_purges
 from supafone_sidecar.server.audio_routes.settings import AudioSettings
 from supafone_sidecar.server.service import Service
 
@@ -59,5 +60,7 @@ def install(
     settings = AudioSettings(transcriber, ice_server, public_url, keep_audio)
     app.state.audio = calls = AudioCalls(settings, max_audio_calls)
     service.on_stop.append(calls.aclose)
+    if keep_audio:
+        follow_audio_purges(service, keep_audio)
     app.include_router(offer_route.router)
     app.include_router(twilio_route.router)

@@ -2,11 +2,11 @@
 
 import os
 import re
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
 from supafone_sidecar.audio import Transcriber, extras, transcriber_for
+from supafone_sidecar.audit.kept_audio import new_file
 from supafone_sidecar.schema.errors import ConfigError
 
 _ICE_URL = re.compile(r"stun:[\w.-]+(:\d{1,5})?|turns?:[\w.-]+(:\d{1,5})?(\?transport=(udp|tcp))?")
@@ -43,8 +43,4 @@ class AudioSettings:
         self.owns_transcriber = isinstance(transcriber, str)
 
     def file_for(self, tenant: str, call_id: str) -> Path | None:
-        """An id is the client's text, so it gives the file's name only its plain letters."""
-        if self._keep is None:
-            return None
-        folder, name = (re.sub(r"[^A-Za-z0-9_-]", "_", each)[:100] for each in (tenant, call_id))
-        return self._keep / folder / f"{name}.{uuid.uuid4().hex[:8]}.wav"
+        return self._keep and new_file(self._keep, tenant, call_id)

@@ -71,7 +71,7 @@ def test_a_store_is_counted_and_left_as_it_was(tmp_path):
     path = stored_call(tmp_path / "a b?.db")
     before = contents(tmp_path)
 
-    assert doctor("--db", path)[1]["store"] == ("ok", f"{path}: format 1, 1 call")
+    assert doctor("--db", path)[1]["store"] == ("ok", f"{path}: format 2, 1 call")
     assert contents(tmp_path) == before
     path.chmod(0o644)
     assert doctor("--db", path)[1]["store"][0] == "warning"
@@ -106,7 +106,7 @@ def test_a_postgresql_database_is_looked_at_and_gets_no_tables(postgres):
     url = postgres.new_database()
     for _ in range(2):
         assert doctor("--db", url)[1]["store"][1].endswith("will be made on first use")
-    assert doctor("--db", stored_call(url))[1]["store"][1].endswith("format 1")
+    assert doctor("--db", stored_call(url))[1]["store"][1].endswith("format 2")
 
     with needs("psycopg").connect(url) as database:
         database.execute("INSERT INTO supafone.migrations VALUES (99)")

@@ -8,7 +8,7 @@ import pytest
 
 from supafone_sidecar import supercharge
 from supafone_sidecar.audit.marks import labelled_calls
-from supafone_sidecar.audit.sqlite import MIGRATIONS
+from supafone_sidecar.audit.tables import FORMAT
 from supafone_sidecar.server.tenant import Tenant
 from tests.support.calls import agent
 from tests.support.needs import needs
@@ -26,7 +26,7 @@ def restore(version, url):
     return dump
 
 
-@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
 async def test_a_trail_opens_whole_and_its_live_call_carries_on(version, store_url):
     dump = restore(version, store_url)
     async with supercharge(audit=store_url, directive_transform=lambda d, *_: d) as brain:
