@@ -9,25 +9,24 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from text_to_num import alpha2digit
-
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.text.figures.clock import as_time
+from supafone_sidecar.text.figures.dates import year_of
+from supafone_sidecar.text.figures.figure import Figure, Value
+from supafone_sidecar.text.figures.reading import read_figures
+from supafone_sidecar.text.figures.spoken import in_digits
+from supafone_sidecar.text.figures.vocabulary import MONTHS
+from supafone_sidecar.text.words import WORD, stem, words
 
 # How far back support is looked for, which keeps the cost of a long call constant.
 _TURNS, _TOOL_USES, _TURN_CHARS, _CHARS, _CHARS_IN_ALL = 200, 50, 4000, 50_000, 100_000
 # A fact with no figure or name cites the best of this many latest sources.
 _NEAR = 8
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
-_DIGITS_AND_UNIT = re.compile(r"\b(\d+)(?:st|nd|rd|th|am|pm|h)\b", re.I)
-_ISO_DATE = re.compile(r"\b\d{4}-(0[1-9]|1[0-2])-\d\d")
-_AFTERNOON = re.compile(r"(?<!\d)(1[3-9]|2[0-3]):\d\d")
-_SPOKEN_PM = re.compile(r"\b(\d|1[01])(?::\d\d)? ?p\.?m\b", re.I)
-_ON_THE_HOUR = re.compile(r"(?<=\d):00\b")
-_MONTHS = "january february march april may june july august september october november december"
-_NUMBER_LANGUAGES = frozenset({"en", "es", "fr", "de", "pt", "it", "nl"})
+_DIGITS_AND_UNIT = re.compile(r"(\d+)(?:st|nd|rd|th|am|pm|h)")
+_MOMENTS = ("time", "date")
 _FILLER = frozenset(
     """a an the this that these those it its they their them he his she her i we you your is are was
     were be been has have had do does did not no yes and or but to of for in on at by with from as
@@ -36,7 +35,7 @@ _FILLER = frozenset(
 # Capitals that a writer adds without naming anything.
 _NOT_NAMES = _FILLER | {"id", "usd", "eur", "gbp", "ok", "mr", "mrs", "ms", "dr"}
 # An opening word before one of these may be a name or a plain noun, so only its stem must be heard.
-_LINKS, _STEM = frozenset("is was has had will s".split()), 5
+_LINKS = frozenset("is was has had will s".split())
 _COMMON_SUBJECTS = _NOT_NAMES | set(
     """there nothing account address amount appointment balance booking callback card date delivery
     email name order payment price reason refund request reservation status time total""".split()
@@ -63,16 +62,16 @@ class Grounds:
             if source is None:
                 return None
             cited[source.event_id] = None
-        words = set(_tokens(fact)) - _FILLER
-        by_agent = max((len(words & said) for said in self._agent_words), default=0)
+        own = set(_tokens(fact)) - _FILLER
+        by_agent = max((len(own & said) for said in self._agent_words), default=0)
         supported: set[str] = set()
         closest, most = None, -1
         for count, heard in enumerate(self._sources(), 1):
-            shared = words & heard.tokens
+            shared = own & heard.tokens
             supported |= shared
             if len(shared) > most:
                 closest, most = heard.event_id, len(shared)
-            is_placed = cited or most * 2 > len(words) or count >= _NEAR
+            is_placed = cited or most * 2 > len(own) or count >= _NEAR
             if is_placed and len(supported) >= by_agent:
                 break
         if closest is None or by_agent > len(supported):
@@ -114,30 +113,39 @@ def _age(source: Turn | ToolUse) -> int:
 
 
 class _Heard:
-    """One source's tokens, with the other ways of writing the same figures."""
+    """One source's words and figures."""
 
     def __init__(self, event_id: str, text: str, spoken_in: str | None = None) -> None:
         self.event_id, self.length = event_id, len(text)
-        self._forms = {text} if spoken_in is None else {text, _with_digits(text, spoken_in, 0)}
-        self.tokens: set[str] = set()
-        for form in self._forms:
-            self.tokens.update(_tokens(form))
-            self.tokens.update(str(int(hour) - 12) for hour in _AFTERNOON.findall(form))
-            self.tokens.update(str(int(hour) + 12) for hour in _SPOKEN_PM.findall(form))
-        self.tokens.update(_MONTHS.split()[int(month) - 1] for month in _ISO_DATE.findall(text))
+        self._text, self._language = text, spoken_in or "en"
+        self._forms = {text} if spoken_in is None else {text, in_digits(text, spoken_in, True)}
+        self.tokens = {token for form in self._forms for token in _tokens(form)}
 
-    def has(self, token: str) -> bool:
-        if token.endswith("*"):
-            return any(own.startswith(token[:-1]) for own in self.tokens)
-        return token in self.tokens or (token in self._squeezed and token in self._runs)
+    def has(self, anchor: str | Figure) -> bool:
+        if isinstance(anchor, Figure):
+            return any((anchor.kind, value) in self._moments for value in anchor.values)
+        if anchor.endswith("*"):
+            return anchor[:-1] in map(stem, self.tokens)
+        return anchor in self.tokens or (anchor in self._squeezed and anchor in self._runs)
+
+    @cached_property
+    def _moments(self) -> set[tuple[str, Value]]:
+        found: set[tuple[str, Value]] = set()
+        for part in dict.fromkeys(self._text.split(" | ")):
+            for figure in read_figures(part, self._language)[0]:
+                found.update((figure.kind, value) for value in figure.values)
+                found.update(("time", value) for value in as_time(figure))
+                if figure.kind == "date":
+                    found.add(("date", figure.numbers[0] % 100))
+        return found
 
     @cached_property
     def _squeezed(self) -> str:
-        return " ".join("".join(_TOKEN.findall(form.lower())) for form in self._forms)
+        return " ".join("".join(words(form)) for form in self._forms)
 
     @cached_property
     def _runs(self) -> set[str]:
-        return {run for form in self._forms for run in _joined_runs(_TOKEN.findall(form.lower()))}
+        return {run for form in self._forms for run in _joined_runs(words(form))}
 
 
 def _text_of(value: Any) -> str:
@@ -149,31 +157,37 @@ def _text_of(value: Any) -> str:
     return " | ".join(leaves)
 
 
-def _anchors(fact: str, language: str) -> Iterator[str]:
-    """The fact's numbers, ids and names."""
-    written = _TOKEN.findall(_plain_figures(_with_digits(fact, language, 2)))
+def _anchors(fact: str, language: str) -> Iterator[str | Figure]:
+    """The fact's times, dates, numbers, ids and names."""
+    figures, text = read_figures(fact, language)
+    moments = [figure for figure in figures if figure.kind in _MOMENTS]
+    yield from moments
+    for figure in moments:
+        year = str(year_of(figure.text) or "").ljust(figure.end - figure.start)
+        text = text[: figure.start] + year + text[figure.end :]
+    yield from (token for token in _tokens(text) if any(map(str.isdigit, token)))
+    rest, written = set(_tokens(text)), WORD.findall(fact.replace("’", "'").replace("'s", " s"))
     for position, token in enumerate(written):
         following = written[position + 1] if position + 1 < len(written) else ""
         opens_with_name = following in _SUBJECT_VERBS or following.istitle() or token.isupper()
         is_name = token[0].isupper() and (position > 0 or opens_with_name)
-        if any(map(str.isdigit, token)) or (is_name and token.lower() not in _NOT_NAMES):
+        if _canonical(token) not in rest or (moments and token.lower() in MONTHS):
+            continue
+        if is_name and token.lower() not in _NOT_NAMES:
             yield _canonical(token)
         elif token.istitle() and following in _LINKS and token.lower() not in _COMMON_SUBJECTS:
-            yield token.lower()[:_STEM] + "*"
+            yield stem(token.lower()) + "*"
 
 
 def _tokens(text: str) -> list[str]:
-    distinct = set(_TOKEN.findall(_plain_figures(text).lower()))
-    return [_canonical(token) if token[0].isdigit() else token for token in distinct]
-
-
-def _plain_figures(text: str) -> str:
-    return _DIGITS_AND_UNIT.sub(r"\1", _ON_THE_HOUR.sub("", text))
+    return [_canonical(word.removesuffix("'s")) for word in dict.fromkeys(words(text))]
 
 
 def _canonical(token: str) -> str:
     if not token[0].isdigit():
         return token.lower()
+    if with_unit := _DIGITS_AND_UNIT.fullmatch(token):
+        token = with_unit[1]
     token = re.sub(r",(?=\d{3}(?!\d))", "", token).replace(",", ".")
     if token.count(".") == 1:
         token = token.rstrip("0").rstrip(".")
@@ -190,11 +204,6 @@ def _joined_runs(tokens: list[str]) -> Iterator[str]:
             joined += token
             if len(joined) > 2:
                 yield joined.lstrip("0")
-
-
-def _with_digits(text: str, language: str, smallest: int) -> str:
-    base = language.lower().partition("-")[0]
-    return str(alpha2digit(text, base if base in _NUMBER_LANGUAGES else "en", smallest))
 
 
 def _leaves(value: Any) -> Iterator[str]:

@@ -4,13 +4,13 @@ import re
 
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.text.cut import cut, one_line
+from supafone_sidecar.text.words import words
 
 # It names no supervisor: told of one, a small model asks the caller to wait for them.
 HEADER = "Note (do not read aloud):"
 
 # Neither a tag nor a chat template's control token can be closed or opened from inside a note.
 _INERT = str.maketrans({"<": "‹", ">": "›"})
-_WORD = re.compile(r"\w+")
 _LEAKED_RUN = 6
 _SAID_TO_THE_AGENT = frozenset({"caller", "tool", "supervisor"})
 _LINE_TO_SAY = re.compile(r'(?<=\bsay: )"[^"]*"', re.I)
@@ -37,8 +37,8 @@ def render(directive: Directive, max_chars: int | None = None) -> str:
 
 def is_echo(text: str, directive: Directive) -> bool:
     """Whether a transcript is the runtime handing our own note back, and nothing more."""
-    said = _WORD.findall(text.lower())
-    note = _WORD.findall(render(directive).lower())
+    said = words(text)
+    note = words(render(directive))
     return len(said) >= _LEAKED_RUN and set(said) <= {*note, "instruction"} and HEADER in text
 
 
@@ -46,11 +46,11 @@ def leaks(text: str, directive: Directive) -> bool:
     """Whether the agent read out the note, as opposed to using its facts or a line it offers."""
     if _NOTE_NAMED.search(text):
         return True
-    said = " ".join(_WORD.findall(text.lower()))
+    said = " ".join(words(text))
     for part in (directive.tactical_directive, directive.empathy_directive, *directive.guardrails):
-        words = _WORD.findall(_LINE_TO_SAY.sub("", part).lower())
-        for start in range(max(1, len(words) - _LEAKED_RUN + 1)):
-            run = words[start : start + _LEAKED_RUN]
+        told = words(_LINE_TO_SAY.sub("", part))
+        for start in range(max(1, len(told) - _LEAKED_RUN + 1)):
+            run = told[start : start + _LEAKED_RUN]
             is_instruction = start == 0 or not _SAID_TO_THE_AGENT.isdisjoint(run)
             if is_instruction and len(run) >= 4 and " ".join(run) in said:
                 return True

@@ -10,7 +10,9 @@ def judged(fact):
         caller("This is Maria Lopez, call me back after five pm."),
         caller("my number is 415 555 0199", final=False),
         tool_call("get_quote"),
-        tool_result("get_quote", {"price": "1,250.00", "reference": "QX71"}),
+        tool_result(
+            "get_quote", {"price": "1,250.00", "reference": "QX71", "at": "2026-03-29T15:20"}
+        ),
         agent("Your technician is Daniel, and there is a waiver on offer."),
     )
     return played.play(model_says(surface_facts=[fact], ts=100))[-1]
@@ -23,6 +25,7 @@ def judged(fact):
         ("The caller is Maria Lopez.", "e1"),
         ("The price is $1250.", "e4"),
         ("The reference is QX71.", "e4"),
+        ("The visit is on March 29th at twenty past three.", "e4"),
     ],
 )
 def test_a_grounded_fact_is_kept_and_cites_its_source(fact, source):
@@ -37,6 +40,8 @@ def test_a_grounded_fact_is_kept_and_cites_its_source(fact, source):
         "The caller wants a callback after 6 PM.",
         "The caller is Maria Gomez.",
         "The price is $125.",
+        "The visit is at 3:29 pm.",
+        "The visit is on March 20th.",
         "The reference is QX17.",
         "The number is 415 555 0199.",
         "The technician is Daniel.",

@@ -313,4 +313,4 @@ def _rates(evidence: Evidence) -> list[float]:
 
 
 def _is_percent(figure: Figure) -> bool:
-    return figure.kind == "number" and figure.after[:1] in (["%"], ["percent"])
+    return figure.kind == "percent"

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["amount", "time", "date", "weekday", "phone", "code", "number"]
+Kind = Literal["amount", "time", "date", "weekday", "phone", "code", "percent", "number"]
 Value = int | str
-"""Hundredths for an amount or a number, minutes of the day, month * 100 + day (month 0 when it was
-not said), Monday as 0, and bare characters for a phone number or a code."""
+"""Hundredths for an amount, a percent or a number, minutes of the day, month * 100 + day (month 0
+when it was not said), Monday as 0, and bare characters for a phone number or a code."""
+Read = tuple[Kind, tuple[Value, ...], int]
+"""A figure's kind, its readings, and where it ends."""
 
 
 @dataclass(slots=True)
@@ -20,7 +22,11 @@ class Figure:
     after: list[str]
     unit: str = ""
     """An amount's currency, as it was said."""
+    start: int = 0
     end: int = 0
+    span: Literal["", "from", "to"] = ""
+    """Which end of a range it is."""
+    other_end: tuple[Value, ...] = ()
 
     @property
     def numbers(self) -> list[int]:

@@ -19,7 +19,7 @@ _NUMBER_WORDS = words(
 _SMALL_WORDS = words("one first second")
 _WITH_SMALL = words(
     """dollar euro pound pm am p o'clock oh double triple past january february march april june
-    july august september october november december"""
+    july august september october november december ##"""
 )
 _LETTERS = words("b c d e f g h j k l n o p q r u v w x y z")
 _RADIO = words(
@@ -40,6 +40,8 @@ _PLAIN = bytes(
     for byte in range(256)
 )
 _NOTABLE_BYTES = frozenset(word.encode() for word in _NOTABLE)
+_ISO_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)t(\d\d:\d\d)(?::[\d.]+)?(?:z|[+-]\d\d:?\d\d)?")
+_HOUR_AND_MINUTES = re.compile(r"(?:a )?\d\d? [yeh] \d\d?")
 _DIGIT_NAMES = "zero one two three four five six seven eight nine".split()
 
 
@@ -49,9 +51,11 @@ def may_contain_figures(text: str, language: str = "en") -> bool:
     return b"#" in plain or not _NOTABLE_BYTES.isdisjoint(plain.split()) or language[:2] != "en"
 
 
-def in_digits(text: str, language: str = "en") -> str:
+def in_digits(text: str, language: str = "en", every_word: bool = False) -> str:
     """Lower case, with number words as digits and spelled-out codes closed up."""
     text = text.lower().replace("’", "'").replace("*", "")
+    if ":" in text:
+        text = _ISO_TIME.sub(r" \1", text)
     plain = text.encode("utf-8", "replace").translate(_PLAIN).decode().split()
     present = _NOTABLE.intersection(plain)
     if not present and language[:2] == "en":
@@ -59,19 +63,23 @@ def in_digits(text: str, language: str = "en") -> str:
     rules = _rules()
     if "dollar" in plain or "euro" in plain or "pound" in plain:
         text = rules["a dollar"].sub("1", text)
-    if "noon" in present or "midnight" in present:
-        text = rules["noon"].sub(lambda said: "12 pm" if "noon" in said[0] else "12 am", text)
+    if "noon" in present or "midnight" in present or language[:2] != "en":
+        text = rules["noon"].sub(_noon, text)
     if len(present & _RADIO) > 1 or (present & _RADIO and present & (_NUMBER_WORDS | _LETTERS)):
         text = rules["radio"].sub(_initials, text)
         present |= _LETTERS.intersection(text.split())
     if " as in " in text or (present & _LETTERS and " for " in text):
         text = rules["as in"].sub(lambda said: said[1] or said[2], text)
     if language[:2] in _LANGUAGES:
-        text = str(alpha2digit(text, language[:2], 0))
+        text = str(alpha2digit(rules["thousands"].sub("", text), language[:2], 0))
         # In Portuguese "no" means "on the", and must not be taken for a denial.
         text = text.replace(" no ", " em ") if language[:2] == "pt" else text
-    elif present & _NUMBER_WORDS or (present & _SMALL_WORDS and _is_small_figure(plain, present)):
+    elif present & _NUMBER_WORDS or (
+        present & _SMALL_WORDS and (every_word or _is_small_figure(plain, present))
+    ):
         text = rules["numbers"].sub(_english_digits, text)
+    if "20 " in text or "30 " in text:
+        text = rules["split day"].sub(r"\1\2", text)
     if " m" in text or ".m" in text:
         text = rules["meridiem"].sub(r"\1m", text)
     return rules["spelled"].sub(_closed_up, text) if present & _LETTERS else text
@@ -81,8 +89,14 @@ def _is_small_figure(plain: list[str], present: frozenset[str]) -> bool:
     return bool(present & _LETTERS) or plain.count("one") > 2 or not _WITH_SMALL.isdisjoint(plain)
 
 
+def _noon(said: re.Match[str]) -> str:
+    if said["noon"] or said["midnight"]:
+        return "12 pm" if said["noon"] else "12 am"
+    return ("12" if said["midday"] else "0") + (" heures" if said["minutes"] is not None else ":00")
+
+
 def _english_digits(said: re.Match[str]) -> str:
-    rules, text = _rules(), said[0]
+    rules, text = _rules(), said[0].replace("-", " ")
     text = rules["repeated"].sub(lambda m: " ".join([m[2]] * (2 if m[1] == "double" else 3)), text)
     text = rules["oh"].sub("zero", text.removeprefix("a "))
     return str(alpha2digit(text, "en", 0))
@@ -96,8 +110,19 @@ def _initials(said: re.Match[str]) -> str:
 
 
 def _closed_up(said: re.Match[str]) -> str:
+    groups = re.split(r"(?<=\w)([,.] )", said[0])
+    # Letters said in groups may be one code. A full stop, or an airport's three letters, ends it.
+    for at in range(2, len(groups), 2):
+        head, group = "".join(groups[: at - 1]), re.sub(r"\W", "", groups[at])
+        is_airport = len(group) == 3 and group.isalpha() and len(re.sub(r"\W", "", head)) > 4
+        if is_airport or (groups[at - 1] == ". " and len(groups[at - 2]) > 6):
+            spelled = _rules()["spelled"]
+            ends = (spelled.sub(_closed_up, it) for it in (head, "".join(groups[at:])))
+            return groups[at - 1].join(ends)
     parts = re.split(r"[ ,.-]+", said[0].replace("dash", " "))
     if _LETTERS.isdisjoint(parts) or sum(map(len, parts)) < 4:
+        return said[0]
+    if _HOUR_AND_MINUTES.fullmatch(said[0]):
         return said[0]
     # The mark tells `reading` that even a run of letters alone is a code.
     return "§" + "".join(parts)
@@ -112,14 +137,21 @@ def _rules() -> dict[str, re.Pattern[str]]:
     lead = r"(?:(?:oh|double|triple) |a (?=hundred|thousand))"
     return {
         "a dollar": re.compile(r"\ba(?= (?:dollar|euro|pound) (?!amount|value|figure))"),
-        "noon": re.compile(r"\b(?:(?:12|twelve) )?(?:noon|midnight)\b"),
+        "noon": re.compile(
+            r"\b(?:(?:12|twelve) )?(?:(?P<noon>noon)|(?P<midnight>midnight))\b"
+            r"|\b(?:(?P<midday>(?<!après-)(?<!après )midi|(?<!del )mediodía|meio-dia)"
+            r"|minuit|medianoche|meia-noite|mitternacht)\b(?P<minutes>(?= (?:et|e|moins) ))?"
+        ),
+        "thousands": re.compile(r"(?<=\d)[.\u202f\xa0](?=\d{3}(?!\d))"),
+        # Some recognisers write "twenty ninth" as "20 ninth".
+        "split day": re.compile(r"(?<![\w:.,$])([23])0 ([1-9](?:st|nd|rd|th))\b"),
         "radio": re.compile(
             rf"\b(?:{radio}|{digit}|\d)\b(?:[ ,-]{{1,2}}(?:{radio}|{digit}|\d)\b){{3,24}}"
         ),
         "as in": re.compile(r"\b([a-z]),? as in \w+|\b([b-hj-z]) for \2\w+"),
         "numbers": re.compile(
             rf"\b{lead}{{0,2}}(?:{number})\b"
-            rf"(?:[ -](?:(?:and|point|double|triple|o) )?(?:{number}|oh)\b){{0,40}}"
+            rf"(?:[ -](?:(?:and|point|double|triple|o)[ -])?(?:{number}|oh)\b){{0,40}}"
         ),
         "repeated": re.compile(rf"\b(double|triple) ({digit}|oh)\b"),
         "oh": re.compile(r"\boh?\b"),

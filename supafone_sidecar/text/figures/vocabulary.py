@@ -14,20 +14,22 @@ def _numbered(groups: str, first: int) -> dict[str, int]:
 
 
 MONTHS = _numbered(
-    """january jan enero janvier januar janeiro, february feb febrero février februar fevereiro,
-    march mar marzo mars märz março, april apr abril avril, may mayo mai maio,
-    june jun junio juin juni junho, july jul julio juillet juli julho, august aug agosto août,
+    """january jan enero janvier januar janeiro, february feb febrero février fevrier februar
+    fevereiro, march mar marzo mars märz marz março, april apr abril avril, may mayo mai maio, june
+    jun junio juin juni junho, july jul julio juillet juli julho, august aug agosto août aout,
     september sep sept septiembre septembre setembro, october oct octubre octobre oktober outubro,
-    november nov noviembre novembre novembro, december dec diciembre décembre dezember dezembro""",
+    november nov noviembre novembre novembro, december dec diciembre décembre decembre dezember
+    dezembro""",
     1,
 )
 WEEKDAYS = _numbered(
     """monday lunes lundi montag segunda-feira, tuesday martes mardi dienstag terça-feira,
-    wednesday miércoles mercredi mittwoch quarta-feira, thursday jueves jeudi donnerstag
-    quinta-feira, friday viernes vendredi freitag sexta-feira, saturday sábado samedi samstag,
-    sunday domingo dimanche sonntag""",
+    wednesday miércoles miercoles mercredi mittwoch quarta-feira, thursday jueves jeudi donnerstag
+    quinta-feira, friday viernes vendredi freitag sexta-feira, saturday sábado sabado samedi
+    samstag, sunday domingo dimanche sonntag""",
     0,
 )
+RANGE_OPENERS = words("from between open hours de das desde entre du von vom zwischen")
 CURRENCIES = words(
     """dollar dollars buck bucks usd euro euros eur pound pounds quid gbp cad aud rupee rupees yen
     franc francs peso pesos dólar dólares dolares reais libras"""
@@ -90,5 +92,7 @@ UNITS = words(
     """percent % minute minutes min mins hour hours day days week weeks month months year years
     night nights people person persons passenger passengers guest guests ticket tickets seat seats
     room rooms item items bag bags mile miles km points star stars stop stops times business
-    working of options results flights bed beds bedroom bedrooms kg lbs degrees gb units orders"""
+    working of options results flights bed beds bedroom bedrooms kg lbs degrees gb units orders
+    personas días noches minutos personnes jours nuits personen tage nächte minuten pessoas dias
+    noites"""
 )
