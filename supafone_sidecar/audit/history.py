@@ -5,7 +5,7 @@ interpreter lock back from a busy loop for each. Nothing is parsed until it is a
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -37,8 +37,8 @@ class Past(NamedTuple):
     """`None` for an event written in format 1, which kept only its records."""
     records: Sequence[Record]
     """As they were decided: before any delivery or effect."""
-    effects: Sequence[str]
-    """The effect that each of those records had in the end."""
+    effects: Mapping[str, str]
+    """The effect that each of the call's records so far had in the end, by its id."""
 
 
 class History(Sequence[Event]):
@@ -61,8 +61,7 @@ class History(Sequence[Event]):
         return CallReport.model_validate_json(self._report)
 
     def steps(self) -> Iterator[Past]:
-        for page in self._pages:
-            yield from steps_of(page)
+        return steps_of(self._pages, {})
 
     @cached_property
     def _first(self) -> Event:
@@ -83,17 +82,16 @@ def fetch(execute: Execute, join: str, key: int, after: int, last: int) -> list[
     return pages
 
 
-def steps_of(page: Page) -> Iterator[Past]:
-    decided = defaultdict(list)
-    for _, seq, effect, body in _in_order(page[1]):
-        decided[seq].append((body, effect))
-    for seq, body, judgment in _in_order(page[0]):
-        event = parse_event(body, STORED_EVENTS)
-        if seq in decided:
-            bodies, effects = zip(*decided[seq], strict=True)
-            yield Past(event, judgment, [Record.model_validate(each) for each in bodies], effects)
-        else:
-            yield Past(event, judgment, (), ())
+def steps_of(pages: list[Page], effects: dict[str, str]) -> Iterator[Past]:
+    """`effects` is filled as they are read."""
+    for events, records in pages:
+        decided = defaultdict(list)
+        for _, seq, effect, body in _in_order(records):
+            decided[seq].append(body)
+            effects[body["id"]] = effect
+        for seq, body, judgment in _in_order(events):
+            made = [Record.model_validate(each) for each in decided[seq]] if seq in decided else ()
+            yield Past(parse_event(body, STORED_EVENTS), judgment, made, effects)
 
 
 def _in_order(joined: str | None) -> list[Any]:

@@ -42,11 +42,13 @@ class Concerns:
         """Close whatever this final agent turn put right. Returns whether it closed any."""
         before = len(self._open)
         for key, (proposal, seq) in list(self._open.items())[-_WEIGHED:]:
-            reflex, finding = proposal.reflex, proposal.finding
             can_answer = turn.seq > seq and proposal.topic not in topics
-            if can_answer and reflex and finding and reflex.followed(finding, turn, call):
+            if can_answer and _is_put_right(proposal, turn, call):
                 del self._open[key]
         return len(self._open) < before
+
+    def keep_only(self, record_ids: set[str]) -> None:
+        self._open = {key: it for key, it in self._open.items() if it[0].record_id in record_ids}
 
     def unresolved(self) -> list[Unresolved]:
         still_open = ((name, proposal.record_id) for (name, _), (proposal, _) in self._open.items())
@@ -54,3 +56,12 @@ class Concerns:
             Unresolved(finding=name, record_id=record_id)
             for name, record_id in (*self._never_closed.items(), *still_open)
         ]
+
+
+def _is_put_right(proposal: Proposal, turn: Turn, call: CallState) -> bool:
+    reflex, finding = proposal.reflex, proposal.finding
+    if reflex is None or finding is None:
+        return False
+    return call.judgment.answer(
+        proposal.record_id, lambda: bool(reflex.followed(finding, turn, call)), False
+    )

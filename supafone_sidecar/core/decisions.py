@@ -5,6 +5,7 @@ it is to be given, and its answer comes back as an event.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -62,10 +63,37 @@ class Decisions:
     def decide(self, proposals: list[Proposal], step: Step) -> None:
         """Weigh one event's proposals, the gravest first."""
         self._queue.extend(sorted(proposals, key=_gravity, reverse=True))
-        while self._queue and self.awaiting is None:
+        while self._queue and self.awaiting is None and not self._call.judgment.is_stored:
             proposal = self._queue.popleft()
             assert proposal.candidate is not None
             self._weigh(proposal, proposal.candidate, self._call.setup.has_transform, step)
+
+    def recall(self, records: Sequence[Record], is_settled: bool) -> None:
+        """Take stored records as the decisions on what is queued. The gate is not asked again.
+
+        `is_settled`: no transform's answer follows, so what is still queued was never decided.
+        """
+        call = self._call
+        for record in records:
+            proposal = self._proposal_of(record)
+            proposal.record_id, proposal.candidate = record.id, record.candidate
+            if record.directive and record.candidate and record.source in ("reflex", "model"):
+                language, cite = record.belief.language, Grounds(call).cite
+                enforced = enforce(record.candidate, call.setup.contract, language, cite)
+                proposal.wording = _wording(enforced.packet)
+            self._enter(proposal, record)
+        if is_settled:
+            self._queue.clear()
+
+    def _proposal_of(self, record: Record) -> Proposal:
+        def likeness(proposal: Proposal) -> tuple[bool, bool]:
+            return proposal.candidate == record.candidate, proposal.record_id == record.id
+
+        kind = record.source, record.findings
+        if alike := [each for each in self._queue if (each.source, list(each.findings)) == kind]:
+            self._queue.remove(proposal := max(alike, key=likeness))
+            return proposal
+        return Proposal(record.source, record.trigger, None, record.evidence, record.findings)
 
     def transformed(self, result: TransformResult | None, step: Step) -> None:
         """Go on with the transform's answer. A replay may have none, and takes it as unchanged."""
@@ -86,6 +114,8 @@ class Decisions:
         self.decide([], step)
 
     def refuse(self, proposal: Proposal, refused: Refused, step: Step) -> None:
+        if self._call.judgment.is_stored:
+            return
         reason, detail = refused
         escalated = reason == "duplicate" and self.steers.given_up_on(proposal) and proposal.is_news
         self._record(
@@ -165,7 +195,7 @@ class Decisions:
         delivery: DeliveryStatus = "shadow" if setup.mode == "shadow" else "pending"
         cited = [event_id for ids in enforced.citations.values() for event_id in ids]
         proposal.evidence = list(dict.fromkeys(proposal.evidence + cited))
-        record = self._record(
+        self._record(
             proposal,
             step,
             outcome="accepted",
@@ -173,10 +203,6 @@ class Decisions:
             citations=enforced.citations,
             delivery=delivery if setup.can_steer else "unsupported",
         )
-        self.steers.accept(proposal, record, directive, self._call.seq)
-        for other in self._queue:
-            if other.is_essential and self._is_sure(other):
-                self.steers.hold(other)
 
     def _is_sure(self, proposal: Proposal) -> bool:
         confidence = proposal.candidate.confidence if proposal.candidate else None
@@ -186,7 +212,7 @@ class Decisions:
         floor = min(SURE, self.threshold(None)) if own is None else own
         return confidence is not None and is_probability(confidence) and confidence >= floor
 
-    def _record(self, proposal: Proposal, step: Step, **decision: Any) -> Record:
+    def _record(self, proposal: Proposal, step: Step, **decision: Any) -> None:
         call, sure = self._call, self._is_sure(proposal)
         record = Record(
             id=proposal.record_id,
@@ -205,17 +231,25 @@ class Decisions:
             model=proposal.model,
             **decision,
         )
-        for model in filter(None, (record, record.belief, record.candidate, record.directive)):
-            object.__setattr__(model, "__pydantic_fields_set__", _all_fields(type(model)))
         step.records.append(record)
         step.report_changed = True
+        if proposal.finding and not sure:
+            step.doubts.append(record)
+        self._enter(proposal, record)
+
+    def _enter(self, proposal: Proposal, record: Record) -> None:
+        """All that a decision changes, whether it is new or comes from the log."""
+        for model in filter(None, (record, record.belief, record.candidate, record.directive)):
+            object.__setattr__(model, "__pydantic_fields_set__", _all_fields(type(model)))
         if record.alert or record.directive:
             self._told = [*self._told[1 - _TOLD_KEPT :], record]
         if record.alert:
-            self.concerns.raise_(proposal, record, call.seq)
-        elif proposal.finding and not sure:
-            step.doubts.append(record)
-        return record
+            self.concerns.raise_(proposal, record, self._call.seq)
+        if record.directive:
+            self.steers.accept(proposal, record, record.directive, self._call.seq)
+            for other in self._queue:
+                if other.is_essential and self._is_sure(other):
+                    self.steers.hold(other)
 
 
 @cache

@@ -1,9 +1,9 @@
 """What a reflex is: a detector that sees one call's events and proposes findings at once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
@@ -65,16 +65,33 @@ class Finding:
     safe_line: str = ""
     """From `screen`: what the caller hears instead."""
 
+    def stored(self) -> dict[str, Any]:
+        given = ((each, getattr(self, each.name)) for each in fields(self))
+        changed = {each.name: value for each, value in given if value != each.default}
+        return changed | {"confidence": float(self.confidence)}
+
+    @classmethod
+    def from_log(cls, stored: dict[str, Any]) -> "Finding":
+        known = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        known |= {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
+        known["rank"] = Rank(known.get("rank", Rank.FLOW))
+        known["confidence"] = known["confidence"] or 0.0  # JSON has no NaN.
+        return cls(**known)
+
 
 class Reflex:
     """Subclass this. Each call gets its own instance, so attributes are per-call memory.
 
-    A reflex is deterministic and does no I/O, because stored calls are replayed through it.
+    A reflex is deterministic and does no I/O. When a call is resumed it is shown past events again,
+    to rebuild its memory, and what it yields for them is ignored.
     """
 
     name: ClassVar[str]
     cues: ClassVar[frozenset[Cue]]
     """What `notice` is called for. `caller` and `agent` are final turns, found in `call.turn`."""
+    recalls: ClassVar[int | None] = None
+    """How many of the latest events its memory needs, besides `call_start` and those at which it
+    found something. `None`: all of them."""
 
     def __init__(self, control: ReflexControl) -> None:
         self.control = control

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 from supafone_sidecar.core.belief import revise
+from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.reflex import Finding, Reflex
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.schema.contract import DirectiveContract
+from supafone_sidecar.schema.contract import DirectiveContract, ReflexControl
 from supafone_sidecar.schema.events import Event
 
 Noticed = list[tuple[Finding, Reflex]]
 # A reflex gets a few chances: one odd event should not blind it for the rest of the call.
 _FAULTS_ALLOWED = 3
+# Stands for a reflex that found something on the call, and is not loaded now.
+_ABSENT = Reflex(ReflexControl())
 
 
 class ReflexSet:
@@ -25,16 +28,36 @@ class ReflexSet:
 
     def notice(self, cue: str, event: Event, call: CallState) -> Noticed:
         noticed: Noticed = []
-        for reflex in self._by_cue.get(cue, ()):
+        judgment = call.judgment
+        cued: Sequence[Reflex] = self._by_cue.get(cue, ())
+        if judgment.is_stored and cue != "call_start":
+            cued = [reflex for reflex in cued if _needs_reminding(reflex, judgment)]
+        for reflex in cued:
             try:
                 for item in reflex.notice(event, call):
                     if isinstance(item, Finding):
                         noticed.append((item, reflex))
-                    else:
+                    elif not judgment.is_stored:
                         revise(call, item)
             except Exception as error:
                 self._fault(reflex, error)
-        return noticed
+        return self.logged(noticed, judgment) if noticed or judgment.findings else noticed
+
+    def logged(self, noticed: Noticed, judgment: Judgment) -> Noticed:
+        """Put an event's findings on its judgment; or, if that is stored, give the stored ones."""
+        if not judgment.is_stored:
+            judgment.findings = [{**f.stored(), "reflex": reflex.name} for f, reflex in noticed]
+            return noticed
+        recalled = []
+        for stored in judgment.findings:
+            # Format 1 kept no topic, without which today's reflex could not lift a prohibition.
+            same = (f.topic for f, _ in noticed if f.name == stored["name"] and not f.lifts)
+            finding = Finding.from_log(
+                stored | {"topic": next(same, "")} if stored.get("topic", "") is None else stored
+            )
+            reflex = next((each for each in self._all if each.name == stored["reflex"]), _ABSENT)
+            recalled.append((finding, reflex))
+        return recalled
 
     def screen(self, sentence: str, call: CallState) -> Noticed:
         noticed: Noticed = []
@@ -72,3 +95,9 @@ class ReflexSet:
                 self._by_cue.setdefault(cue, []).append(reflex)
         self._timed = [r for r in self._all if type(r).deadline is not Reflex.deadline]
         self._screens = [r for r in self._all if type(r).screen is not Reflex.screen]
+
+
+def _needs_reminding(reflex: Reflex, judgment: Judgment) -> bool:
+    if reflex.recalls is None or judgment.events_since < reflex.recalls:
+        return True
+    return bool(judgment.findings) and any(f["reflex"] == reflex.name for f in judgment.findings)

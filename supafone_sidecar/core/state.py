@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.knowledge import Known
 from supafone_sidecar.core.ledger import Ledger, ToolUse
 from supafone_sidecar.core.transcript import Turn, Turns
@@ -30,6 +31,8 @@ class CallState:
     """The id of the event in hand."""
     event_ts: float = 0.0
     """Its time, which is before `now` when it came late."""
+    judgment: Judgment = field(default_factory=Judgment)
+    """What has been made of the event in hand."""
     turn: Turn | None = None
     """The turn that the latest transcript event added or replaced."""
     tool: ToolUse | None = None

@@ -6,6 +6,7 @@ it. That turn decides its effect. A prohibition outlives its steer until its top
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 
 from supafone_sidecar.core.proposal import Proposal
 from supafone_sidecar.core.reflex import Rank
@@ -160,7 +161,8 @@ class Steers:
         if not turn.final and steer.proposal.topic not in topics:
             return None
         self.live = None
-        effect, delivery = _effect(steer, turn, topics, call), steer.record.delivery
+        delivery, ask = steer.record.delivery, partial(_effect, steer, turn, topics, call)
+        effect: Effect = call.judgment.answer("effect", ask, "unknown")
         if effect == "followed":
             self.try_again(steer.proposal.topic)
         elif steer.proposal.topic in topics and delivery in ("pending", *_ARRIVED):

@@ -1,0 +1,56 @@
+"""Format 1 stored an event's records but not its judgment, which is worked out from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from supafone_sidecar.audit.history import Past
+from supafone_sidecar.core.call import Call
+from supafone_sidecar.core.judgment import Judgment
+from supafone_sidecar.core.reflex import Rank
+from supafone_sidecar.schema.record import Record
+
+# As the release that wrote format 1 had them.
+_HELD = frozenset({"opt_out", "tool_failed", "tool_stalled", "unverified_claim"})
+_GRAVE = "duplicate_write override_attempt rule_broken unkept_promise value_mismatch".split()
+_RANKS = {
+    "emergency": Rank.SAFETY,
+    "caller_upset": Rank.TONE,
+    **dict.fromkeys([*_HELD, *_GRAVE], Rank.TRUTH),
+}
+
+
+def judgment_from_records(call: Call, past: Past, transforms: Sequence[Past]) -> Judgment:
+    records = [record for each in (past, *transforms) for record in each.records]
+    raised = [each for each in records if each.source == "reflex" and each.trigger == past.event.id]
+    live = call.decisions.steers.live
+    return Judgment(
+        findings=[finding for record in raised if (finding := _finding(call, record))],
+        answers={"effect": past.effects.get(live.record.id, "unknown")} if live else {},
+        belief=records[-1].belief if records else None,
+        is_stored=True,
+    )
+
+
+def _finding(call: Call, record: Record) -> dict[str, Any] | None:
+    if record.candidate is None:
+        return None
+    said = {
+        "confidence": record.candidate.confidence,
+        "tactical": record.candidate.tactical_directive,
+        "empathy": record.candidate.empathy_directive,
+        "guardrails": record.candidate.guardrails,
+        "facts": record.candidate.surface_facts,
+        "evidence": record.evidence,
+    }
+    for topic, hold in call.decisions.steers.holds.items():
+        if hold.record.id == record.lifts and hold.proposal.finding:
+            name = hold.proposal.finding.name
+            lift = {"rank": Rank.TRUTH, "topic": topic, "lifts": True}
+            return {"name": name, "reflex": name, **said, **lift}
+    if not record.findings:
+        return None
+    name, forbids = record.findings[0], bool(record.candidate.guardrails)
+    # An application's own finding that forbids something is taken to be about the truth.
+    rank = _RANKS.get(name, Rank.TRUTH if forbids else Rank.FLOW)
+    kind = {"rank": rank, "topic": None, "holds": forbids and name in _HELD}
+    return {"name": name, "reflex": name, **said, **kind}

@@ -1,0 +1,91 @@
+"""A call rebuilt from what its log says was decided. No detector and no gate is asked again.
+
+So an upgrade cannot lift a prohibition that went out, or start a cooldown for a steer that never
+did. Reflexes are shown some past events, but only to rebuild their own memory.
+"""
+
+import asyncio
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from time import perf_counter
+
+from supafone_sidecar.audit.history import History, Past
+from supafone_sidecar.core.call import Call
+from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.core.judgment import Judgment
+from supafone_sidecar.live.history.format_1 import judgment_from_records
+from supafone_sidecar.schema.events import Event
+
+_SLICE_SECONDS = 0.002
+
+_turns: "weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock]"
+_turns = weakref.WeakKeyDictionary()
+
+Remember = Callable[[Event], object]
+"""Shown each event, for whatever else keeps a memory of the call."""
+
+
+def resume_now(call: Call, history: History, remember: Remember | None = None) -> None:
+    for _ in _resuming(call, history, remember):
+        pass
+
+
+async def resume(call: Call, history: History, remember: Remember | None = None) -> None:
+    """In short slices, and one call at a time, so that live calls go on being answered."""
+    async with _turns.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+        pause_at = perf_counter() + _SLICE_SECONDS
+        for _ in _resuming(call, history, remember):
+            if perf_counter() > pause_at:
+                await asyncio.sleep(0)
+                pause_at = perf_counter() + _SLICE_SECONDS
+
+
+def recall(call: Call, past: Past, transforms: Sequence[Past], events_since: int) -> None:
+    """Enter one stored event. `transforms`: the transform results that follow it in the log."""
+    state = call.state
+    if past.judgment is None:
+        judgment = judgment_from_records(call, past, transforms)
+    else:
+        judgment = Judgment.from_log(past.judgment)
+    judgment.events_since, belief = events_since, judgment.belief or state.belief
+    # The live call carried on past a fault in the core, so this one must too.
+    with suppress(Exception):
+        call.apply(past.event, judgment)
+    if past.judgment is not None or judgment.belief:
+        state.belief = belief
+    call.decisions.recall(past.records, is_settled=events_since > 0 and not transforms)
+
+
+def _resuming(call: Call, history: History, remember: Remember | None) -> Iterator[None]:
+    left, has_format_1, past = len(history), False, None
+    for past, transforms in with_transforms(history.steps()):
+        left -= 1
+        has_format_1 |= past.judgment is None
+        if remember:
+            remember(past.event)
+        recall(call, past, transforms, left)
+        yield
+    call.reflexes.faults.clear()
+    if has_format_1:
+        # Only its report says what was put right, and where the belief ended.
+        report = history.report
+        call.decisions.concerns.keep_only({each.record_id for each in report.unresolved})
+        if past and past.judgment is None:
+            call.state.belief = report.belief
+    if call.state.setup.has_transform:
+        # The process may have stopped between a finding and its transform's answer.
+        recalled, call.state.judgment = call.state.judgment, Judgment()
+        call.decisions.decide([], Step())
+        call.state.judgment = recalled
+
+
+def with_transforms(steps: Iterable[Past]) -> Iterator[tuple[Past, Sequence[Past]]]:
+    run: list[Past] = []
+    for past in steps:
+        if past.event.type != "transform_result":
+            while run:
+                yield run.pop(0), tuple(run)
+        run.append(past)
+    while run:
+        yield run.pop(0), tuple(run)
