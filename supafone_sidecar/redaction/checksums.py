@@ -17,6 +17,31 @@ LETTERED_ID = re.compile(
     r"|[A-Z]{3}[PCHFATBLJG][A-Z]\d{4}[A-Z]|\d{6}(?:19|20)\d{9}X)(?![\w-])",
     re.I | re.A,
 )
+# It matches the place where one may begin. Its group may run on into the words that follow.
+IBAN = re.compile(r"(?<![\w-])(?=([A-Za-z] ?[A-Za-z] ?[0-9] ?[0-9](?:[ -]?[A-Za-z0-9]){11,30}))")
+_IBAN_SIGN = re.compile(r"[A-Za-z0-9]")
+# ISO 13616: each country's IBANs have one length.
+_IBAN_COUNTRIES = {
+    15: "NO",
+    16: "BE",
+    18: "DK FI FK FO GL NL SD",
+    19: "MK SI",
+    20: "AT BA EE KZ LT LU MN XK",
+    21: "CH HR LI LV",
+    22: "BG BH CR DE GB GE IE ME RS VA",
+    23: "AE GI IL IQ OM SO TL",
+    24: "AD CZ ES MD PK RO SA SE SK TN VG",
+    25: "LY PT ST",
+    26: "IS TR",
+    27: "BI DJ FR GR IT MC MR SM",
+    28: "AL AZ BY CY DO GT HN HU LB NI PL SV",
+    29: "BR EG PS QA UA",
+    30: "JO KW MU YE",
+    31: "MT SC",
+    32: "LC",
+    33: "RU",
+}
+_IBAN_SIZES = {code: size for size, codes in _IBAN_COUNTRIES.items() for code in codes.split()}
 _SSN = re.compile(r"\d{3}([ .-])\d\d\1\d{4}")
 _SIN = re.compile(r"[1-79]\d\d-\d{3}-\d{3}")
 _CPF = re.compile(r"\d{3}\.\d{3}\.\d{3}-\d\d")
@@ -30,6 +55,20 @@ def passes_luhn(digits: str) -> bool:
 
 def is_card(digits: str) -> bool:
     return _CARD.fullmatch(digits) is not None and passes_luhn(digits)
+
+
+def is_whole_card(digits: str) -> bool:
+    return len(digits) == (15 if digits[:2] in ("34", "37") else 16) and is_card(digits)
+
+
+def iban_end(written: str) -> int | None:
+    """Where the IBAN that begins the text ends, going by its country and its check digits."""
+    signs = list(_IBAN_SIGN.finditer(written))
+    size = _IBAN_SIZES.get((signs[0][0] + signs[1][0]).upper(), 0)
+    if not 0 < size <= len(signs) or written[signs[size - 1].end() :][:1].isalnum():
+        return None
+    number = "".join(str(int(sign[0], 36)) for sign in signs[4:size] + signs[:4])
+    return signs[size - 1].end() if int(number) % 97 == 1 else None
 
 
 def begins_like_card(digits: str) -> bool:

@@ -6,19 +6,27 @@ they are also all that a resumed call needs.
 
 import re
 from dataclasses import dataclass
+from typing import cast
 
-from supafone_sidecar.redaction.labels import Label, labels_in
-from supafone_sidecar.redaction.marks import ANY_MARK, MARKS
+from supafone_sidecar.redaction.labels import SENSITIVE, Label, fold, labels_in
+from supafone_sidecar.redaction.marks import ANY_MARK, kind_of
 from supafone_sidecar.redaction.runs import find_runs
 from supafone_sidecar.schema.events import Transcript
 
 _TURNS, _TAIL = 8, 400
-_SENSITIVE = ("card", "id", "secret")
-_MARKED: dict[str, Label] = {mark[:5]: kind for kind, mark in MARKS.items()}
 _ASKS = re.compile(r"\?|\b(?:what|which|when|where|how|who|(?:can|could|may|would) (?:i|you))\b")
 _GOES_ON = re.compile(
-    r"\b(?:next|rest|remaining|go (?:on|ahead)|continue|again|repeat|digits?|ready|take your time"
-    r"|after that|and then|catch|correct|right|match|invalid|go through|still there|the number)\b"
+    r"\b(?:next|rest|remaining|go (?:on|ahead)|continue\w*|again|repe[at]\w+|digit\w*|ready"
+    r"|take your time|after that|and then|catch|correct[oa]?|right|match|invalid|go through"
+    r"|still there|the number|read (?:it|that|them)|what is it|what does it say|siguientes?|despues"
+    r"|luego|siga|adelante|resto|ultimos|repit\w+|que mas|suivants?|suite|ensuite|apres|puis"
+    r"|derniers|chiffres|weiter|nachsten?|danach|dann|letzten|ziffern|wiederhol\w+|proximos?"
+    r"|seguintes?|depois|restante)\b"
+)
+_REQUESTS = re.compile(r"\?|\b(?:please|por favor|bitte|plait|tell me|give me|say)\b")
+_NOT_THE_WORD = re.compile(
+    r"\b(?:reset\w*|forg[eo]t\w*|chang\w+|never|link|tried|did|restablec\w+|cambi\w+|olvid\w+"
+    r"|reinitial\w+|oubli\w+|zuruck\w+|vergessen|redefin\w+|esquec\w+)\b"
 )
 
 
@@ -49,28 +57,37 @@ class Dialogue:
 
     def asked(self, event: Transcript) -> Label | None:
         """What the talk before this turn is after, until the agent turns to something else."""
+        is_answered = False
         for said in reversed(self._before(event)):
-            text = said.text[-_TAIL:].lower()
-            marks = [mark for mark in ANY_MARK.findall(text) if mark[:5] in _MARKED]
-            labels = [label for label, _ in labels_in(_in_play(text, said.speaker))]
-            if sensitive := [label for label in labels if label in _SENSITIVE]:
-                # Asked for a card and its code at once, the card comes first and is the longer.
-                return (
-                    "card"
-                    if "card" in sensitive and "secret" not in sensitive[:1]
-                    else sensitive[0]
-                )
+            text = fold(said.text[-_TAIL:])
+            marked = None if said.is_open else _marked(said.text[-_TAIL:])
+            label = _subject(_in_play(said.text[-_TAIL:], said.speaker))
+            if label in SENSITIVE and not (marked == "code" and label == "card"):
+                return label
             if said.speaker == "agent":
-                if labels:
-                    return labels[-1]
+                if label and not (marked and label in ("payment", "bank")):
+                    return None if is_answered and label in ("other", "reference") else label
                 is_new_subject = _ASKS.search(text) or text.count(" ") > 12
-                if is_new_subject and not marks and not _GOES_ON.search(text):
+                if is_new_subject and not marked and not _GOES_ON.search(text):
                     return None
-            elif labels and labels[-1] == "other" and not marks and _is_announcement(text):
-                return "other"
-            if marks:
-                return _MARKED[marks[-1][:5]]
+            elif label and not marked and (label == "payment" or _is_announcement(text)):
+                return label
+            elif not marked and len(text) > 30 and event.speaker == "caller":
+                is_answered = True
+            if marked:
+                return marked
         return None
+
+    def wants_password(self, event: Transcript) -> bool:
+        """Whether the turn just before this one is the agent's request for a password."""
+        before = self._before(event)
+        if not before or before[-1].speaker != "agent":
+            return False
+        text = fold(before[-1].text[-_TAIL:])
+        if not any(sign in text for sign in ("pass", "sen", "wor", "maiden", "answer")):
+            return False
+        is_request = _REQUESTS.search(text) and not _NOT_THE_WORD.search(text)
+        return bool(is_request) and _subject(_in_play(text, "agent")) == "password"
 
     def earlier(self, event: Transcript) -> list[str]:
         """The digits with which this speaker's latest turns, one after another, ended."""
@@ -104,14 +121,38 @@ def _is_replaced(said: _Said, event: Transcript) -> bool:
     return is_same_item and said.speaker == event.speaker
 
 
+def _marked(text: str) -> Label | None:
+    """What follows the last mark: more of the same, or after a whole card, its code."""
+    marks = ANY_MARK.findall(text)
+    if marks and marks[-1].startswith("[card ending"):
+        return "code"
+    return cast(Label | None, kind_of(marks[-1])) if marks else None
+
+
+def _subject(text: str) -> Label | None:
+    """The one label, of those in a turn, that says most about the digits that come next."""
+    found = labels_in(text)
+    labels = [label for label, _ in found if label != "aside"]
+    # Asked for several at once, a card is the longest, and a date is known by its form.
+    if sensitive := sorted((it for it in labels if it in SENSITIVE), key="birth".__eq__):
+        return "card" if "card" in sensitive and sensitive[0] != "secret" else sensitive[0]
+    if not labels:
+        return "other" if found else None
+    # "The zip code for the card" asks for no card.
+    is_only_where = len(found) > 1 and found[-1][1] - found[-2][1] < 24 and found[-2][0] != "aside"
+    return found[-2][0] if found[-1][0] in ("payment", "bank") and is_only_where else labels[-1]
+
+
 def _in_play(text: str, speaker: str) -> str:
     """The agent's last question and what follows it, if that names anything; else the whole."""
-    text = ANY_MARK.sub(" ", text)
     if speaker != "agent" or "?" not in text:
         return text
     question = text[max(text.rfind(". ", 0, text.rfind("?")), 0) :]
-    return question if labels_in(question) or not _GOES_ON.search(question) else text
+    labels = {label for label, _ in labels_in(question)}
+    return (
+        question if labels - {"code"} or not (labels or _GOES_ON.search(fold(question))) else text
+    )
 
 
 def _is_announcement(text: str) -> bool:
-    return text.rstrip(" .,:…").endswith((" is", "number"))
+    return text.rstrip(" .,:…").endswith((" is", "number", " es", " est", " ist", " lautet", " e"))

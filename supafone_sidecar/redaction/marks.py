@@ -1,16 +1,31 @@
 """What stands in the place of masked text. These are part of the stored format."""
 
 import re
-from typing import Literal
 
-Sensitive = Literal["card", "id", "secret"]
-
-MARKS: dict[Sensitive, str] = {"card": "[card]", "id": "[national id]", "secret": "[secret]"}
-UNFINISHED = "[digits]"
-"""A long number in a partial, which may yet turn out to be a card. The final decides afresh."""
+MARKS = {
+    "card": "[card]",
+    "id": "[national id]",
+    "secret": "[secret]",
+    "account": "[account]",
+    "birth": "[date of birth]",
+    # Digits that may yet turn out to be a card. They are hidden now, as the log is never rewritten.
+    "digits": "[digits]",
+}
 WITHHELD = "[withheld]"
-ANY_MARK = re.compile(r"\[(?:card(?: ending \d{4})?|national id|secret|digits|withheld)\]")
+ANY_MARK = re.compile(
+    r"\[(?:(?:card|account|date of birth)(?: X[A-Z]{1,4})?(?: ending \d{4})?"
+    r"|national id|secret|digits|withheld)\]"
+)
 
 
 def card_ending(digits: str) -> str:
     return f"[card ending {digits[-4:]}]"
+
+
+def kind_of(mark: str) -> str | None:
+    return next((kind for kind, plain in MARKS.items() if mark.startswith(plain[:-1])), None)
+
+
+def without_marks(text: str) -> str:
+    """Of the same length, since a mark's own words are no label."""
+    return ANY_MARK.sub(lambda mark: "|" * len(mark[0]), text) if "[" in text else text

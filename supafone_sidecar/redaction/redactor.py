@@ -9,11 +9,14 @@ from typing import Any
 import orjson
 from pydantic import BaseModel
 
+from supafone_sidecar.redaction.credentials import mask_answer
 from supafone_sidecar.redaction.data import DataMask
 from supafone_sidecar.redaction.dialogue import Dialogue
-from supafone_sidecar.redaction.marks import WITHHELD
+from supafone_sidecar.redaction.known import Known
+from supafone_sidecar.redaction.marks import ANY_MARK, WITHHELD
 from supafone_sidecar.redaction.prefilter import prefilter
-from supafone_sidecar.redaction.text import Setting, mask_text
+from supafone_sidecar.redaction.setting import Setting
+from supafone_sidecar.redaction.text import mask_text
 from supafone_sidecar.schema.events import Event, Transcript
 from supafone_sidecar.schema.limits import MAX_FRAME_BYTES, MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import well_formed
@@ -27,7 +30,7 @@ _KEPT = frozenset(
     """type call_id id ts item_id tool_call_id record_id trigger evidence findings name speaker
     stage status state source author specialist kind language urgency runtime scenario mode
     contract final ok seen seconds response_delay loudness_rise_db pitch_rise_semitones
-    input_tokens output_tokens cached_tokens latency_ms""".split()
+    input_tokens output_tokens cached_tokens latency_ms fingerprint reading""".split()
 )
 _JSON = frozenset({"arguments", "result", "facts", "metadata", "data"})
 _LONGEST = {"instructions": 10 * MAX_TEXT_CHARS, "raw_reply": 10 * MAX_TEXT_CHARS}
@@ -36,12 +39,12 @@ _LONGEST = {"instructions": 10 * MAX_TEXT_CHARS, "raw_reply": 10 * MAX_TEXT_CHAR
 class Redactor:
     """One per call, since a number may be split across turns."""
 
-    __slots__ = ("_dialogue", "_has_warned", "_own", "_secrets")
+    __slots__ = ("_dialogue", "_has_warned", "_known", "_own")
 
     def __init__(self, own: Redact | None = None) -> None:
         self._own = own
         self._dialogue = Dialogue()
-        self._secrets: list[str] = []
+        self._known = Known()
         self._has_warned = False
 
     def mask(self, event: Event) -> None:
@@ -59,20 +62,35 @@ class Redactor:
 
     def remember(self, event: Event) -> None:
         """Take note of an event that was masked earlier, when a call is resumed."""
+        self._known.resume(event.model_dump_json())
         if event.type == "transcript":
             self._dialogue.add(event)
 
+    def as_said(self, arguments: Any) -> Any:
+        """A tool's arguments in the terms of the masked conversation, for a fence to compare.
+
+        A date of birth or an account stands as its alias only where a turn has that alias. Any
+        other stays as it is, so the result is never to be stored or shown.
+        """
+        own = self._apply_own if self._own else None
+        return DataMask(self._known.copy(), own, echoes=True, as_said=True).mask(arguments)
+
     def _mask_turn(self, event: Transcript) -> None:
-        text, dialogue = event.text, self._dialogue
-        if seen := prefilter(text):
+        text, dialogue, known = event.text, self._dialogue, self._known
+        if seen := prefilter(text, known):
             setting = Setting(
+                known,
                 asked=_once(lambda: dialogue.asked(event)),
                 earlier=_once(lambda: dialogue.earlier(event)),
-                is_turn=True,
+                speaker=event.speaker,
                 is_partial=not event.final,
-                secrets=self._secrets,
             )
             text = mask_text(text, setting, seen)[:MAX_TEXT_CHARS]
+            if known.aliases and event.final:
+                known.spoken.update(ANY_MARK.findall(text))
+        if len(text) < 80 and event.speaker == "caller" and dialogue.wants_password(event):
+            text = mask_answer(text)
+        if text is not event.text:
             event.text = text
         # The dialogue takes our masking alone: the application's may remove what was asked.
         dialogue.add(event)
@@ -99,7 +117,7 @@ class Redactor:
         if name not in _JSON and not isinstance(value, str | list | dict):
             return value
         own = self._apply_own if self._own else None
-        masked = DataMask(self._secrets, own, echoes=name == "arguments").mask(value)
+        masked = DataMask(self._known, own, echoes=name == "arguments").mask(value)
         if masked is value:
             return value
         # A mask can be longer than what it hides, and a stored event must still load.

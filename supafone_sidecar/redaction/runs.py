@@ -1,4 +1,7 @@
-"""Runs of digits: written, grouped, or spoken one by one, in pairs and as "double four"."""
+"""Runs of digits: written, grouped, or spoken one by one, in pairs and as "double four".
+
+This finds where a run stands in the text. The figure reader says what its words are worth.
+"""
 
 import re
 import unicodedata
@@ -7,42 +10,54 @@ from dataclasses import dataclass
 from functools import cache
 
 from supafone_sidecar.redaction.marks import ANY_MARK
+from supafone_sidecar.text.figures.spoken import in_digits
 
-
-def _numbered(groups: str, first: int = 0, step: int = 1) -> dict[str, str]:
-    names = enumerate(groups.split(","))
-    return {name: str(first + n * step) for n, group in names for name in group.split()}
-
-
-_ONES = _numbered(
-    """zero nought cero zéro null, one uno un eins, two dos deux zwei zwo dois,
-    three tres trois drei três, four cuatro quatre vier quatro, five cinco cinq fünf,
-    six seis sechs meia, seven siete sept sieben sete, eight ocho huit acht oito,
-    nine nueve neuf neun nove"""
+_GERMAN_ONES = "ein zwei drei vier fünf sechs sieben acht neun".split()
+_GERMAN_TENS = "zwanzig dreißig dreissig vierzig fünfzig sechzig siebzig achtzig neunzig".split()
+_WORDS = {
+    "en": """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+        fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+        ninety hundred thousand""",
+    "es": """cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce
+        quince dieciséis diecisiete dieciocho diecinueve veinte veintiuno veintidós veintitrés
+        veinticuatro veinticinco veintiséis veintisiete veintiocho veintinueve treinta cuarenta
+        cincuenta sesenta setenta ochenta noventa cien ciento doscientos trescientos cuatrocientos
+        quinientos seiscientos setecientos ochocientos novecientos mil""",
+    "fr": """zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze
+        seize vingt vingts trente quarante cinquante soixante septante huitante nonante cent
+        cents mille""",
+    "de": """null eins zwei zwo drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn
+        vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn """
+    + " ".join(_GERMAN_TENS + [f"{a}und{b}" for a in _GERMAN_ONES for b in _GERMAN_TENS]),
+    "pt": """zero um dois duas três quatro cinco seis meia sete oito nove dez onze doze treze
+        catorze quatorze quinze dezesseis dezasseis dezessete dezassete dezoito dezenove dezanove
+        vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem cento duzentos
+        trezentos quatrocentos quinhentos seiscentos setecentos oitocentos novecentos
+        mil""",
+}
+_GERMAN_LARGE = r"[a-zäöüß]{0,12}(?:hundert|tausend)[a-zäöüß]{0,40}"
+_UNACCENTED = str.maketrans("éêóü", "eeou")
+# A transcript may lack accents, and the figure reader needs them.
+_SPELLING = {
+    language: {form: word for word in words.split() for form in (word, word.translate(_UNACCENTED))}
+    for language, words in _WORDS.items()
+}
+# Ordinary words in English. They are numbers only beside another number word of their language.
+_AMBIGUOUS = frozenset("once un um cent cents seize elf doze null sept quince mil".split())
+_ALL = frozenset().union(*_SPELLING.values())
+NUMBER_WORDS = frozenset(word.encode() for word in _ALL - _AMBIGUOUS)
+_TIMES = {"double": 2, "triple": 3, "treble": 3, "doble": 2, "doppel": 2, "zweimal": 2}
+_FILLERS = frozenset(
+    """uh uhh um umm er erm ah eh äh ähm euh hmm okay ok sorry and then dash hyphen space y et e und
+    luego después guion puis ensuite tiret dann depois""".split()
 )
-_TEENS = _numbered(
-    """ten diez dix zehn dez, eleven onze elf, twelve doce douze zwölf doze, thirteen trece treize,
-    fourteen catorce quatorze, fifteen quince quinze, sixteen dieciséis, seventeen diecisiete,
-    eighteen dieciocho, nineteen diecinueve""",
-    10,
-)
-_TENS = _numbered(
-    """twenty veinte vingt vinte, thirty treinta trente trinta, forty cuarenta quarante quarenta,
-    fifty cincuenta cinquante cinquenta, sixty sesenta soixante sessenta, seventy setenta,
-    eighty ochenta oitenta, ninety noventa""",
-    20,
-    10,
-)
-_NUMBERS = _ONES | _TEENS | _TENS
-_TIMES = {"double": 2, "triple": 3, "treble": 3, "doble": 2}
-_SCALES = {"hundred": 2, "thousand": 3}
-_PORTUGUESE = frozenset("dois três quatro sete oito nove meia".split())
-# "null" is also JSON's, and every result would be taken for speech.
-NUMBER_WORDS = frozenset(word.encode() for word in _NUMBERS if word != "null")
-_FILLERS = "uh uhh um umm er erm ah hmm okay ok sorry and then dash hyphen space y et e".split()
 # What a recogniser may write for a digit. They count only in the midst of spoken digits.
-_MISHEARD = {"oh": "0", "o": "0", "won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}
-JOINING_WORDS = frozenset(word.encode() for word in (*_FILLERS, *_TIMES, *_SCALES, *_MISHEARD))
+_MISHEARD = {"won": "1", "to": "2", "too": "2", "for": "4", "ate": "8"}
+# Names for a digit that are only used in dictation.
+_DICTATED = {"oh": "0", "o": "0", "nought": "0", "meia": "6", "one": "1"}
+JOINING_WORDS = frozenset(
+    word.encode() for word in (*_FILLERS, *_TIMES, *_MISHEARD, *_DICTATED, *_AMBIGUOUS)
+)
 
 # Figures whose form shows that they are something else: prices, dates, times, phone numbers.
 _OTHER_FORMS = (
@@ -52,7 +67,10 @@ _OTHER_FORMS = (
     r"|(?:(?<=uary |arch |pril | may |june |july |gust |ober )|(?<=tember |vember |cember ))"
     r"\d\d?,? (?:19|20)\d\d|\d{1,3}\.\d{5,30})(?![.-]?\d)"
 )
+_GAP = r"[\s,.…/_–—-]{1,4}"
+_IS_GAP = re.compile(_GAP)
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
+_LARGE = re.compile(_GERMAN_LARGE)
 
 
 @dataclass(slots=True)
@@ -64,50 +82,101 @@ class Run:
 
 
 def find_runs(text: str, spoken: bool) -> Iterator[Run]:
-    for found in _pattern(spoken).finditer(text):
-        if found["run"] and (groups := _groups(found["run"].lower())):
-            yield Run(found.start(), found.end(), groups, "".join(groups))
+    if not spoken:
+        for found in _written().finditer(text):
+            if found["run"]:
+                groups = list(map(_ascii, _PIECE.findall(found["run"])))
+                yield Run(found.start(), found.end(), groups, "".join(groups))
+        return
+    for start, end in _spans(text):
+        if groups := groups_in(text[start:end]):
+            yield Run(start, end, groups, "".join(groups))
 
 
-def _groups(run: str) -> list[str]:
-    pieces = _PIECE.findall(run)
-    groups: list[str] = []
-    times, room = 1, 0
-    """How many of the last group's trailing zeros the next word may fill: "forty" + "two"."""
-    for piece in pieces:
-        if piece in _TIMES:
-            times = _TIMES[piece]
-        elif piece in _SCALES and groups:
-            groups[-1] += "0" * (room := _SCALES[piece])
-        elif digits := _digits(piece, pieces):
-            if piece in _NUMBERS and times == 1 and len(digits) <= room and digits != "0":
-                groups[-1] = groups[-1][: -len(digits)] + digits
-            else:
-                groups.append(digits * times)
-            times, room = 1, int(piece in _TENS)
+def is_number_word(word: str) -> bool:
+    """`word` is in lower case."""
+    return word in _ALL or (("hundert" in word or "tausend" in word) and bool(_LARGE.match(word)))
+
+
+def groups_in(said: str, language: str | None = None) -> list[str]:
+    """The groups of digits in a stretch of figures and number words."""
+    text = said.lower()
+    words = [word for word in _PIECE.findall(text) if not word.isdecimal()]
+    for each in [language] if language else languages_of(words):
+        spelling = _SPELLING[each]
+        spelled = _PIECE.sub(lambda word: spelling.get(word[0], word[0]), text)  # noqa: B023
+        text = in_digits(spelled, each)
+    groups, times = [], 1
+    for piece in _PIECE.findall(text):
+        digits = _ascii(piece) if piece.isdecimal() else _MISHEARD.get(piece, _DICTATED.get(piece))
+        if digits:
+            groups.append(digits[0] * (times - 1) + digits)
+        times = _TIMES.get(piece, 1)
     return groups
 
 
-def _digits(piece: str, pieces: list[str]) -> str:
-    if piece.isdecimal():
-        return piece if piece.isascii() else "".join(str(unicodedata.decimal(c)) for c in piece)
-    if piece == "um":
-        return "" if _PORTUGUESE.isdisjoint(pieces[:40]) else "1"
-    return _MISHEARD.get(piece) or _NUMBERS.get(piece, "")
+def languages_of(words: list[str]) -> list[str]:
+    """Those needed to read every number word, the likeliest first."""
+    left, languages = {word for word in words if word in _ALL and word not in _AMBIGUOUS}, []
+    if any(word not in _ALL and is_number_word(word) for word in words):
+        languages.append("de")
+    while left:
+        languages.append(max(_SPELLING, key=lambda it: len(_SPELLING[it].keys() & left)))
+        left -= _SPELLING[languages[-1]].keys()
+    return languages
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Stretches of figures and number words, with at most two fillers between any two."""
+    tokens = list(_token().finditer(text))
+    words = [token[0].lower() if token["piece"] else "|" for token in tokens]
+    sure = [word.isdecimal() or (word not in _AMBIGUOUS and is_number_word(word)) for word in words]
+    is_linked = [
+        bool(at and _IS_GAP.fullmatch(text, tokens[at - 1].end(), tokens[at].start()))
+        for at in range(len(tokens))
+    ]
+    first = last = -1
+    for at, word in enumerate(words):
+        is_open = first >= 0 and is_linked[at]
+        if sure[at] or _counts_here(at, words, sure, is_open and last == at - 1):
+            if not is_open and first >= 0:
+                yield tokens[first].start(), tokens[last].end()
+            first, last = first if is_open else at, at
+        elif first >= 0 and not (is_open and word in _FILLERS and at - last <= 2):
+            yield tokens[first].start(), tokens[last].end()
+            first = -1
+    if first >= 0:
+        yield tokens[first].start(), tokens[last].end()
+
+
+def _counts_here(at: int, words: list[str], sure: list[bool], is_inside: bool) -> bool:
+    """Whether a word that is only sometimes a digit is one here."""
+    word, ahead = words[at], words[at + 1 : at + 3]
+    if word in _AMBIGUOUS:
+        near = words[max(0, at - 3) : at + 4]
+        return any(word in _SPELLING[language] for language in languages_of(near))
+    if word in _MISHEARD:
+        is_dictation = is_inside and not words[at - 1].isdecimal() and bool(ahead)
+        return is_dictation and all(it in _SPELLING["en"] or it in _MISHEARD for it in ahead)
+    if word in _TIMES or word in _DICTATED:
+        is_followed = bool(ahead) and (sure[at + 1] or ahead[0] in _DICTATED)
+        return (is_followed and word != "o") or (is_inside and word in _DICTATED)
+    return False
+
+
+def _ascii(digits: str) -> str:
+    return digits if digits.isascii() else "".join(str(unicodedata.decimal(c)) for c in digits)
 
 
 @cache
-def _pattern(spoken: bool) -> re.Pattern[str]:
-    gap = r"[\s,.…/_–—-]{1,4}"
-    if spoken:
-        words = "|".join(sorted([*_NUMBERS, *_TIMES, "oh"], key=len, reverse=True))
-        first = rf"(?:\d+|\b(?:{words})\b)"
-        digit = rf"(?:zero|one|two|three|four|five|six|seven|eight|nine|{'|'.join(_MISHEARD)})"
-        misheard = rf"(?<=[a-z] )(?:{'|'.join(_MISHEARD)})(?= {digit}(?: {digit}\b|[.,]|$))"
-        piece = rf"(?:\d+|(?:{words}|hundred|thousand|o)\b(?!')|{misheard})"
-    else:
-        first = piece = r"\d+"
-    filler = rf"(?:(?:{'|'.join(_FILLERS)}){gap}){{0,2}}"
-    run = rf"{first}(?:{gap}{filler}(?!{_OTHER_FORMS}){piece})*+"
-    opens = "" if spoken else r"(?=[\d\[$€£+(])"
-    return re.compile(rf"{opens}(?:{ANY_MARK.pattern}|{_OTHER_FORMS}|(?P<run>{run}))", re.I)
+def _token() -> re.Pattern[str]:
+    piece = r"\d+|[^\W\d_]+(?:['’][a-z]+)?"
+    return re.compile(
+        rf"{ANY_MARK.pattern}|(?=[\d$€£+(])(?:{_OTHER_FORMS})|(?P<piece>{piece})", re.I
+    )
+
+
+@cache
+def _written() -> re.Pattern[str]:
+    run = rf"\d+(?:{_GAP}(?!{_OTHER_FORMS})\d+)*+"
+    return re.compile(rf"(?=[\d\[$€£+(])(?:{ANY_MARK.pattern}|{_OTHER_FORMS}|(?P<run>{run}))", re.I)

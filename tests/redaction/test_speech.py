@@ -89,7 +89,7 @@ def test_a_whole_card_is_masked_with_no_label_and_keeps_its_last_four(said):
         ("RSSMRA85T10A562S", "[national id]"),
         ("it is 11010519491231002X", "it is [national id]"),
         ("my Aadhaar is 2345 6789 0124", "my Aadhaar is [national id]"),
-        ("passport number X1234567", "passport number X[national id]"),
+        ("passport number X1234567", "passport number [national id]"),
         ("the security code on my card is 123", "the security code on my card is [secret]"),
         ("my PIN is four four oh two", "my PIN is [secret]"),
         ("my password is hunter2.", "my password is [secret]."),
@@ -120,7 +120,8 @@ def test_cards_ids_and_secrets_are_masked(said, stored):
         "I was charged 450 on my card",
         "my PIN has 4 digits and I tried 3 times",
         "my password is not working",
-        "account number 536904399",
+        "customer number 536904399",
+        "my account number is ACC004567890",
         "es 12345678A",
     ],
 )
@@ -163,20 +164,20 @@ def test_a_caller_who_announces_a_number_has_its_pieces_masked():
     assert said[1:] == ["[national id]"] * 3
 
 
-def test_a_card_in_pieces_that_nobody_named_is_never_stored_whole():
+def test_a_card_in_pieces_that_nobody_named_is_hidden_from_its_first_piece():
     assert masked(*map(caller, ["4539", "1488", "0343", "6467"])) == [
-        "4539",
-        "1488",
-        "[card]",
-        "[card]",
+        "[digits]",
+        "[digits]",
+        "[digits]",
+        "[card ending 6467]",
     ]
 
 
 @pytest.mark.parametrize("opening", [[], [ASK_CARD]])
-def test_partials_never_show_more_than_the_first_four_digits(opening):
+def test_partials_never_show_more_than_the_first_digit(opening):
     partials = [caller(spoken(CARD[:n]), final=False, item_id="i") for n in range(1, 17)]
     *stored, final = masked(*opening, *partials, caller(spoken(CARD), item_id="i"))[len(opening) :]
-    assert set(stored[0 if opening else 4 :]) <= {"[card]", "[digits]"}
+    assert set(stored[0 if opening else 1 :]) <= {"[card]", "[digits]"}
     assert final == "[card ending 6467]"
 
 
@@ -193,7 +194,7 @@ def test_a_phone_number_hidden_while_it_grew_is_whole_in_the_final():
         ("Your PIN, please.", "double four oh two", "[secret]"),
         ("What's your password?", "it's hunter2.", "it's [secret]."),
         ("What's your card number?", "it's a visa 4539", "it's a visa [card]"),
-        ("Date of birth and SSN?", "March 4 1985, 536904399", "March 4 1985, [national id]"),
+        ("Date of birth and SSN?", "March 4 1985, 536904399", "[date of birth XA], [national id]"),
         ("Last four of your social?", "4399", "[national id]"),
         ("¿Cuál es el número de su tarjeta?", "cuatro cinco tres nueve", "[card]"),
         ("What are the last four digits of your card?", "6467", "6467"),

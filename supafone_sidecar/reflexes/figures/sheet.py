@@ -31,7 +31,12 @@ _PACKED_DATE = re.compile(r"(20\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 _DATE_KEY = re.compile(r"date|day|expir|due|eta|start|end|until|arriv|depart|deliver|check")
 # How many of each make one dollar, pound or rupee.
 _PARTS = dict.fromkeys((*v.CENTS, "minor", "pennies", "paise"), 100) | {"micros": 1_000_000}
-MASKED = re.compile(r"\[[A-Za-z][\w ]{1,30}\]|<[A-Z_]{3,30}>|[*•█#]{3}|[Xx]{4}|REDACTED")
+# What stands under these marks is masked in the agent's speech too, so they hide no other figure.
+_OWN_MARK = re.compile(r"\[(?:card|national id|secret|account|date of birth)[\w ]{0,20}\]")
+MASKED = re.compile(
+    f"(?!{_OWN_MARK.pattern})"
+    r"\[[A-Za-z][\w ]{1,30}\]|<[A-Z_]{3,30}>|[*•█#]{3}|[Xx]{4}|REDACTED"
+)
 
 
 @lru_cache(maxsize=2048)
@@ -146,6 +151,9 @@ class Sheet:
             self.hidden.update([kind] if kind else ["phone", "code"])
             self.hidden.update(each for each in ("time", "date") if each in field)
             self.hidden.add("tail")
+            self._read(text, field, kind, row)
+        elif "[" in text and _OWN_MARK.search(text, 0, _MOST_PROSE):
+            self.hidden.update([] if text.startswith("[date of birth") else ["tail"])
             self._read(text, field, kind, row)
         elif kind == "code" and text.isupper() and text.isalpha() and 4 < len(text) < 13:
             self._add("code", bare_code(text), text, field, row)
