@@ -17,7 +17,7 @@ from opentelemetry.sdk.trace import TracerProvider
 
 from supafone_sidecar import supercharge
 from supafone_sidecar.demo.client import CALLS
-from supafone_sidecar.live.calls.host import Watcher
+from supafone_sidecar.live.calls.call import Watcher
 from supafone_sidecar.server.operations import Metrics, Spans, log_decisions
 from supafone_sidecar.server.operations.logs import logging_as
 

@@ -94,6 +94,8 @@ class Declaration:
     def __init__(self, call: AttachedCall) -> None:
         self._call = call
         self._last: dict[str, Any] | None = None
+        # A framework's session ends with its process, so it never carries on a stored call.
+        call.is_new = call.has_joined = True
 
     def update(self, tools: Iterable[Any], prompts: Iterable[object]) -> None:
         """Each tool has a `name`. Prompts that are not text are left out."""

@@ -54,9 +54,12 @@ def listen(
         # Loading a model here would hold up every other call on the loop.
         raise ConfigError("transcriber: make one with transcriber_for() at start-up, and pass that")
     words = None if transcriber is None else transcriber_for(transcriber)
-    brain = to.brain if isinstance(to, AttachedCall) else to
-    attached = to if isinstance(to, AttachedCall) else brain.calls.session(call_id or "")
-    call = attached or brain.attach(call_id=call_id, sees_tools=sees_tools)
+    attached = to if isinstance(to, AttachedCall) else to.calls.sessions.get(call_id or "")
+    if isinstance(attached, AttachedCall):
+        call = attached
+    else:
+        assert isinstance(to, Brain)
+        call = to.attach(call_id=call_id, sees_tools=sees_tools)
     joins = call.live is not None
     if not joins:
         call.feed({"type": "call_start", "ts": 0.0})

@@ -1,8 +1,8 @@
 """One call as a state machine.
 
 `apply` takes the next event of the log: it updates the state, cues the reflexes, judges the live
-steer, and hands whatever was proposed to `Decisions`. Nothing else changes a call, so applying a
-stored log to a new `Call` gives the same records with the same ids.
+steer, and hands whatever was proposed to `Decisions`. Nothing else changes a call. Given an event's
+stored judgment, `apply` takes that in place of what today's detectors would say.
 """
 
 from collections import Counter
@@ -12,6 +12,7 @@ from supafone_sidecar.core import belief, knowledge, proposal
 from supafone_sidecar.core.clock import CallClock
 from supafone_sidecar.core.decisions import Decisions, Step
 from supafone_sidecar.core.enforce import Enforced, add_standing
+from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.proposal import Proposal
 from supafone_sidecar.core.reflex import SURE, Finding, Reflex
 from supafone_sidecar.core.reflex_set import Noticed, ReflexSet
@@ -27,22 +28,36 @@ from supafone_sidecar.schema.setup import Setup
 
 
 class Call:
-    __slots__ = ("_clock", "_raised", "_tokens", "decisions", "reflexes", "seen", "state")
+    __slots__ = (
+        "_clock",
+        "_raised",
+        "_tokens",
+        "decides",
+        "decisions",
+        "reflexes",
+        "seen",
+        "state",
+    )
 
     def __init__(self, call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]]) -> None:
         self.state = CallState(call_id, setup, sees_tools=setup.sees_tools)
         self.state.ledger.declare(setup.tools + setup.scenario.tools)
         self.decisions = Decisions(self.state)
         self.reflexes = ReflexSet(reflexes, setup.contract)
+        self.decides = True
+        """False for a copy of a call that a server decides."""
         self.seen: set[str] = set()
         self._clock = CallClock()
         self._raised: dict[str, float] = {}
         self._tokens = 0
 
-    def apply(self, event: Event) -> Step:
+    def apply(self, event: Event, stored: Judgment | None = None) -> Step:
         """Take an event whose id is set and is not in `seen`."""
         assert event.id is not None
-        state, step = self.state, Step()
+        state, step, before = self.state, Step(), self.state.belief
+        # The first event that a process decides says where the belief stands.
+        is_first = state.seq == 0 or state.judgment.is_stored
+        state.judgment = stored or Judgment()
         if self.decisions.awaiting and event.type != "transform_result":
             self.finish(step)
         self.seen.add(event.id)
@@ -55,8 +70,10 @@ class Call:
             state.now = state.event_ts
             self.decisions.steers.expire(state.now)
         proposals = self._take(event, step)
-        if proposals:
+        if proposals and self.decides:
             self.decisions.decide(self._identified(proposals), step)
+        if stored is None and (is_first or state.belief is not before):
+            state.judgment.belief = state.belief
         return step
 
     def finish(self, step: Step) -> None:
@@ -69,7 +86,7 @@ class Call:
 
     def deadline(self) -> float | None:
         """The call time at which a tick is wanted."""
-        return None if self.state.ended else self.reflexes.deadline(self.state)
+        return self.reflexes.deadline(self.state) if self.decides and not self.state.ended else None
 
     def screen(self, sentence: str) -> Finding | None:
         """The finding that an unspoken sentence would raise, if it is sure enough to act on."""
@@ -132,7 +149,8 @@ class Call:
             case events.Whisper():
                 return [proposal.from_whisper(event, state)]
             case events.SpeechHeld():
-                noticed = self.reflexes.screen(event.text, state)
+                found = [] if state.judgment.is_stored else self.reflexes.screen(event.text, state)
+                noticed = self.reflexes.logged(found, state.judgment)
                 return self._propose(noticed, state.event_id, unspoken=True)
             case events.TransformResult():
                 if decisions.awaiting and decisions.awaiting.proposal.record_id == event.record_id:
@@ -142,7 +160,7 @@ class Call:
                     event.record_id, event.status, event.detail, state.seq
                 )
                 step.updated.extend([record] if record else [])
-            case events.Refusal():
+            case events.Refusal() if self.decides:
                 refused = Proposal("desk", state.event_id, None, [state.event_id])
                 detail = f"{event.subject}: {event.cause}"
                 decisions.refuse(self._identified([refused])[0], ("refused", detail), step)
@@ -272,7 +290,7 @@ class Call:
 def rebuild(
     call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]], log: Iterable[Event]
 ) -> tuple[Call, list[Record]]:
-    """Apply a stored log to a new call. This is all that resume and what-if need."""
+    """Apply a stored log to a new call. Today's detectors and gate decide it all afresh."""
     call, last = Call(call_id, setup, reflexes), Step()
     records = [record for event in log for record in call.apply(event).records]
     call.finish(last)

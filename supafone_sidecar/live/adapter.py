@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from supafone_sidecar.core.render import render
@@ -17,10 +17,10 @@ from supafone_sidecar.schema.limits import MAX_ID_CHARS
 from supafone_sidecar.schema.record import DeliveryStatus
 from supafone_sidecar.schema.settings import unknown
 
-if TYPE_CHECKING:
-    from supafone_sidecar.live.attached import AttachedCall
-
 ENTRY_POINT_GROUP = "supafone_sidecar.adapters"
+
+STAND_IN = "stand_in"
+"""The kind, in an event's id, of what a runtime gave its model in place of a tool's result."""
 
 Frame = dict[str, Any]
 
@@ -103,6 +103,8 @@ class Steer(str):
     record_id: str
     directive: Directive
     frames: list[Frame]
+    is_essential = False
+    """An emergency, an opt-out, a request for a person, or a whisper: no budget stops it."""
 
     @classmethod
     def of(cls, directive: Directive, call_id: str, record_id: str, adapter: "Adapter") -> Self:
@@ -160,6 +162,9 @@ class Link:
     def notice(self, native: Mapping[str, Any]) -> None:
         """See a native event just before the call does, to learn how and when to deliver."""
 
+    async def look_up(self, call: Any) -> None:
+        """Feed the call what the vendor's API knows and its webhooks leave out. Runs beside it."""
+
 
 class Adapter:
     """One per runtime, shared by all calls, so it keeps no state."""
@@ -180,8 +185,8 @@ class Adapter:
         """Whether `session` is this runtime's. Must not import the runtime to find out."""
         return False
 
-    def connect(self, session: Any, call: "AttachedCall", **options: Any) -> Link:
-        """Hook the session's events up to `call.feed`, and return the way back in."""
+    def connect(self, session: Any, call: Any, **options: Any) -> Link:
+        """Hook the session's events up to `call`, an `AttachedCall`, and return the way back in."""
         raise ConfigError(f"{self.name} has no session to attach to; send its events instead")
 
     def session_id(self, session: object) -> str | None:

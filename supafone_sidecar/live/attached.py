@@ -2,45 +2,39 @@
 
 import asyncio
 import logging
-from collections import deque
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.live.adapter import Adapter, Link
 from supafone_sidecar.live.background import Work, log_fault
 from supafone_sidecar.live.calls.call import LiveCall, Result
+from supafone_sidecar.live.supervisor import Given, Supervisor
+from supafone_sidecar.live.tools import wrapper
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import SidecarError
-from supafone_sidecar.schema.events import BaseEvent, Event
+from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.record import CallReport, Record
 from supafone_sidecar.schema.setup import Setup
 
-if TYPE_CHECKING:
-    from supafone_sidecar.live.brain import Brain
-
 logger = logging.getLogger(__name__)
 
-Given = Mapping[str, Any] | BaseEvent
 _F = TypeVar("_F", bound=Callable[..., Any])
-_MAX_WAITING = 10_000
 
 
 class AttachedCall:
-    def __init__(self, brain: "Brain", call_id: str, adapter: Adapter, setup: Setup) -> None:
+    def __init__(self, brain: Supervisor, call_id: str, adapter: Adapter, setup: Setup) -> None:
         self.brain, self.call_id, self.adapter, self.setup = brain, call_id, adapter, setup
         self.link: Link | None = None
-        self.interrupts = False
+        self.interrupts = self.has_joined = self.is_new = False
         self.skipped = 0
         """Native events of a kind that the adapter does not know."""
         self.malformed = 0
         self.wrapped_tools: set[str] = set()
         self._reader = adapter.reader()
         self._reader.clock = lambda: self.live.core.state.now if self.live else 0.0
-        self._waiting: deque[Event] = deque()
-        self._drain: asyncio.Task[None] | None = None
         self._wrapped_ids: set[str] = set()
         self._detached = False
 
@@ -54,18 +48,14 @@ class AttachedCall:
         return self.live.core.state.belief if self.live else Belief()
 
     def feed(self, event: Given) -> None:
-        """Hand over one of our events, from any thread. It never waits and never raises.
-
-        On the loop's thread, with no transform, the event is decided before this returns.
-        """
-        background = self.brain.host.background
-        if background.loop and background.is_elsewhere():
-            background.loop.call_soon_threadsafe(self.feed, event)
+        """Hand over one of our events, from any thread. It never waits and never raises."""
+        if loop := self.brain.host.background.elsewhere():
+            loop.call_soon_threadsafe(self.feed, event)
             return
         try:
             parsed = self._own(event)
             if not self._detached and not self._is_reported_by_wrapper(parsed):
-                self._enter(parsed)
+                self.brain.queue(parsed).when_failed(self._report)
         except Exception as error:
             self._report(error)
 
@@ -84,21 +74,17 @@ class AttachedCall:
 
     async def observe(self, event: Given) -> Result:
         """As `brain.observe`, with `call_id` filled in."""
-        await self.caught_up()
         return await self.brain.observe(self._own(event))
 
     async def caught_up(self) -> None:
         """Wait until everything fed so far is decided."""
-        self.brain.host.background.bind()
-        if self._drain and self._drain is not asyncio.current_task():
-            await asyncio.wait([self._drain])
-        await self.brain.answered(self.call_id)
+        await self.brain.caught_up(self.call_id)
 
     async def delivered(self) -> None:
         """Wait until every steer decided so far has been sent. Never waits for a model."""
         await self.caught_up()
         if live := self.live:
-            await live.settle("delivery", "own events")
+            await live.settle("delivery")
 
     def screen(self, sentence: str) -> Finding | None:
         """The finding that a sentence would raise if the agent spoke it now."""
@@ -111,8 +97,8 @@ class AttachedCall:
         """Run an adapter's background work until the brain closes; later, if no loop runs yet."""
         return self.brain.host.background.spawn(work)
 
-    def tool(self, function: _F, **options: Any) -> _F:
-        return self.brain.tool(function, call_id=self.call_id, **options)
+    def tool(self, function: _F, *, name: str | None = None) -> _F:
+        return wrapper.wrap(self.brain, function, self.call_id, name)
 
     async def guidance(self, wait: float = 0.0) -> Directive | None:
         return await self.brain.guidance(self.call_id, wait)
@@ -136,7 +122,7 @@ class AttachedCall:
     async def detach(self) -> None:
         """Unhook from the session without ending the call."""
         link, self.link, self._detached = self.link, None, True
-        self.brain.calls.forget(self)
+        self.brain.calls.sessions.forget(self)
         if link is not None:
             try:
                 await link.aclose()
@@ -163,29 +149,6 @@ class AttachedCall:
         if event.name in self.wrapped_tools:
             self._wrapped_ids.add(event.tool_call_id)
         return event.tool_call_id in self._wrapped_ids
-
-    def _enter(self, event: Event) -> None:
-        host = self.brain.host
-        host.background.bind()
-        if host.background.loop is None or not host.background.loop.is_running():
-            self.brain.observe_now(event)
-        elif self._drain is None and not host.transform and (call := self.brain.calls.ready(event)):
-            call.observe_now(event)
-        elif len(self._waiting) < _MAX_WAITING:
-            self._waiting.append(event)
-            self._drain = self._drain or self.spawn(self._enter_waiting)
-        else:
-            logger.error("call %r is too far behind; an event was dropped", self.call_id)
-
-    async def _enter_waiting(self) -> None:
-        try:
-            while self._waiting:
-                try:
-                    await self.brain.enter(self._waiting.popleft())
-                except Exception as error:
-                    self._report(error)
-        finally:
-            self._drain = None
 
     def _report(self, error: Exception) -> None:
         self.malformed += 1

@@ -33,6 +33,8 @@ class Player:
         event, brain = parse_event(given), self._brain
         if self._runtime and event.type == "call_start":
             event.runtime = self._runtime
+        if event.type == "call_start":
+            event.continues = True  # In a recording, only a `call_end` parts two calls.
         if len(brain.calls.live) >= brain.host.limits.live_calls:
             self._set_calls_aside()
         call = await brain.call_for(event)

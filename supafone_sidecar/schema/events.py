@@ -90,6 +90,7 @@ class CallStart(BaseEvent):
     scenario: Id | None = None
     mode: Mode | None = None
     contract: DirectiveContract | None = None
+    continues: bool = Field(default=False, description="It adds to the call in progress.")
 
 
 class Transcript(BaseEvent):
@@ -107,6 +108,9 @@ class ToolCall(BaseEvent):
     tool_call_id: Id
     name: Id
     arguments: Json = Field(default_factory=dict)
+    fingerprint: Id | None = Field(
+        default=None, description="Set by the sidecar: a keyed hash of arguments that it masked."
+    )
 
     @field_validator("arguments", mode="before")
     @classmethod

@@ -1,7 +1,6 @@
 """`POST /v1/directive`: one transcript in, and the directive that stands at its end, or null."""
 
 import asyncio
-import codecs
 import json
 import uuid
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 
+from supafone_sidecar.config.text_files import decode
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.calls.setups import changed, for_call
@@ -46,7 +46,7 @@ class Question(Settings):
 @router.post("/v1/directive")
 async def post_directive(request: Request, grant: Operator) -> Response:
     call_id = "once-" + uuid.uuid4().hex[:16]
-    events = _events(parse_json((await read_body(request)).removeprefix(codecs.BOM_UTF8)), call_id)
+    events = _events(parse_json(decode(await read_body(request))), call_id)
     grant.tenant.spend(len(events))
     brain = grant.tenant.brain
     setup = for_call(brain.host.setup, events[0], brain.host.reflexes)
@@ -88,7 +88,7 @@ def _events(body: Any, call_id: str) -> list[Event]:
 
 async def _judge(brain: Brain, setup: Setup, events: list[Event]) -> Directive | None:
     call = brain.calls.begin(events[0], _unhurried(setup))
-    call.keeps_time = call.asks_model = False
+    call.timer.runs = call.asks_model = False
     try:
         doubts = await _play(call, events)
         if (
@@ -98,12 +98,7 @@ async def _judge(brain: Brain, setup: Setup, events: list[Event]) -> Directive |
         ):
             call.ask_model(events[-1].id or "", doubts)
             await call.settle()
-        directive, live = call.core.guidance(), call.core.decisions.steers.live
-        if directive and live:
-            await call.observe(
-                Delivery(call_id=call.call_id, record_id=live.record.id, status="sent")
-            )
-        return directive
+        return call.hand_over_guidance(None)
     finally:
         await call.observe(CallEnd(call_id=call.call_id))
 

@@ -1,11 +1,11 @@
 """`POST /v1/events`: the websocket's conversation, one request at a time."""
 
 import asyncio
-import codecs
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from supafone_sidecar.config.text_files import decode
 from supafone_sidecar.schema.errors import EventError, LimitError, SidecarError
 from supafone_sidecar.schema.limits import MAX_EVENTS_PER_REQUEST
 from supafone_sidecar.schema.parse import parse_json
@@ -24,21 +24,35 @@ _ERRORS_LISTED = 1000
 async def post_events(request: Request, grant: Operator) -> Response:
     """200 when every event is stored, 207 when only some are, else the first error's status."""
     answers: list[Frame] = []
-    receipts, order, refusals = [], Order(), 0
+    queued, receipts, order = [], [], Order()
+    refusals: list[Frame] = []
     events = _events(await read_body(request))
     if len(events) > MAX_EVENTS_PER_REQUEST:
         raise LimitError(f"past the limit of {MAX_EVENTS_PER_REQUEST:,} events in a request")
+
+    def refuse(error: SidecarError, position: int, given: Any) -> None:
+        order.note(refusal := frames.error(error, given), given)
+        if len(refusals) < _ERRORS_LISTED:
+            refusals.append({**refusal, "index": position})
+
     for position, given in enumerate(events):
         try:
             given = parse_json(given) if isinstance(given, bytes) else given
             order.check(given)
-            receipts.append(await grant.tenant.submit(given, answers.append))
+            ticket = await grant.tenant.queue(given, answers.append)
+            if ticket.error:
+                raise ticket.error
+            queued.append((ticket, position, given))
         except SidecarError as error:
-            order.note(refusal := frames.error(error, given), given)
-            if (refusals := refusals + 1) <= _ERRORS_LISTED:
-                answers.append({**refusal, "index": position})
+            refuse(error, position, given)
         if position % 32 == 31:
             await asyncio.sleep(0)
+    for ticket, position, given in queued:
+        try:
+            receipts.append(await ticket.outcome())
+        except SidecarError as error:
+            refuse(error, position, given)
+    answers += sorted(refusals, key=lambda refusal: refusal["index"])
     answers += await grant.tenant.acknowledge(receipts)
     errors = [frame for frame in answers if frame["type"] == "error"]
     if errors and not any(frame["type"] == "ack" for frame in answers):
@@ -48,7 +62,7 @@ async def post_events(request: Request, grant: Operator) -> Response:
 
 def _events(body: bytes) -> list[Any]:
     """One event, an array, `{"events": [...]}`, or JSON Lines, whose lines are left unparsed."""
-    body = body.removeprefix(codecs.BOM_UTF8)
+    body = decode(body).encode()
     try:
         given = parse_json(body)
     except EventError:

@@ -1,41 +1,14 @@
-"""The frames that the server sends."""
+"""The server's answers to an event. A call's outbox makes the frames of steers and alerts."""
 
 from typing import Any
 
-from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.schema.errors import SidecarError
-from supafone_sidecar.schema.record import Alert, Record
 
 Frame = dict[str, Any]
 
 
 def ack(call_id: str, event_id: str) -> Frame:
     return {"type": "ack", "call_id": call_id, "id": event_id}
-
-
-def directive(steer: Steer, record: Record, in_force: list[str], bounds: dict[str, Any]) -> Frame:
-    return {
-        "type": "directive",
-        "call_id": steer.call_id,
-        "record_id": steer.record_id,
-        "directive": steer.directive.model_dump(),
-        "steer": steer.frames,
-        "text": steer.text,
-        "in_force": in_force,
-        "bounds": bounds,
-        "record": record.model_dump(),
-    }
-
-
-def finding(alert: Alert) -> Frame:
-    return {
-        "type": "finding",
-        "call_id": alert.call_id,
-        "finding": alert.finding,
-        "record_id": alert.record_id,
-        "escalated": alert.escalated,
-        "record": alert.record.model_dump(),
-    }
 
 
 def error(problem: SidecarError, about: Any = None) -> Frame:

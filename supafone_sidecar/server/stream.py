@@ -5,6 +5,7 @@ import contextlib
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -12,6 +13,7 @@ import orjson
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
 from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.calls.queue import Ticket
 from supafone_sidecar.schema.errors import OverloadError, SidecarError
 from supafone_sidecar.schema.parse import parse_json
 from supafone_sidecar.server import frames
@@ -38,7 +40,7 @@ class Stream:
         self._has_frames, self._has_receipts = asyncio.Event(), asyncio.Event()
         self._has_room = asyncio.Event()
         self._order = Order()
-        self._busy_seconds, self._in_hand = 0.0, 0
+        self._busy_seconds, self._undecided, self._in_hand = 0.0, 0, 0
         tenant.streams.add(self)
         self._closed = False
         self._tasks = [asyncio.create_task(self._write()), asyncio.create_task(self._acknowledge())]
@@ -46,10 +48,10 @@ class Stream:
     @property
     def is_busy(self) -> bool:
         """Some event that was taken has not been answered."""
-        return bool(self._outbox or self._receipts or self._in_hand)
+        return bool(self._unanswered or self._in_hand)
 
     async def take(self, message: str | bytes) -> None:
-        """Decide on one message. A bad one is answered with an error, and the rest carry on."""
+        """Queue one message for its call. A bad one gets an error, and the rest carry on."""
         given, began = None, monotonic()
         try:
             given = parse_json(message)
@@ -57,20 +59,17 @@ class Stream:
                 raise OverloadError("this node is shutting down; send it again")
             if self._order.refused:
                 self._order.check(given)
-            # Not inside `append`: the list is swapped for a new one while this waits.
-            receipt = await self._tenant.submit(given, self.send, stays=True)
-            self._receipts.append(receipt)
-            self._has_receipts.set()
-        except SidecarError as error:
-            self.send(frames.error(error, given), given)
+            ticket = await self._tenant.queue(given, self.send, stays=True)
         except Exception as error:
-            log_fault("an event", error)
-            self.send(frames.error(SidecarError("the event could not be handled"), given))
+            self._refuse(error, given)
+        else:
+            self._undecided += 1
+            ticket.when_done(partial(self._decided, ticket, given))
         self._busy_seconds += monotonic() - began
         if self._busy_seconds > _SECONDS_PER_TURN:
             self._busy_seconds = 0.0
             await asyncio.sleep(0)  # A burst on this socket must not keep others waiting.
-        while len(self._outbox) + len(self._receipts) >= MAX_UNANSWERED and not self._closed:
+        while self._unanswered >= MAX_UNANSWERED and not self._closed:
             self._has_room.clear()
             await self._has_room.wait()
 
@@ -88,6 +87,24 @@ class Stream:
         self._has_room.set()
         for task in self._tasks:
             task.cancel()
+
+    @property
+    def _unanswered(self) -> int:
+        return self._undecided + len(self._receipts) + len(self._outbox)
+
+    def _decided(self, ticket: Ticket[Receipt], given: Any) -> None:
+        self._undecided -= 1
+        if ticket.error:
+            self._refuse(ticket.error, given)
+        elif not self._closed:
+            self._receipts.append(ticket.result())
+            self._has_receipts.set()
+
+    def _refuse(self, error: Exception, given: Any) -> None:
+        if not isinstance(error, SidecarError):
+            log_fault("an event", error)
+            error = SidecarError("the event could not be handled")
+        self.send(frames.error(error, given), given)
 
     async def _acknowledge(self) -> None:
         while True:

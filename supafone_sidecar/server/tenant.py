@@ -3,19 +3,17 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
+from time import monotonic
 from typing import Any, NamedTuple
 
 from supafone_sidecar.audit.store import Log, Store
-from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.queue import Steps, Ticket
 from supafone_sidecar.live.calls.setups import for_call
-from supafone_sidecar.live.delivery.notices import alerts_of
 from supafone_sidecar.schema.errors import EventError, SidecarError, StoreError
 from supafone_sidecar.schema.events import CallStart, Event
 from supafone_sidecar.schema.limits import MAX_ID_CHARS, MAX_LIVE_CALLS
 from supafone_sidecar.schema.parse import parse_event
-from supafone_sidecar.schema.record import Record
 from supafone_sidecar.server import frames
 from supafone_sidecar.server.frames import Frame
 from supafone_sidecar.server.rate_limit import RateLimit
@@ -53,7 +51,6 @@ class Tenant:
         self.streams: set[Any] = set()
         self._rate = rate
         self._refused_openings: dict[str, None] = {}
-        brain.watch(self._tell_the_client)
 
     def spend(self, events: int = 1) -> None:
         """Raises when the tenant is past its rate."""
@@ -61,7 +58,11 @@ class Tenant:
             self._rate.take(events)
 
     async def submit(self, given: Any, send: Send | None = None, stays: bool = False) -> Receipt:
-        """Take an event; its directive and finding frames go to `send`.
+        """`queue` an event, and wait until it is decided."""
+        return await (await self.queue(given, send, stays)).outcome()
+
+    async def queue(self, given: Any, send: Send | None, stays: bool = False) -> Ticket[Receipt]:
+        """Put an event in its call's queue; its directive and finding frames go to `send`.
 
         With `stays`, so do the call's later ones: a model's, a timer's, a whisper's.
         """
@@ -80,8 +81,8 @@ class Tenant:
             self._rate.take()
         return await self.route(event, send, stays)
 
-    async def route(self, event: Event, send: Send | None, stays: bool) -> Receipt:
-        return await self.decide(event, send, stays)
+    async def route(self, event: Event, send: Send | None, stays: bool) -> Ticket[Receipt]:
+        return self.brain.put(event.call_id, self._decide(event, monotonic(), send, stays))
 
     async def at_owner(self, name: str, call_id: str, payload: Any) -> Any:
         """Run one of `handlers` on the node that has the call."""
@@ -89,22 +90,11 @@ class Tenant:
 
     async def is_live(self, call_id: str) -> bool:
         """Whether this server, on any of its nodes, has the call in hand."""
-        return call_id in self.brain.calls.live
+        return self.brain.calls.has(call_id)
 
     async def decide(self, event: Event, send: Send | None = None, stays: bool = False) -> Receipt:
         """For a call that is on this node."""
-        call = await self.brain.call_for(event)
-        if stays:
-            call.client = send
-        result = await call.observe(event)
-        if send is not None and result.repeat:
-            # The first answer may have been lost with its socket.
-            for record in call.core.decisions.raised_by(result.event_id):
-                _send_record(call, record, send)
-        elif send is not None and send != call.client:
-            for record in result.records:
-                _send_record(call, record, send)
-        return Receipt(event.call_id, result.event_id, call.log)
+        return await (await Tenant.route(self, event, send, stays)).outcome()
 
     async def acknowledge(self, receipts: list[Receipt]) -> list[Frame]:
         """An ack for each event once it is stored, or an error where it is not."""
@@ -141,22 +131,17 @@ class Tenant:
             await self.route(opening, None, False)
         self._refused_openings.pop(event.call_id, None)
 
-    def _tell_the_client(self, call: LiveCall, event: Event, step: Step) -> None:
-        if call.client is not None:
-            for record in step.records:
-                _send_record(call, record, call.client)
-
-
-def _send_record(call: LiveCall, record: Record, send: Send) -> None:
-    if record.delivery in ("pending", "unsupported") and (steer := call.steer_of(record)):
-        holds = call.core.decisions.steers.holds.values()
-        held = {
-            rule
-            for hold in holds
-            if hold.proposal.finding
-            for rule in hold.proposal.finding.guardrails
-        }
-        in_force = [rule for rule in steer.directive.guardrails if rule in held]
-        send(frames.directive(steer, record, in_force, call.log.setup.contract.bounds))
-    for alert in alerts_of(record):
-        send(frames.finding(alert))
+    def _decide(
+        self, event: Event, arrived: float, send: Send | None, stays: bool
+    ) -> Steps[Receipt]:
+        call = yield from self.brain.calls.find(event)
+        outbox = call.outbox
+        if stays:
+            outbox.client = send
+        result = yield from call.take(event, arrived)
+        if send is not None and (result.repeat or send != outbox.client):
+            # A repeat's first answer may have been lost with its socket.
+            for record in outbox.raised_by(result.event_id) if result.repeat else result.records:
+                for frame in outbox.frames(record):
+                    send(frame)
+        return Receipt(event.call_id, result.event_id, call.log)

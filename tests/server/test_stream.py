@@ -1,4 +1,5 @@
 import json
+from operator import itemgetter
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -10,6 +11,8 @@ from supafone_sidecar.testing import ScriptedModel
 from tests.support.calls import caller, failed_booking, numbered
 from tests.support.packets import packet
 from tests.support.serving import TOKEN, VIEWER_TOKEN, served
+
+by_call = itemgetter("call_id")
 
 
 async def exchange(socket, events):
@@ -54,13 +57,12 @@ async def test_bad_frames_get_errors_and_the_socket_carries_on():
         assert (await exchange(socket, numbered([caller("Hello.")])))[0]["type"] == "ack"
 
 
-async def test_a_burst_is_all_acknowledged_in_order(tmp_path):
+async def test_a_burst_is_all_acknowledged_in_each_calls_order(tmp_path):
     events = [{"type": "tick", "call_id": f"c{n % 50}", "id": str(n)} for n in range(2500)]
     brain = supercharge(audit=tmp_path / "calls.db")
     async with served(brain) as server, server.socket(max_queue=None) as socket:
-        assert [frame["id"] for frame in await exchange(socket, events)] == [
-            e["id"] for e in events
-        ]
+        acks = await exchange(socket, events)
+    assert sorted(acks, key=by_call) == [{**e, "type": "ack"} for e in sorted(events, key=by_call)]
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,8 @@ export class Stream {
     const settings = { contract, scenario, tools, facts, language, sees_tools: seesTools };
     const hasSettings = Object.values(settings).some((value) => value !== undefined);
     if (isNew && event.type !== "call_start" && hasSettings) {
-      this.#queue({ type: "call_start", call_id: callId, id: "opening", ts: event.ts ?? null });
+      const implied = { id: "opening", ts: event.ts ?? null, continues: true };
+      this.#queue({ type: "call_start", call_id: callId, ...implied });
     }
     if (event.ts !== undefined && event.ts !== null) call.began = undefined;
     // Timed here, or events resent after an outage would all seem to happen at once.

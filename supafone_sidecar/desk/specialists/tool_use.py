@@ -11,8 +11,10 @@ from supafone_sidecar.desk.answers import DeclinedError, ToolRun
 from supafone_sidecar.desk.conversation import outside_job
 from supafone_sidecar.desk.specialists.request import run_function
 from supafone_sidecar.desk.storage.masking import masked
+from supafone_sidecar.fences.arguments import leaves
 from supafone_sidecar.fences.consent import takes_back
-from supafone_sidecar.fences.tool_fence import leaves, refusal_before_asking, repeated
+from supafone_sidecar.fences.once import repeated
+from supafone_sidecar.fences.tool_fence import refusal_before_asking
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import LimitError, describe
 from supafone_sidecar.schema.events import ToolCall, ToolResult
@@ -121,7 +123,7 @@ class ToolUser:
             return None
         hidden = masked(arguments, conversation.call.brain.host.redact)
         uses = conversation.stored_writes + conversation.uses()
-        return repeated(spec.name, spec.fence or ToolFence(), hidden, uses)
+        return repeated(spec.name, spec.fence or ToolFence(), arguments, uses, hidden)
 
     def _open(self, spec: ToolSpec, arguments: Any) -> ToolCall:
         ledger = self._conversation.ledger
@@ -153,7 +155,7 @@ class ToolUser:
     async def _report(self, event: ToolCall | ToolResult) -> None:
         try:
             with outside_job():
-                await self._conversation.call.brain.report_tool(event.model_dump(), ride=False)
+                await self._conversation.call.observe(event.model_dump())
         except Exception as error:
             log_fault(f"recording the {event.name} tool", error)
 

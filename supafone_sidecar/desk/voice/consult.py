@@ -19,8 +19,8 @@ from supafone_sidecar.desk.conversation import Conversation
 from supafone_sidecar.desk.voice.relay import reply_to
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
-from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.supervisor import Supervisor
 from supafone_sidecar.schema.errors import SidecarError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Record
@@ -62,7 +62,7 @@ _READY = "The back office has answered. Call consult with an empty request to ge
 _HOLDING = "The back office is still working. Tell the caller that you are still checking."
 _MAX_HOLDS = 3
 
-_joined: "weakref.WeakKeyDictionary[Brain, weakref.WeakValueDictionary[str, _Joined]]"
+_joined: "weakref.WeakKeyDictionary[Supervisor, weakref.WeakValueDictionary[str, _Joined]]"
 _joined = weakref.WeakKeyDictionary()
 
 
@@ -82,7 +82,7 @@ def consult_tool(
     return consult
 
 
-def _watch(brain: Brain) -> "weakref.WeakValueDictionary[str, _Joined]":
+def _watch(brain: Supervisor) -> "weakref.WeakValueDictionary[str, _Joined]":
     """One watcher for each brain, however many of its calls join a desk."""
     if brain not in _joined:
         calls = _joined[brain] = weakref.WeakValueDictionary()
@@ -129,7 +129,9 @@ class _Joined:
             for spec in specs.values()
         ]
         try:
-            await self._call.observe({"type": "call_start", "tools": [_SPEC, *declared]})
+            await self._call.observe(
+                {"type": "call_start", "tools": [_SPEC, *declared], "continues": True}
+            )
         except SidecarError as error:
             log_fault("declaring the desk's tools", error)
 

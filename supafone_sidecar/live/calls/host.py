@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from supafone_sidecar.audit.writer import Writer
 from supafone_sidecar.core.call import Call
@@ -17,12 +17,6 @@ from supafone_sidecar.schema.events import Event, ModelReply
 from supafone_sidecar.schema.limits import MAX_LIVE_CALLS
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.schema.setup import Setup
-
-if TYPE_CHECKING:
-    from supafone_sidecar.live.calls.call import LiveCall
-
-Watcher = Callable[["LiveCall", Event, Step], None]
-"""Told of every event, masked, once it is decided. It must be quick and change nothing."""
 
 When = Literal["every_turn", "when_unsure"]
 
@@ -51,6 +45,11 @@ class Limits:
             if type(value) not in (int, float) or not value > 0:
                 raise ConfigError(f"limits: {limit.name} should be a number above 0")
 
+    @property
+    def longest_wait(self) -> float:
+        """How long synchronous code waits for the loop to decide an event."""
+        return self.transform_seconds + 1
+
 
 @dataclass(slots=True)
 class Host:
@@ -68,11 +67,10 @@ class Host:
     """Takes the steers of every call that has no session of its own."""
     keeps_time: bool = True
     """False for recordings, whose only clock is their events."""
-    core: type[Call] = Call
-    has_unique_ids: bool = False
-    """Events that have no id get a random one, because another process numbers the call too."""
+    is_remote: bool = False
+    """A server decides, and each call here is only a copy."""
     sheds_model: bool = False
     holds_lease: Callable[[], bool] | None = None
     """In a cluster: whether this node may still decide and steer."""
     background: Background = field(default_factory=Background)
-    watchers: list[Watcher] = field(default_factory=list)
+    watchers: list[Callable[[Any, Event, Step], None]] = field(default_factory=list)

@@ -3,27 +3,25 @@
 import asyncio
 import contextlib
 import logging
-import weakref
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from supafone_sidecar.audit.store import Log
 from supafone_sidecar.audit.writer import MAX_BACKLOG
 from supafone_sidecar.core.call import Call, rebuild
 from supafone_sidecar.live.background import log_fault, running_loop
-from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.call import LiveCall, Result
 from supafone_sidecar.live.calls.host import Host
+from supafone_sidecar.live.calls.queue import Queues, Steps, Wait
+from supafone_sidecar.live.calls.sessions import Session, Sessions
 from supafone_sidecar.live.calls.setups import for_call
-from supafone_sidecar.schema.errors import OverloadError, SidecarError
+from supafone_sidecar.schema.errors import LimitError, OverloadError, SidecarError
 from supafone_sidecar.schema.events import CallEnd, CallStart, Event
 from supafone_sidecar.schema.setup import Setup
-
-if TYPE_CHECKING:
-    from supafone_sidecar.live.attached import AttachedCall
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +34,6 @@ _LOOKUP_SECONDS = 2.0
 # After a failed read, calls begin without asking the store for this long.
 _UNREADABLE_SECONDS = 3.0
 _BLOCKING_SECONDS = 0.25
-_SESSIONS_KEPT = 5000
 _SWEEP_SECONDS = 15.0
 _REMEMBERED = 20_000
 
@@ -47,6 +44,8 @@ _readers = ThreadPoolExecutor(4, "lookup")
 class Calls:
     def __init__(self, host: Host, resume: Resume) -> None:
         self.live: dict[str, LiveCall] = {}
+        self.queues = Queues(host.background)
+        self.sessions = Sessions()
         self.refusal: str | None = None
         """While set, why no new call is taken."""
         self.resume = resume
@@ -56,22 +55,26 @@ class Calls:
         self._unreadable_until = 0.0
         self._freed: OrderedDict[str, None] = OrderedDict()
         self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
-        self._sessions: weakref.WeakValueDictionary[str, AttachedCall]
-        self._sessions = weakref.WeakValueDictionary()
-        self._waiting_sessions: dict[str, AttachedCall] = {}
         self._sweeper: tuple[asyncio.AbstractEventLoop, asyncio.TimerHandle] | None = None
 
-    def ready(self, event: Event) -> LiveCall | None:
-        """The event's call, unless the store has to be asked first."""
-        call = self.live.get(event.call_id)
+    def find(self, event: Event) -> Steps[LiveCall]:
+        """The event's call: live, resumed or begun. To be run in the call's queue."""
+        call = self.current(event.call_id)
+        if call is None:
+            if event.call_id not in self._lookups and not self._may_be_stored(event.call_id):
+                return self.begin(event)
+            call = yield Wait(partial(self.open, event), partial(self.open_blocking, event))
+        if opening := call.reuse.next_call(event, call.core, call.attached):
+            return (yield from self._replace(call, opening))
+        return call
+
+    def current(self, call_id: str) -> LiveCall | None:
+        call = self.live.get(call_id)
         if call is not None and call.log.has_gap and self._can_mend():
             # Rebuilt from what is stored, so that the events that were not can be sent again.
             self.abandon(call)
-        elif call is not None:
-            return self.begin(event, replaces=call.log.key) if _starts_anew(event, call) else call
-        if event.call_id in self._lookups or self._may_be_stored(event.call_id):
             return None
-        return self.begin(event)
+        return call
 
     async def open(self, event: Event) -> LiveCall:
         self._check_room()
@@ -82,7 +85,7 @@ class Calls:
         return self.live.get(call_id) or self._restored(call_id, await self._stored(call_id))
 
     def has(self, call_id: str) -> bool:
-        return call_id in self.live or call_id in self._lookups
+        return call_id in self.live or call_id in self._lookups or call_id in self.queues.waiting
 
     def open_blocking(self, event: Event) -> LiveCall:
         """Raises `TimeoutError` rather than hold up a running loop for a slow store."""
@@ -94,23 +97,26 @@ class Calls:
         log = Log(self._host.tenant, first.call_id, setup)
         # A server that could not read its store must not push a stored call aside unseen.
         log.replaces = replaces if self.resume == "any" else None
-        call = self._add(LiveCall(self._host, log, self._ended))
+        call = self._add(LiveCall(self._host, log, self.queues, self._ended))
         if (
             first.type != "call_start"
             and (was_freed or self.resume != "own")
             and self._is_unreadable()
         ):
             # Its earlier tools may be in the store, so their absence proves nothing.
-            unread = CallStart(call_id=call.call_id, id="unread-history", sees_every_tool=False)
-            call.observe_now(unread)
+            unread = CallStart(
+                call_id=call.call_id, id="unread-history", sees_every_tool=False, continues=True
+            )
+            call.apply(unread, Result(call.call_id, "", call.core.state.belief), monotonic())
         return call
 
     def core(self, call_id: str) -> Call:
         """The call's state, to read: rebuilt if it is only in the store, empty if it is new."""
-        if call := self.live.get(call_id):
+        call = self.live.get(call_id)
+        if call and not (call.reuse.is_in_doubt and call.core.state.ended):
             return call.core
-        host, attached = self._host, self._sessions.get(call_id)
-        if self._may_be_stored(call_id):
+        host, attached = self._host, self.sessions.get(call_id)
+        if not call and self._may_be_stored(call_id):
             with contextlib.suppress(TimeoutError, SidecarError):
                 stored = self._read_blocking(call_id, partial(host.writer.store.load, host.tenant))
                 if stored and stored[1] and self._carries_on(*stored):
@@ -119,33 +125,23 @@ class Calls:
                         return core
         return Call(call_id, attached.setup if attached else host.setup, host.reflexes)
 
-    def expect(self, attached: "AttachedCall") -> None:
+    def expect(self, session: Session) -> None:
         """Tie a session to its call, now or when the call's first event comes."""
-        self._sessions[attached.call_id] = attached
-        if call := self.live.get(attached.call_id):
-            call.attached = attached
+        self.sessions.add(session)
+        if call := self.live.get(session.call_id):
+            call.attached, state = session, call.core.state
+            session.has_joined |= not (state.turns.all or state.ledger.uses)
         else:
-            self._keep_session(attached)
-
-    def session(self, call_id: str) -> "AttachedCall | None":
-        return self._sessions.get(call_id)
-
-    def sessions(self) -> list["AttachedCall"]:
-        return list(self._sessions.values())
-
-    def forget(self, attached: "AttachedCall") -> None:
-        if self._sessions.get(attached.call_id) is attached:
-            del self._sessions[attached.call_id]
-            self._waiting_sessions.pop(attached.call_id, None)
+            self.sessions.keep(session)
 
     def free(self, call: LiveCall) -> None:
         """Drop a call from memory. Its next event, if one comes, rebuilds it from the store."""
-        call.release()
+        call.timer.stop()
         if self.live.get(call.call_id) is call:
             del self.live[call.call_id]
             self._freed[call.call_id] = None
             if call.attached and call.core.state.idled:
-                self._keep_session(call.attached)
+                self.sessions.keep(call.attached)
             if len(self._freed) > self.remembered:
                 self._freed.popitem(last=False)
 
@@ -154,7 +150,7 @@ class Calls:
         call.is_abandoned = True
         self.free(call)
         if call.attached:
-            self.forget(call.attached)
+            self.sessions.forget(call.attached)
             self._host.background.spawn(call.attached.detach)
 
     def sweep(self, now: float) -> None:
@@ -172,14 +168,23 @@ class Calls:
         if self._sweeper:
             self._sweeper[1].cancel()
         for call in self.live.values():
-            call.release()
+            call.timer.stop()
         self.live.clear()
 
-    def _keep_session(self, attached: "AttachedCall") -> None:
-        """With no live call to hold it, a handle that nobody kept would be collected."""
-        self._waiting_sessions[attached.call_id] = attached
-        if len(self._waiting_sessions) > _SESSIONS_KEPT:
-            del self._waiting_sessions[next(iter(self._waiting_sessions))]
+    def _replace(self, earlier: LiveCall, opening: list[Event]) -> Steps[LiveCall]:
+        """End a call whose id another has taken, and begin that one with all but the last event."""
+        if earlier.attached and not earlier.attached.has_joined:
+            earlier.attached = None  # It came for the new call.
+        if not earlier.core.state.ended:
+            end = CallEnd(call_id=earlier.call_id, reason="another call began under its id")
+            with contextlib.suppress(LimitError):
+                yield from earlier.take(end, monotonic())
+        self.free(earlier)
+        call = self.begin(opening[0], replaces=earlier.log.key)
+        for repeat in opening[:-1]:
+            call.outbox.client = earlier.outbox.client
+            yield from call.take(repeat, monotonic())
+        return call
 
     def _may_be_stored(self, call_id: str) -> bool:
         host, is_freed = self._host, call_id in self._freed
@@ -223,16 +228,14 @@ class Calls:
 
     def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:
         call = self._restored(event.call_id, stored)
-        if call is not None and not _starts_anew(event, call):
-            return call
-        return self.begin(event, replaces=call.log.key if call else stored[0].key if stored else 0)
+        return call or self.begin(event, replaces=stored[0].key if stored else 0)
 
     def _restored(self, call_id: str, stored: Stored | None) -> LiveCall | None:
         call = self.live.get(call_id)
         if call is not None or not stored or not stored[1] or not self._carries_on(*stored):
             return call
         try:
-            call = LiveCall(self._host, stored[0], self._ended)
+            call = LiveCall(self._host, stored[0], self.queues, self._ended)
             call.restore(stored[1])
         except Exception as error:
             log_fault(f"resuming call {call_id!r}", error)
@@ -253,13 +256,15 @@ class Calls:
     def _carries_on(self, log: Log, events: list[Event]) -> bool:
         if self.resume == "any" or log.call_id in self._freed:
             return True
+        if (session := self.sessions.get(log.call_id)) and session.is_new:
+            return False
         try:
             return self._setup_for(events[0]) == log.setup
         except SidecarError:
             return False
 
     def _setup_for(self, first: Event) -> Setup:
-        attached = self._sessions.get(first.call_id)
+        attached = self.sessions.get(first.call_id)
         return for_call(
             attached.setup if attached else self._host.setup, first, self._host.reflexes
         )
@@ -272,8 +277,7 @@ class Calls:
             raise OverloadError(f"the limit of {limit:,} live calls is reached")
 
     def _add(self, call: LiveCall) -> LiveCall:
-        call.attached = self._sessions.get(call.call_id)
-        self._waiting_sessions.pop(call.call_id, None)
+        call.attached = self.sessions.hand_over(call.call_id)
         self._freed.pop(call.call_id, None)
         self.live[call.call_id] = call
         self._keep_sweeping()
@@ -287,7 +291,7 @@ class Calls:
                 if call.attached and not call.core.state.idled:
                     await call.attached.detach()
 
-        call.release()
+        call.timer.stop()
         if call.has_jobs or call.attached or call.core.decisions.awaiting:
             self._host.background.spawn(wind_down)
         else:
@@ -304,8 +308,3 @@ class Calls:
         self.sweep(monotonic())
         if self.live:
             self._keep_sweeping()
-
-
-def _starts_anew(event: Event, call: LiveCall) -> bool:
-    """A fresh `call_start` for an id whose call has ended is another call."""
-    return event.type == "call_start" and call.core.state.ended and event.id not in call.core.seen

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -17,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 from supafone_sidecar.core.decisions import Awaiting
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.calls.queue import Wait
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Candidate, Directive
 from supafone_sidecar.schema.errors import LimitError, describe
@@ -80,7 +82,12 @@ class TransformRunner:
         self._seconds = seconds
         self._threads = threading.Semaphore(_MAX_THREADS)
 
-    async def run(self, awaiting: Awaiting, call: CallState) -> TransformResult:
+    def wait(self, awaiting: Awaiting, call: CallState) -> Wait:
+        """For a call's queue, which is given a `TransformResult`."""
+        blocking = partial(self._run_blocking, awaiting, call)
+        return Wait(partial(self._run, awaiting, call), blocking, is_ours=False)
+
+    async def _run(self, awaiting: Awaiting, call: CallState) -> TransformResult:
         started = time.monotonic()
         task = asyncio.ensure_future(self._call(_arguments(awaiting, call)))
         try:
@@ -91,7 +98,7 @@ class TransformRunner:
             task.add_done_callback(lambda done: done.cancelled() or done.exception())
         return self._answer(awaiting, call, None if is_late else task.result)
 
-    def run_blocking(self, awaiting: Awaiting, call: CallState) -> TransformResult:
+    def _run_blocking(self, awaiting: Awaiting, call: CallState) -> TransformResult:
         """For a synchronous tool, which cannot give the loop a turn."""
         arguments = _arguments(awaiting, call)
         future = self._in_thread(lambda: asyncio.run(self._call(arguments)))

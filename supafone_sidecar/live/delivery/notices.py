@@ -8,11 +8,8 @@ from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar
 from weakref import WeakSet
 
-from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.live.background import Background, log_fault
-from supafone_sidecar.live.calls.call import LiveCall
-from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Alert, CallReport, Record
 
 logger = logging.getLogger(__name__)
@@ -88,16 +85,6 @@ class Notices:
         subscription: Subscription[Any] = Subscription(kinds, call_id)
         self._subscriptions.add(subscription)
         return subscription
-
-    def watch(self, call: LiveCall, event: Event, step: Step) -> None:
-        for record in step.records:
-            for alert in alerts_of(record):
-                self.announce(alert)
-            wanted = self.callbacks[Steer] or self._subscriptions
-            if wanted and (steer := call.steer_of(record)):
-                self.announce(steer)
-        if step.has_ended:
-            self.announce(call.core.report())
 
     def announce(self, notice: Notice) -> None:
         for subscription in self._subscriptions:

@@ -2,23 +2,25 @@
 
 import asyncio
 import contextlib
-from collections import deque
 from dataclasses import dataclass, field, replace
-from typing import Any, cast
+from functools import partial
+from typing import Any
 from urllib.parse import quote
 
 import httpx2
 import orjson
 
 from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall, Result
 from supafone_sidecar.live.calls.host import Host
+from supafone_sidecar.live.calls.queue import Steps
 from supafone_sidecar.live.remote.client import Frame, Remote, RemoteError, StreamClient
-from supafone_sidecar.live.remote.mirror import Mirror, Relayed, screens_only
-from supafone_sidecar.schema.errors import SidecarError, UnknownCallError
+from supafone_sidecar.live.remote.relay import Relayed, relay
+from supafone_sidecar.schema.errors import UnknownCallError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.parse import CLIENT_EVENTS, event_json
 from supafone_sidecar.schema.record import Alert, CallReport, Record
@@ -40,7 +42,9 @@ class _Awaited:
 
 class RemoteBrain(Brain):
     def __init__(self, host: Host, remote: Remote) -> None:
-        host.core, host.reflexes, host.has_unique_ids = Mirror, screens_only(host.reflexes), True
+        # Only the reflexes that the speech hold asks are needed here.
+        host.reflexes = [kind for kind in host.reflexes if kind.screen is not Reflex.screen]
+        host.is_remote = True
         # The copy cannot be rebuilt from a store, so it is kept through any likely silence.
         host.limits = replace(host.limits, idle_seconds=max(host.limits.idle_seconds, 4 * 3600))
         super().__init__(host)
@@ -49,15 +53,13 @@ class RemoteBrain(Brain):
         self.client = StreamClient(remote, self._queue)
         self._remote = remote
         self._awaited: dict[tuple[str, str], _Awaited] = {}
-        self._frames: dict[str, deque[Frame]] = {}
         self._connection: asyncio.Task[None] | None = None
-        # A call's report is the server's to give, so the copy's own is not announced.
-        host.watchers[:] = [self._forward, self._announce]
+        host.watchers.insert(0, self._forward)
 
     async def enter(self, event: Event, ride: bool = False) -> Result:
         result = await super().enter(event, ride)
         awaited = self._awaited.get((result.call_id, result.event_id))
-        if awaited and not self.host.background.is_elsewhere() and event.type != "delivery":
+        if awaited and not self.host.background.elsewhere() and event.type != "delivery":
             awaited.result, awaited.ride = result, ride
             try:
                 await self._wait_for([awaited])
@@ -66,8 +68,10 @@ class RemoteBrain(Brain):
                 awaited.result, awaited.ride = None, False
         return result
 
-    async def answered(self, call_id: str) -> None:
-        await self._wait_for([it for key, it in self._awaited.items() if key[0] == call_id])
+    async def caught_up(self, call_id: str) -> None:
+        await super().caught_up(call_id)
+        if not self.host.background.elsewhere():
+            await self._wait_for([it for key, it in self._awaited.items() if key[0] == call_id])
 
     async def records(self, call_id: str) -> list[Record]:
         call_id = str(call_id)
@@ -108,8 +112,13 @@ class RemoteBrain(Brain):
         fields = orjson.loads(event_json(event))
         if call.core.state.seq == 1 and event.type == "call_start":
             fields |= _opening(call, fields.get("tools", []))
+        elif call.core.state.seq == 1 and call.attached and call.attached.is_new:
+            self.client.send(_opening(call, []) | {"ts": event.ts})
         elif call.call_id not in self._opened and event.type != "delivery":
-            self.client.send(_opening(call, []) | {"id": "opening", "ts": event.ts})
+            implied = {"id": "opening", "ts": event.ts, "continues": True}
+            self.client.send(_opening(call, []) | implied)
+        if call.core.state.seq > 1 and event.type == "call_start":
+            fields["continues"] = True
         self._opened[call.call_id] = None
         if len(self._opened) > _CALLS_REMEMBERED:
             del self._opened[next(iter(self._opened))]
@@ -123,15 +132,14 @@ class RemoteBrain(Brain):
         unsent = {"record_id": record.id, "status": "expired", "detail": why}
         self.client.send({"type": "delivery", "call_id": record.call_id, **unsent})
 
-    def _announce(self, call: LiveCall, event: Event, step: Step) -> None:
-        if not step.has_ended:
-            self._notices.watch(call, event, step)
-        elif self._notices.wants_reports:
-            self._notices.finish(self._announce_report(call.call_id))
+    def _announce_report(self, call: LiveCall) -> None:
+        """A call's report is the server's to give, so the copy's own is not announced."""
 
-    async def _announce_report(self, call_id: str) -> None:
-        await self.answered(call_id)
-        self._notices.announce(CallReport.model_validate(await self._get(call_id, "report")))
+        async def fetch() -> None:
+            self._notices.announce(await self.report(call.call_id))
+
+        if self._notices.wants_reports:
+            self._notices.finish(fetch())
 
     async def _stay_connected(self) -> None:
         # With no loop yet, each event has left this to be run; only the first goes on.
@@ -141,50 +149,26 @@ class RemoteBrain(Brain):
 
     def _queue(self, frame: Frame) -> None:
         """A call's frames are handled in order, and its transform holds up no other call."""
-        call_id = frame.get("call_id", "")
-        if call_id in self._frames:
-            self._frames[call_id].append(frame)
-        elif frame["type"] in ("ack", "error"):
-            self._answer(frame)
-        else:
-            self._frames[call_id] = deque([frame])
-            self.host.background.spawn(lambda: self._work_through(call_id))
+        ticket = self.calls.queues.put(frame.get("call_id", ""), self._handle(frame))
+        ticket.when_failed(partial(log_fault, "handling a frame"))
 
-    async def _work_through(self, call_id: str) -> None:
-        try:
-            while self._frames[call_id]:
-                try:
-                    await self._handle(self._frames[call_id].popleft())
-                except SidecarError:
-                    continue  # The call is full or closed; its later frames still matter.
-                except Exception as error:
-                    log_fault("handling a frame", error)
-        finally:
-            del self._frames[call_id]
-
-    async def _handle(self, frame: Frame) -> None:
+    def _handle(self, frame: Frame) -> Steps[None]:
         if frame["type"] not in ("directive", "finding"):
             self._answer(frame)
             return
         record = Record.model_validate(frame["record"])
         awaited = self._awaited.get((record.call_id, record.trigger)) or _Awaited()
-        result, call = awaited.result, self.calls.live.get(record.call_id)
+        call = self.calls.live.get(record.call_id)
         if frame["type"] == "finding":
             self._notices.announce(Alert.model_validate(frame))
         elif call is None or _is_overtaken(record, call.core.state):
             self._report_unsent(record, "the call had moved on")
         else:
-            relayed = Relayed(
-                call_id=call.call_id,
-                record=record,
-                in_force=frame["in_force"],
-                contract=frame["bounds"],
-            )
-            relay = await call.observe(cast(Event, relayed), awaited.ride)
-            record = relay.records[0].model_copy(update={"alert": record.alert})
-            if result:
-                result.steer = relay.steer or result.steer
-        if result and all(record.id != known.id for known in result.records):
+            relayed = yield from relay(call, Relayed.model_validate(frame), lambda: awaited.ride)
+            record = relayed.records[0].model_copy(update={"alert": record.alert})
+            if awaited.result:
+                awaited.result.steer = relayed.steer or awaited.result.steer
+        if (result := awaited.result) and all(record.id != known.id for known in result.records):
             result.records.append(record)
             result.belief = record.belief
 

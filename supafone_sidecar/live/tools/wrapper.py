@@ -10,24 +10,26 @@ import re
 import threading
 import uuid
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar, cast
 
 import orjson
 from pydantic import BaseModel
 
 from supafone_sidecar.live.adapter import Steer
 from supafone_sidecar.live.background import log_fault, running_loop
+from supafone_sidecar.live.supervisor import Supervisor
 from supafone_sidecar.live.tools import shapes
 from supafone_sidecar.live.tools.arguments import by_name
 from supafone_sidecar.schema.errors import LimitError
+from supafone_sidecar.schema.events import Delivery
+from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.plain_json import plain_json
-
-if TYPE_CHECKING:
-    from supafone_sidecar.live.brain import Brain
 
 NOTE_KEY = "supervisor_note"
 _CUT_OFF = re.compile("Timeout|Transport|Connection|Disconnected")
 _KEPT_CHARS = 20_000
+
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 
 def with_note(result: Any, note: str) -> Any:
@@ -51,7 +53,7 @@ class _Use:
     """One run of a wrapped tool. A fault in here is logged, and the tool runs regardless."""
 
     def __init__(
-        self, brain: "Brain", call_id: str, name: str, arguments: dict[str, Any], in_a_flow: bool
+        self, brain: Supervisor, call_id: str, name: str, arguments: dict[str, Any], in_a_flow: bool
     ) -> None:
         self.has_answered = False
         self._brain, self._call_id, self._name = brain, call_id, name
@@ -99,21 +101,32 @@ class _Use:
 
     async def report(self, event: dict[str, Any], ride: bool = False) -> Steer | None:
         try:
-            return await self._brain.report_tool(event, ride)
+            steer = (await self._brain.enter(parse_event(event), ride)).steer
+            if ride and steer:
+                await self._brain.enter(_rode_in_result(steer))
+            elif steer:
+                await asyncio.sleep(0)
+            return steer
         except Exception as error:
             log_fault(f"reporting the {self._name} tool", error)
             return None
 
     def report_now(self, event: dict[str, Any], ride: bool = False) -> Steer | None:
         try:
-            return self._brain.report_tool_now(event, ride)
+            result = self._brain.observe_now(event, ride)
+            if ride and result and result.steer:
+                self._brain.observe_now(_rode_in_result(result.steer))
+            return result.steer if result else None
         except Exception as error:
             log_fault(f"reporting the {self._name} tool", error)
             return None
 
 
-def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) -> Any:
+def wrap(brain: Supervisor, function: _F, call_id: str, given_name: str | None) -> _F:
     """The wrapper has the function's signature, and is async only if the function is."""
+    unwrapped = inspect.unwrap(getattr(function, "func", function))
+    name = given_name or cast(str, getattr(unwrapped, "__name__", type(function).__name__))
+    brain.calls.sessions.note_wrapped(call_id, name)
     try:
         signature: inspect.Signature | None = inspect.signature(function)
     except ValueError:
@@ -189,7 +202,12 @@ def wrap(brain: "Brain", function: Callable[..., Any], call_id: str, name: str) 
         steer = use.report_now(use.returned(result), ride=True)
         return with_note(result, steer.text) if steer else result
 
-    return run_async if inspect.iscoroutinefunction(function) else run
+    return cast(_F, run_async if inspect.iscoroutinefunction(function) else run)
+
+
+def _rode_in_result(steer: Steer) -> Delivery:
+    how = "in the tool result"
+    return Delivery(call_id=steer.call_id, record_id=steer.record_id, status="sent", detail=how)
 
 
 def _bounded(value: Any) -> Any:

@@ -128,7 +128,7 @@ class Cluster:
                 self._background.spawn(partial(self._acknowledge, member, receipt, told, job))
             elif job.kind == "follow":
                 if live := await member.brain.calls.adopt(call_id):
-                    live.client = client
+                    live.outbox.client = client
                 job.on_reply({"value": None})
             else:
                 job.on_reply({"value": await member.handlers[job.kind](call_id, job.payload)})

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from supafone_sidecar.live.brain import Brain
+from supafone_sidecar.live.calls.queue import Ticket
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.parse import event_json
 from supafone_sidecar.server import frames
@@ -26,10 +27,10 @@ class Member(Tenant):
     def key(self, call_id: str) -> str:
         return f"{self.name}/{call_id}"
 
-    async def route(self, event: Event, send: Send | None, stays: bool) -> Receipt:
+    async def route(self, event: Event, send: Send | None, stays: bool) -> Ticket[Receipt]:
         key = self.key(event.call_id)
         if self._is_here(key):
-            return await self.decide(event, send, stays)
+            return await super().route(event, send, stays)
         # It may be sent more than once, and only an id makes a repeat harmless.
         event.id = event.id or "auto-" + uuid.uuid4().hex[:16]
         about = {"call_id": event.call_id, "id": event.id}
@@ -45,7 +46,7 @@ class Member(Tenant):
 
         job = Job("stream" if stays else "event", orjson.loads(event_json(event)), on_reply)
         await self._routes.send(key, job, send if stays else None)
-        return Receipt(event.call_id, event.id, None, None if stays else answer)
+        return Ticket.of(Receipt(event.call_id, event.id, None, None if stays else answer))
 
     async def at_owner(self, name: str, call_id: str, payload: Any) -> Any:
         key = self.key(call_id)

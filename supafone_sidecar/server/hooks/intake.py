@@ -9,6 +9,7 @@ import weakref
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from supafone_sidecar.live.adapter import Adapter, Link, Reader, find_adapter
@@ -24,6 +25,8 @@ from supafone_sidecar.server.hooks.settings import HookSettings
 from supafone_sidecar.server.tenant import Receipt, Tenant
 
 _EVENTS_PER_TURN = 32
+# No vendor's API can drop a repeat, so a steer that a crash left pending is not sent again.
+_UNREPORTED = "the server that had it stopped; it may have arrived, and is not sent again"
 
 
 @dataclass(slots=True)
@@ -82,7 +85,8 @@ class Hooks:
         for position, event in enumerate(events or (), 1):
             if _is_news(call, event):
                 try:
-                    given = {**event, "call_id": call_id}
+                    # A vendor never uses an id twice, so its `call_start` begins no other call.
+                    given = {**event, "call_id": call_id, "continues": True}
                     receipts.append(await tenant.decide(parse_event(given), answers.append))
                 except OverloadError:
                     self._feeds.pop(call, None)  # The reader is ahead of the call; begin it anew.
@@ -94,19 +98,19 @@ class Hooks:
         return None if events is None else receipts
 
     async def _open(self, tenant: Tenant, adapter: Adapter, call_id: str) -> tuple[LiveCall, _Feed]:
-        calls = tenant.brain.calls
-        if call_id in calls.live:
-            calls.ready(Tick(call_id=call_id))  # Drops a call that must be rebuilt from the store.
-        call = calls.live.get(call_id)
+        call = tenant.brain.calls.current(call_id)
         if call is not None and call in self._feeds:
             return call, self._feeds[call]
         link = adapter.webhook_link(self.settings.account(adapter, tenant.name))
         # A call that a sideband or a stream is steering keeps that way in.
-        if call is None or not (call.client or (call.attached and call.attached.link)):
+        if call is None or not (call.outbox.client or (call.attached and call.attached.link)):
             attached = tenant.brain.attach(call_id=call_id, runtime=adapter.name)
             attached.link = link
             call = await _begun(attached)
-            _doubt_the_unreported(call, adapter)
+            if call.adapter is adapter:
+                call.outbox.doubt_the_unreported(_UNREPORTED)
+            if call.core.state.instructions is None:
+                attached.spawn(partial(link.look_up, attached))
         feed = self._feeds[call] = _Feed(adapter.reader(), link)
         feed.reader.resume(call.core.seen, call.core.state.turns.all)
         return call, feed
@@ -116,12 +120,12 @@ class Hooks:
     ) -> bool:
         """Open a sideband to a call that the webhook announces; once, however often it comes."""
         session = adapter.announced(payload, self.settings.account(adapter, tenant.name))
-        if session is not None and tenant.brain.calls.session(call_id) is None:
+        if session is not None and tenant.brain.calls.sessions.get(call_id) is None:
             attached = tenant.brain.attach(session, call_id, runtime=adapter.name)
             if (await _begun(attached)).core.state.ended:
                 await attached.detach()
             else:
-                await attached.observe({"type": "call_start", "id": "joined"})
+                await attached.observe({"type": "call_start", "id": "joined", "continues": True})
         return session is not None
 
     @asynccontextmanager
@@ -137,14 +141,6 @@ async def _begun(attached: AttachedCall) -> LiveCall:
     except BaseException:
         await attached.detach()
         raise
-
-
-def _doubt_the_unreported(call: LiveCall, adapter: Adapter) -> None:
-    """No vendor's API can drop a repeat, so a steer that a crash left pending is not sent again."""
-    last = call.core.decisions.steers.last
-    if call.adapter is adapter and last and last.record.delivery == "pending":
-        doubt = "the server that had it stopped; it may have arrived, and is not sent again"
-        call.report_delivery(last.record.id, "expired", doubt)
 
 
 def _is_news(call: LiveCall, event: Frame) -> bool:

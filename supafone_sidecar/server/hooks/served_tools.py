@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from supafone_sidecar.live.adapter import tool_event_id
+from supafone_sidecar.live.adapter import STAND_IN, tool_event_id
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.tools.wrapper import with_note
 from supafone_sidecar.schema.errors import EventError, describe
@@ -39,7 +39,9 @@ class ToolReport(BaseModel):
 
 async def enter(call: LiveCall, report: ToolReport) -> Frame:
     """The result as the tool should return it. Asked again, it gives the same answer."""
-    waiting = (use for use in call.core.state.ledger.pending.values() if use.name == report.name)
+    ledger = call.core.state.ledger
+    stood_in = (use for use in ledger.recent() if (use.result_event or "").startswith(STAND_IN))
+    waiting = (use for use in (*ledger.pending.values(), *stood_in) if use.name == report.name)
     known = report.tool_call_id or next((use.tool_call_id for use in waiting), None)
     tool_call_id = known or _UNNAMED + uuid.uuid4().hex[:16]
     common = {"call_id": call.call_id, "tool_call_id": tool_call_id, "name": report.name}
@@ -51,7 +53,7 @@ async def enter(call: LiveCall, report: ToolReport) -> Frame:
         outcome = await call.observe(event, ride=kind == "tool_result")
     steer = outcome.steer
     if outcome.repeat:
-        earlier = map(call.steer_of, reversed(call.core.decisions.raised_by(outcome.event_id)))
+        earlier = map(call.outbox.steer_of, reversed(call.outbox.raised_by(outcome.event_id)))
         steer = next(filter(None, earlier), None)
     elif steer:
         call.report_delivery(steer.record_id, "sent", "in the tool result")
@@ -68,6 +70,8 @@ def is_reported_by_its_server(call: LiveCall, event: Frame) -> bool:
         return False
     if event["tool_call_id"] in call.core.state.ledger.pending:
         return False
+    if tool_event_id("tool_result", event["tool_call_id"]) in call.core.seen:
+        return True
     return any(
         use.name == event.get("name") and use.tool_call_id.startswith(_UNNAMED)
         for use in call.core.state.ledger.uses
