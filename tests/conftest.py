@@ -33,6 +33,7 @@ def private_environment(monkeypatch, tmp_path):
         if name.startswith("SUPAFONE_") and not name.startswith("SUPAFONE_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SUPAFONE_DATA_DIR", str(tmp_path / "supafone-data"))
+    monkeypatch.setenv("SUPAFONE_FENCE_KEY", "a key for tests")
     # A busy machine must not pass for a store that is down.
     for deadline in ("_LOOKUP_SECONDS", "_BLOCKING_SECONDS"):
-        monkeypatch.setattr(f"supafone_sidecar.live.calls.registry.{deadline}", 60)
+        monkeypatch.setattr(f"supafone_sidecar.live.history.reading.{deadline}", 60)

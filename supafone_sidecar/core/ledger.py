@@ -31,6 +31,8 @@ class ToolUse:
     kind: ToolKind = _UNDESCRIBED
     is_judged: bool = False
     """Its state was read from its result, as the event stated none."""
+    fingerprint: str | None = None
+    """Of the real arguments, where they were masked."""
     _result: Any = None
 
     @property
@@ -77,6 +79,7 @@ class Ledger:
             if known.call_event == known.result_event:
                 # Its result overtook it on the way here.
                 known.arguments, known.call_event = event.arguments, event_id
+                known.fingerprint = event.fingerprint
                 known.kind = kind_of(known.name, known.arguments, self.specs.get(known.name))
                 known.writes = known.kind.writes
                 if known.is_judged:
@@ -85,7 +88,9 @@ class Ledger:
                 return None
             if known.state == "pending" and known.arguments == event.arguments:
                 return None
-        return self._add(event.tool_call_id, event.name, event.arguments, event_id, ts, seq)
+        use = self._add(event.tool_call_id, event.name, event.arguments, event_id, ts, seq)
+        use.fingerprint = event.fingerprint
+        return use
 
     def settle(self, event: ToolResult, event_id: str, ts: float, seq: int) -> ToolUse | None:
         """Enter a result. A later one for the same call replaces it; the same one is `None`."""

@@ -16,10 +16,6 @@ from supafone_sidecar.schema.settings import snake_case
 from supafone_sidecar.text.figures.read_back import Speech, Term, figures, is_figure, words
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_UNSPOKEN_KEY = re.compile(
-    r"(?:^|[._])(?:ids?|uuid|key|token|currency|time_?zone|tz|locale|language|notes?|reason"
-    r"|comments?|summary|description|message|text|body|content|instructions)$"
-)
 _LETTERS = re.compile(r"[^\W\d_]{3,}")
 _PHONE = re.compile(r"\+?(?:[ ()-]*\d){7,}")
 _TIME_KEY = re.compile(r"(?:^|[._])(?:time|hour)$")
@@ -39,10 +35,6 @@ _GRAMMAR = frozenset(
 )
 # A figure is carried over this many corrections at most.
 _CORRECTIONS = 3
-
-
-def is_spoken(path: str) -> bool:
-    return not _UNSPOKEN_KEY.search(snake_case(path))
 
 
 class Action:

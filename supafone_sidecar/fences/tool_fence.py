@@ -6,19 +6,19 @@ A refusal never quotes an argument's value: it goes to the agent, and values com
 
 import math
 import re
-from collections.abc import Iterator
 from itertools import islice
 from typing import Any
-
-import orjson
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.tool_kind import is_write
 from supafone_sidecar.fences import consent
-from supafone_sidecar.fences.confirmation import ISO_DATE, Action, is_spoken
+from supafone_sidecar.fences.arguments import is_spoken, leaves, values_at
+from supafone_sidecar.fences.confirmation import ISO_DATE, Action
+from supafone_sidecar.fences.once import repeated
 from supafone_sidecar.schema.settings import snake_case
 from supafone_sidecar.schema.tools import ArgumentBound, ToolFence, ToolSpec
+from supafone_sidecar.text.tool_text import opened
 
 # A yes lasts for this many exchanges, itself included.
 _EXCHANGES = 3
@@ -27,28 +27,30 @@ _KEY_PART = re.compile(r"[^\w.]+")
 
 
 def refusal(
-    name: str, arguments: Any, call: CallState, tool_call_id: str | None = None
+    name: str, arguments: Any, call: CallState, tool_call_id: str | None = None, masked: Any = None
 ) -> str | None:
     """Why the tool may not run now and what to do instead, or `None` when it may.
 
-    `tool_call_id` is this very use, where the ledger has heard of it already.
+    `tool_call_id` is this very use, where the ledger has heard of it already. `masked` is the
+    arguments masked as the transcript and the ledger are.
     """
     spec = call.ledger.specs.get(name)
     if spec is None or spec.fence is None:
         return None
-    arguments = _opened(arguments)
+    arguments = opened(arguments)
+    masked = arguments if masked is None else masked
     uses = [
         use
         for use in call.ledger.uses
         if not (use.tool_call_id == tool_call_id and use.state == "pending")
     ]
-    return refusal_before_asking(spec, arguments, call.stage, uses) or _unconfirmed(
-        name, spec.fence, arguments, call, uses
+    return refusal_before_asking(spec, arguments, call.stage, uses, masked) or _unconfirmed(
+        name, spec.fence, masked, call, uses
     )
 
 
 def refusal_before_asking(
-    spec: ToolSpec, arguments: Any, stage: str | None, uses: list[ToolUse]
+    spec: ToolSpec, arguments: Any, stage: str | None, uses: list[ToolUse], masked: Any = None
 ) -> str | None:
     """Every check but the caller's yes."""
     name, fence = spec.name, spec.fence or ToolFence()
@@ -56,20 +58,12 @@ def refusal_before_asking(
         _out_of_stage(name, fence, stage)
         or _unprepared(name, fence, uses)
         or _out_of_bounds(name, fence, arguments)
-        or (repeated(name, fence, arguments, uses) if is_write(name, arguments, spec) else None)
+        or (
+            repeated(name, fence, arguments, uses, masked)
+            if is_write(name, arguments, spec)
+            else None
+        )
     )
-
-
-def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Each plain value in the arguments, with its dotted path."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from leaves(item, f"{path}.{key}" if path else str(key))
-    elif isinstance(value, list):
-        for item in value:
-            yield from leaves(item, path)
-    elif value is not None and value != "":
-        yield path, value
 
 
 def _out_of_stage(name: str, fence: ToolFence, stage: str | None) -> str | None:
@@ -96,7 +90,7 @@ def _unprepared(name: str, fence: ToolFence, uses: list[ToolUse]) -> str | None:
 
 def _out_of_bounds(name: str, fence: ToolFence, arguments: Any) -> str | None:
     for path, bound in fence.bounds.items():
-        values = _at(arguments, path.split("."))
+        values = values_at(arguments, path.split("."))
         if not bound.optional and (not values or None in values):
             return f"{name} needs {path}. Ask the caller for it, then try again."
         if not all(value is None or _is_within(value, bound) for value in values):
@@ -105,39 +99,6 @@ def _out_of_bounds(name: str, fence: ToolFence, arguments: Any) -> str | None:
                 "Tell the caller, and offer what is allowed or a person. Do not split it up."
             )
     return None
-
-
-def repeated(name: str, fence: ToolFence, arguments: Any, uses: list[ToolUse]) -> str | None:
-    if not fence.once:
-        return None
-    identity = _identity(arguments, fence)
-    undoings: list[ToolUse] = []
-    for use in reversed(uses):
-        if use.name in fence.undone_by and use.state == "succeeded":
-            undoings.append(use)
-        if use.name != name or use.state == "failed" or _identity(use.arguments, fence) != identity:
-            continue
-        if use.state != "pending" and any(_is_about(it, use) for it in undoings):
-            return None
-        if use.state == "succeeded":
-            return f"{name} already succeeded with these details. Tell the caller that it is done."
-        if use.state == "pending":
-            return f"{name} is already running with these details. Wait for its result."
-        return (
-            f"An earlier {name} with these details may have gone through. "
-            "Look it up or offer a person; do not try it again."
-        )
-    return None
-
-
-def _is_about(undoing: ToolUse, write: ToolUse) -> bool:
-    """Cancelling Friday does not free Tuesday: no name that the two share may differ."""
-    known = {
-        *_identity(_opened(write.result), ToolFence()),
-        *_identity(write.arguments, ToolFence()),
-    }
-    paths = {path for path, _ in known if is_spoken(path) or path.lower().endswith("id")}
-    return all(it in known for it in _identity(undoing.arguments, ToolFence()) if it[0] in paths)
 
 
 def _unconfirmed(
@@ -194,26 +155,12 @@ def details_of(arguments: Any, fence: ToolFence) -> list[tuple[str, Any]]:
         found = [(path, value) for path, value in leaves(arguments) if is_spoken(path)]
     else:
         found = [
-            it for path in fence.read_back for it in leaves(_at(arguments, path.split(".")), path)
+            it
+            for path in fence.read_back
+            for it in leaves(values_at(arguments, path.split(".")), path)
         ]
     # Some runtimes give every argument as text.
     return [(path, _BOOLEANS.get(str(value).lower(), value)) for path, value in found]
-
-
-def _opened(arguments: Any) -> Any:
-    """Several runtimes hand over arguments as JSON text."""
-    try:
-        return orjson.loads(arguments) if isinstance(arguments, str) else arguments
-    except orjson.JSONDecodeError:
-        return arguments
-
-
-def _at(value: Any, path: list[str]) -> list[Any]:
-    if isinstance(value, list):
-        return [found for item in value for found in _at(item, path)]
-    if not path:
-        return [value]
-    return _at(value.get(path[0]), path[1:]) if isinstance(value, dict) else [None]
 
 
 def _is_within(value: Any, bound: ArgumentBound) -> bool:
@@ -247,15 +194,3 @@ def _range(bound: ArgumentBound) -> str:
     if bound.one_of:
         limits.append("one of " + ", ".join(map(str, bound.one_of)))
     return " and ".join(limits)
-
-
-def _identity(arguments: Any, fence: ToolFence) -> list[tuple[str, str]]:
-    """The same for two spellings of one write: case, spacing, order, and 50 against "50.0"."""
-    if fence.same:
-        arguments = {path: _at(arguments, path.split(".")) for path in fence.same}
-    return sorted((path, _spelled(value)) for path, value in leaves(arguments))
-
-
-def _spelled(value: Any) -> str:
-    text = " ".join(str(value).casefold().split())
-    return re.sub(r"^(-?\d+\.\d*?)0*$", r"\1", text).removesuffix(".")

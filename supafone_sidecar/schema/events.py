@@ -146,6 +146,11 @@ class Knowledge(BaseEvent):
 class Stage(BaseEvent):
     type: Literal["stage"] = "stage"
     stage: Id
+    awaited_by: list[Id] = Field(
+        default_factory=list,
+        max_length=MAX_DECLARED,
+        description="Running tool calls that wait for this part of the conversation.",
+    )
 
 
 class Delivery(BaseEvent):

@@ -3,14 +3,15 @@
 import copy
 import uuid
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from supafone_sidecar.desk.answers import DeclinedError, ToolRun
-from supafone_sidecar.desk.conversation import outside_job
-from supafone_sidecar.desk.specialists.request import run_function
+from supafone_sidecar.desk.conversation import Conversation, outside_job
+from supafone_sidecar.desk.specialists.request import Working, run_function
 from supafone_sidecar.desk.storage.masking import masked
+from supafone_sidecar.desk.team.roster import Roster
 from supafone_sidecar.fences.arguments import leaves
 from supafone_sidecar.fences.consent import takes_back
 from supafone_sidecar.fences.once import repeated
@@ -21,15 +22,13 @@ from supafone_sidecar.schema.events import ToolCall, ToolResult
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.tools import ToolFence, ToolSpec, ToolState
 
-if TYPE_CHECKING:
-    from supafone_sidecar.desk.specialists.job import Job
-
 _KEPT_CHARS = 20_000
 
 
 class ToolUser:
-    def __init__(self, job: "Job") -> None:
-        self._job, self._conversation = job, job.conversation
+    def __init__(self, job: Working, roster: Roster, conversation: Conversation) -> None:
+        self._job, self._roster, self._conversation = job, roster, conversation
+        self._permission = roster.policy.specialists[job.name].permission
         self._calls: list[ToolCall] = []
         self._declined: set[str] = set()
         self.last_run: ToolRun | None = None
@@ -46,7 +45,7 @@ class ToolUser:
         job = self._job
         job.progress()
         bound = await self._admit(name, arguments)
-        tool = job.roster.tools[name]
+        tool = self._roster.tools[name]
         call = self._open(tool.spec, plain_json(bound))
         try:
             await self._report(call)
@@ -63,9 +62,9 @@ class ToolUser:
     async def enter_remote(self, spec: ToolSpec, arguments: Any, result: Any, state: Any) -> None:
         """Enter a run that a remote specialist reports, if the policy trusts it with that tool."""
         job = self._job
-        if spec.name not in job.roster.policy.specialists[job.name].tools:
+        if spec.name not in self._roster.policy.specialists[job.name].tools:
             self._conversation.refuse(spec.name, f"the policy does not allow {job.name} this tool")
-        elif spec.writes and job.permission == "read_only":
+        elif spec.writes and self._permission == "read_only":
             self._conversation.refuse(spec.name, f"{job.name} is read only, and reported a write")
             job.tell_person(f"{job.name} is read only, and reported a write with {spec.name}")
         else:
@@ -75,9 +74,9 @@ class ToolUser:
 
     async def _admit(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         job, refuse = self._job, self._conversation.refuse
-        if cause := job.roster.tool_barred(job.name, name):
+        if cause := self._roster.tool_barred(job.name, name):
             raise refuse(name, cause)
-        tool = job.roster.tools[name]
+        tool = self._roster.tools[name]
         try:
             bound = tool.bind(arguments)
         except ValidationError as error:
@@ -86,9 +85,9 @@ class ToolUser:
         bound = {key: _own_copy(value) for key, value in bound.items()}
         plain, spec = plain_json(bound), tool.spec
         self._check(spec, plain)
-        asks = spec.writes and job.permission == "write_after_confirmation"
+        asks = spec.writes and self._permission == "write_after_confirmation"
         if asks or (spec.fence and spec.fence.confirm):
-            question = tool.question(bound, job.roster.team.wording.confirm)
+            question = tool.question(bound, self._roster.team.wording.confirm)
             if question in self._declined:
                 raise refuse(name, "the user has just declined this, and is not asked twice")
             try:

@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_model
 
 from supafone_sidecar.config.loading import load_settings
-from supafone_sidecar.fences.tool_fence import details_of, leaves
+from supafone_sidecar.fences.arguments import leaves
+from supafone_sidecar.fences.tool_fence import details_of
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.tools import SuccessTest, ToolFence, ToolSpec

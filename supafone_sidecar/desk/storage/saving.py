@@ -12,10 +12,11 @@ from supafone_sidecar.desk.conversation import KEPT, Conversation
 from supafone_sidecar.desk.storage.masking import masked, masked_dialogue
 from supafone_sidecar.desk.storage.store import DeskStore
 from supafone_sidecar.desk.team.schema import Team
+from supafone_sidecar.fences.once import fingerprint
 from supafone_sidecar.redaction.redactor import Redact
 from supafone_sidecar.schema.errors import StoreError, describe
 from supafone_sidecar.schema.plain_json import plain_json
-from supafone_sidecar.schema.tools import ToolState
+from supafone_sidecar.schema.tools import ToolFence, ToolState
 
 _WRITES_KEPT = 200
 
@@ -30,6 +31,7 @@ class _Write(BaseModel):
     name: str
     arguments: Any
     state: ToolState
+    fingerprint: str | None = None
 
 
 class _State(BaseModel):
@@ -52,11 +54,18 @@ def snapshot(conversation: Conversation) -> _State:
         },
         previous=list(conversation.previous),
         writes=[
-            _Write(name=use.name, arguments=use.arguments, state=use.state)
-            for use in uses
-            if use.writes and use.state != "failed"
+            _write_of(use, conversation) for use in uses if use.writes and use.state != "failed"
         ][-_WRITES_KEPT:],
     )
+
+
+def _write_of(use: ToolUse, conversation: Conversation) -> _Write:
+    write = _Write(name=use.name, arguments=use.arguments, state=use.state)
+    write.fingerprint = use.fingerprint
+    if use.call_event != "stored":
+        fence = conversation.ledger.specs[use.name].fence or ToolFence()
+        write.fingerprint = fingerprint(use.arguments, fence)
+    return write
 
 
 def save(
@@ -104,4 +113,5 @@ def restore(store: DeskStore, team: Team, conversation: Conversation) -> None:
         # What was still running when the desk stopped may have gone through.
         outcome = "unknown" if write.state == "pending" else write.state
         use = ToolUse("stored", write.name, write.arguments, True, 0.0, "stored", 0, outcome)
+        use.fingerprint = write.fingerprint
         conversation.stored_writes.append(use)

@@ -203,6 +203,10 @@ export interface ToolCall {
   tool_call_id: string;
   name: string;
   arguments?: unknown;
+  /**
+   * Set by the sidecar: a keyed hash of arguments that it masked.
+   */
+  fingerprint?: string | null;
 }
 export interface ToolResult {
   type: "tool_result";
