@@ -15,6 +15,7 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/cycles.py
 
 contracts: $(VENV)/.test
 	$(BIN)/python -m supafone_sidecar.schema.json_schemas contracts

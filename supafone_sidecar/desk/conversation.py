@@ -7,24 +7,22 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from supafone_sidecar.core.ledger import Ledger, ToolUse
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.desk.answers import Activity, RefusedError, Report, ToolRun
+from supafone_sidecar.desk.routing.plan import Plan
+from supafone_sidecar.desk.specialists.request import Working
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
-
-if TYPE_CHECKING:
-    from supafone_sidecar.desk.routing.plan import Plan
-    from supafone_sidecar.desk.specialists.job import Job
 
 ActivityCallback = Callable[[Activity], None]
 KEPT = 20
 _RECENT = 8
 
-current_job: ContextVar["Job | None"] = ContextVar("current_job", default=None)
+current_job: ContextVar[Working | None] = ContextVar("current_job", default=None)
 
 
 @contextlib.contextmanager
@@ -73,7 +71,7 @@ class Conversation:
         self.stored_writes: list[ToolUse] = []
         """From before a restart, and so masked."""
         self.plan: Plan | None = None
-        self.jobs: list[Job] = []
+        self.jobs: list[Working] = []
         """Those at work, and those that wait for the user, in the order that they ask."""
         self.tally = Tally()
         self.on_activity: ActivityCallback | None = None
@@ -84,7 +82,7 @@ class Conversation:
         self.last_used = time.monotonic()
 
     @property
-    def asking(self) -> "Job | None":
+    def asking(self) -> Working | None:
         return next((job for job in self.jobs if job.question is not None), None)
 
     @property

@@ -18,6 +18,7 @@ from supafone_sidecar.desk.answers import Answer, Notice, RefusedError
 from supafone_sidecar.desk.conversation import ActivityCallback, Conversation, current_job
 from supafone_sidecar.desk.routing import direct_replies
 from supafone_sidecar.desk.routing.dispatch import Dispatch
+from supafone_sidecar.desk.specialists.job import Job
 from supafone_sidecar.desk.specialists.request import Specialist
 from supafone_sidecar.desk.storage import saving
 from supafone_sidecar.desk.storage.notes import Notes
@@ -264,7 +265,7 @@ class Desk:
             held.tell("error", text=f"the conversation was not saved: {error}")
 
     def _refuse_from_specialist(self, subject: str, cause: str) -> None:
-        if job := current_job.get():
+        if isinstance(job := current_job.get(), Job):
             raise job.conversation.refuse(subject, cause)
 
     def _conversation(self, id: str) -> Conversation:

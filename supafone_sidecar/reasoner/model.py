@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from supafone_sidecar.schema.errors import SidecarError
@@ -55,3 +56,13 @@ def vendor_failure(error: Exception, key: str) -> ModelError:
         body = body.get("error") or body.get("message")
     said = " ".join(body.split()) if isinstance(body, str) and status not in (401, 403) else ""
     return ModelError(f"HTTP {status} {said.replace(key, '[key]')[:200]}".strip())
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    key_variable: str | None
+    default_model: str | None
+    base_url: str | None = None
+    """`None` leaves it to the vendor's SDK."""
+    token_limit: str = "max_tokens"
+    extra_body: dict[str, Any] = field(default_factory=dict)

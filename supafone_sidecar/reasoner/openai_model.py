@@ -8,10 +8,10 @@ from supafone_sidecar.reasoner.model import (
     Completion,
     Messages,
     ModelError,
+    Provider,
     effort_for,
     vendor_failure,
 )
-from supafone_sidecar.reasoner.providers import Provider
 
 
 class OpenAIModel:

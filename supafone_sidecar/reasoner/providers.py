@@ -1,23 +1,11 @@
 """From `PROVIDER` or `PROVIDER:MODEL` to a model."""
 
 import os
-from dataclasses import dataclass, field
 from typing import Any
 
-from supafone_sidecar.reasoner.model import Messages, Model
+from supafone_sidecar.reasoner.model import Messages, Model, Provider
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.settings import unknown
-
-
-@dataclass(frozen=True, slots=True)
-class Provider:
-    key_variable: str | None
-    default_model: str | None
-    base_url: str | None = None
-    """`None` leaves it to the vendor's SDK."""
-    token_limit: str = "max_tokens"
-    extra_body: dict[str, Any] = field(default_factory=dict)
-
 
 PROVIDERS = {
     "anthropic": Provider("ANTHROPIC_API_KEY", "claude-haiku-4-5"),

@@ -48,7 +48,7 @@ class Dispatch:
         conversation = self._conversation
         plan, conversation.plan = conversation.plan, None
         try:
-            if plan and (job := conversation.asking):
+            if plan and isinstance(job := conversation.asking, Job):
                 job.resume(text)
                 await self._collect(plan, [job])
                 return await self._carry_on(plan)

@@ -38,7 +38,7 @@ class Job:
         self.name, self.agent = handoff.route, roster.agents[handoff.route]
         self.memory = conversation.memories[self.name]
         self.permission = roster.policy.specialists[self.name].permission
-        self.tools = ToolUser(self)
+        self.tools = ToolUser(self, roster, conversation)
         self.question: str | None = None
         self.details: Sequence[Any] = ()
         """The values that the question asks the user to agree to."""

@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from supafone_sidecar.desk.answers import Report
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -18,6 +20,23 @@ class Reach(Protocol):
     async def use_tool(self, name: str, arguments: Mapping[str, Any]) -> Any: ...
     async def ask(self, question: str) -> str: ...
     def progress(self, text: str) -> None: ...
+
+
+class Working(Protocol):
+    """A specialist's `Job`, as the parts that it is built on see it."""
+
+    name: str
+    question: str | None
+    details: Sequence[Any]
+    is_orphan: bool
+    report: Report | None
+    task: "asyncio.Task[None]"
+
+    async def confirm(self, subject: str, question: str, details: Sequence[Any]) -> None: ...
+    def resume(self, reply: str) -> None: ...
+    def orphan(self) -> None: ...
+    def progress(self, text: str = "") -> None: ...
+    def tell_person(self, text: str) -> None: ...
 
 
 class Request(str):

@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from supafone_sidecar.desk.answers import RefusedError
 from supafone_sidecar.desk.llm.models import Models
-from supafone_sidecar.desk.specialists.request import Specialist
+from supafone_sidecar.desk.specialists.request import Question, Request, Specialist, Working
 from supafone_sidecar.desk.specialists.tools import Registered, Tool
 from supafone_sidecar.desk.team.checks import PROMPTED, model_refusal
 from supafone_sidecar.desk.team.loading import Loaded
@@ -17,11 +17,17 @@ from supafone_sidecar.reasoner.model import Model
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.settings import unknown
 
-if TYPE_CHECKING:
-    from supafone_sidecar.desk.a2a.client import Remote
-    from supafone_sidecar.desk.specialists.job import Job
-
 Tools = Mapping[str, Tool | Callable[..., Any]]
+
+
+class Remote(Protocol):
+    """A specialist in another process, as its card describes it."""
+
+    description: str
+    examples: tuple[str, ...]
+
+    async def work(self, request: Request, job: Any) -> str | Question: ...
+    async def aclose(self) -> None: ...
 
 
 class Roster:
@@ -45,7 +51,7 @@ class Roster:
         self.remotes: dict[str, Remote] = {}
         self.retired: list[Remote] = []
         """Replaced by a reload, but perhaps still in the middle of a request."""
-        self.running: set[Job] = set()
+        self.running: set[Working] = set()
         self.unreachable: dict[str, str] = {}
         self.guardrails = {agent.name: agent.guardrails for agent in self.team.agents}
         self._all_slots = asyncio.Semaphore(self.policy.max_concurrent)

@@ -12,10 +12,12 @@ import inspect
 import uuid
 import weakref
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from supafone_sidecar.desk.answers import Answer
 from supafone_sidecar.desk.conversation import Conversation
+from supafone_sidecar.desk.team.roster import Roster
+from supafone_sidecar.desk.team.schema import Team
 from supafone_sidecar.desk.voice.relay import reply_to
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
@@ -26,9 +28,6 @@ from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.schema.tools import SuccessTest, ToolSpec
 from supafone_sidecar.text.cut import one_line
-
-if TYPE_CHECKING:
-    from supafone_sidecar.desk.desk import Desk
 
 Consult = Callable[[str], Awaitable[dict[str, Any]]]
 Wake = Callable[[], Any]
@@ -66,8 +65,23 @@ _joined: "weakref.WeakKeyDictionary[Supervisor, weakref.WeakValueDictionary[str,
 _joined = weakref.WeakKeyDictionary()
 
 
+class BackOffice(Protocol):
+    """The `Desk`, as a call sees it."""
+
+    team: Team
+    roster: Roster
+
+    def refuse_if_nested(self) -> None: ...
+    async def take_turn(self, held: Conversation, text: str) -> Answer: ...
+    async def shortcuts_for(self, held: Conversation, answer: Answer) -> list[dict[str, str]]: ...
+
+
 def consult_tool(
-    desk: "Desk", call: AttachedCall, answer_seconds: float, hold_seconds: float, wake: Wake | None
+    desk: BackOffice,
+    call: AttachedCall,
+    answer_seconds: float,
+    hold_seconds: float,
+    wake: Wake | None,
 ) -> Consult:
     joined = _Joined(desk, call, answer_seconds, hold_seconds, wake)
     _watch(call.brain)[call.call_id] = joined
@@ -98,7 +112,7 @@ def _watch(brain: Supervisor) -> "weakref.WeakValueDictionary[str, _Joined]":
 class _Joined:
     def __init__(
         self,
-        desk: "Desk",
+        desk: BackOffice,
         call: AttachedCall,
         answer_seconds: float,
         hold_seconds: float,
