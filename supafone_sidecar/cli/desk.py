@@ -19,6 +19,7 @@ import click
 
 from supafone_sidecar.audit.location import Default
 from supafone_sidecar.cli.options import ExistingFile
+from supafone_sidecar.config.text_files import decode
 from supafone_sidecar.desk import Activity, Desk
 from supafone_sidecar.desk.a2a.cards import with_extra
 from supafone_sidecar.desk.team import checks
@@ -197,7 +198,7 @@ async def _read_line() -> str:
     def read() -> None:
         # Unbuffered: Python aborts at exit if a daemon thread holds the buffer's lock.
         source = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-        text = source.readline().decode(errors="replace").removeprefix("\ufeff")
+        text = decode(source.readline())
         with contextlib.suppress(RuntimeError):
             loop.call_soon_threadsafe(lines.put_nowait, text)
 

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from supafone_sidecar.audio import transcriber_for
-from supafone_sidecar.audio.sniff import HEAD_BYTES, is_audio
+from supafone_sidecar.audio.files import is_audio
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.cli.replay_audio import AudioCall, AudioOptions
 from supafone_sidecar.cli.timeline import Timeline, line
@@ -104,7 +104,7 @@ class _Run:
 
     async def _play_file(self, file: str, raw: io.BufferedReader, source: str | None) -> None:
         call_id = self._default_call_id(file)
-        if source == "audio" or (source is None and is_audio(raw.peek(HEAD_BYTES)[:HEAD_BYTES])):
+        if source == "audio" or (source is None and is_audio(raw.peek())):
             async for where, event in AudioCall(self._brain, call_id, self._audio).events(
                 file, raw
             ):

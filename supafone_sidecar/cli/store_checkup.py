@@ -50,13 +50,11 @@ def _check_file(path: Path) -> Check:
 
 
 def _look_inside(path: Path) -> Check:
-    with path.open("rb") as file:
-        header = file.read(100)
-    if not header.startswith(b"SQLite format 3") or int.from_bytes(header[68:72]) != APPLICATION_ID:
-        return Check("store", "problem", f"{path}: not a Supafone Sidecar audit file")
     # Even a reader makes the side files of write-ahead logging, unless it is told that none is due.
     how = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
     with closing(sqlite3.connect(f"{path.as_uri()}?{how}", uri=True)) as database:
+        if not _is_ours(database):
+            return Check("store", "problem", f"{path}: not a Supafone Sidecar audit file")
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
             return Check("store", "problem", f"{path}: format {version} is from a newer release")
@@ -66,6 +64,15 @@ def _look_inside(path: Path) -> Check:
     if os.name == "posix" and path.stat().st_mode & 0o044:
         return Check("store", "warning", f"{path}: other users can read its calls; chmod 600 it")
     return Check("store", "ok", f"{path}: format {version}, {calls:,} call{'s' * (calls != 1)}")
+
+
+def _is_ours(database: sqlite3.Connection) -> bool:
+    try:
+        return bool(database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
+            raise
+        return False
 
 
 def _damage(database: sqlite3.Connection) -> str | None:

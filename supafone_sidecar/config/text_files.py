@@ -1,36 +1,28 @@
-"""Text as people really save it: any BOM, UTF-16, Windows-1252, CRLF, gzip."""
+"""The one place where bytes become text: UTF-8, UTF-16 or Windows-1252, gzipped or not."""
 
-import codecs
 import gzip
 import io
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, cast
+from typing import cast
 
-_GZIP_MAGIC = b"\x1f\x8b"
-_WINDOWS_FALLBACK = "supafone-windows-1252"
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+import filetype
+from bs4.dammit import UnicodeDammit
 
 
-codecs.register_error(_WINDOWS_FALLBACK, _as_windows_1252)
+def decode(data: bytes) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
-def decode_stream(raw: io.BufferedReader) -> IO[str]:
-    """Decode lazily, so that a file of any size is read in flat memory."""
-    stream = raw
-    if raw.peek(2)[:2] == _GZIP_MAGIC:
-        stream = cast(io.BufferedReader, gzip.GzipFile(fileobj=raw))
-    head = stream.peek(4)[:4]
-    if head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return io.TextIOWrapper(stream, "utf-16")
-    if head[1:2] == b"\0":
-        return io.TextIOWrapper(stream, "utf-16-le")
-    return io.TextIOWrapper(stream, "utf-8-sig", _WINDOWS_FALLBACK)
+def text_lines(raw: io.BufferedReader) -> Iterator[str]:
+    """A line at a time, so that a file of any size is read in flat memory."""
+    if filetype.guess_mime(raw.peek()) == "application/gzip":
+        raw = io.BufferedReader(cast(io.RawIOBase, gzip.GzipFile(fileobj=raw)))
+    # Two-byte text cannot be cut at a newline's byte.
+    for piece in [raw.read()] if b"\0" in raw.peek() else raw:
+        yield from io.StringIO(decode(piece), newline=None)
 
 
 def read_text(path: Path) -> str:
-    with path.open("rb") as raw, decode_stream(raw) as text:
-        return text.read()
+    with path.open("rb") as raw:
+        return "".join(text_lines(raw))

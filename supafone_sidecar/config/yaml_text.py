@@ -1,10 +1,12 @@
 """YAML read as its author meant it. What would silently lose text is refused, with its line."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, NoReturn
 
 import yaml
+
+from supafone_sidecar.schema.settings import snake_case
 
 _TAG = "tag:yaml.org,2002:"
 _PLAIN = re.compile(r"(?i:true|false)|-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?")
@@ -27,6 +29,21 @@ def located(error: yaml.MarkedYAMLError) -> tuple[int, str]:
     """An error's line, from 1, and its cause."""
     mark = error.problem_mark or error.context_mark
     return mark.line + 1 if mark else 1, ", ".join(filter(None, (error.context, error.problem)))
+
+
+def line_of(node: yaml.Node, path: Iterable[int | str]) -> int:
+    """The line of the key, or of the nearest thing around it that the file does hold."""
+    line = node.start_mark.line
+    for part in path:
+        if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
+            node = node.value[part]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode):
+            pairs = [pair for pair in node.value if snake_case(pair[0].value) == snake_case(part)]
+            if not pairs:
+                break
+            line, node = pairs[0][0].start_mark.line, pairs[0][1]
+    return int(line) + 1
 
 
 class _Loader(yaml.SafeLoader):

@@ -1,18 +1,14 @@
 """Read labelled calls: JSON Lines, or JSON as an editor or `jq` would save it."""
 
 import hashlib
-import itertools
-import json
-import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Literal
 
-import orjson
-
-from supafone_sidecar.config.text_files import decode_stream
+from supafone_sidecar.config.text_files import text_lines
+from supafone_sidecar.replay.json_values import json_values
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.findings import FINDINGS
@@ -21,9 +17,6 @@ from supafone_sidecar.schema.settings import snake_case, unknown
 
 Half = Literal["a", "b"]
 
-# Besides white space: a BOM where two files were joined, and the end mark of old Windows tools.
-_BLANK = " \t\r\n\ufeff\x1a\xa0"
-_BETWEEN_CALLS = re.compile(f"[{_BLANK},\\[\\]]*")
 _KEYS = ("events", "expect", "silent")
 
 
@@ -54,8 +47,8 @@ def read_labelled(
 ) -> Iterator[LabelledCall]:
     """Raises `EventError`, naming the line, at the first call that cannot be scored."""
     try:
-        with open(path, "rb") as raw, decode_stream(raw) as text:
-            for line, given in _values(text, str(path)):
+        with open(path, "rb") as raw:
+            for line, given in _values(text_lines(raw), str(path)):
                 where = f"{path}, line {line}"
                 try:
                     yield _call(given, findings, f"line-{line}", where)
@@ -66,35 +59,11 @@ def read_labelled(
 
 
 def _values(lines: Iterable[str], path: str) -> Iterator[tuple[int, Any]]:
-    lines = iter(lines)
-    for number, line in enumerate(lines, 1):
-        if not (stripped := line.strip(_BLANK)):
-            continue
-        try:
-            value = orjson.loads(stripped)
-        except orjson.JSONDecodeError:
-            # Either a call spread over several lines or a mistake; the slower parser tells which.
-            yield from _spread_values("".join(itertools.chain([line], lines)), number, path)
-            return
+    for line, value in json_values(lines):
+        if isinstance(value, EventError):
+            raise EventError(f"{path}, line {line}: {value}")
         for each in value if isinstance(value, list) else [value]:
-            yield number, each
-
-
-def _spread_values(text: str, line: int, path: str) -> Iterator[tuple[int, Any]]:
-    decoder, position, counted = json.JSONDecoder(), 0, 0
-    while (gap := _BETWEEN_CALLS.match(text, position)) and gap.end() < len(text):
-        line += text.count("\n", counted, gap.end())
-        counted = gap.end()
-        try:
-            value, position = decoder.raw_decode(text, counted)
-        except json.JSONDecodeError as error:
-            later = text.count("\n", counted, error.pos)
-            at = f"line {line + later}, column {error.colno}" if later else f"column {error.colno}"
-            cause = error.msg.removesuffix(" at")
-            raise EventError(f"{path}, line {line}: not JSON: {cause} at {at}") from None
-        except (RecursionError, ValueError):
-            raise EventError(f"{path}, line {line}: JSON too deep or too large to read") from None
-        yield line, value
+            yield line, each
 
 
 def _call(given: Any, findings: Collection[str], default_id: str, where: str) -> LabelledCall:

@@ -6,8 +6,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import orjson
-
 from supafone_sidecar.schema.errors import EventError
 
 Located = tuple[int, Any]
@@ -15,8 +13,8 @@ Located = tuple[int, Any]
 
 _STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _ARRAY_OF_OBJECTS = re.compile(r"\[\s*\{")
-# Files joined with `cat` carry a byte order mark at each seam.
-_PADDING = " \t\r\n\ufeff\x1a\x1e\0"
+# Besides white space: the end mark of old Windows tools, and the separator of `jq --seq`.
+_PADDING = " \t\r\n\xa0\x1a\x1e\0"
 
 
 def json_values(lines: Iterable[str]) -> Iterator[Located]:
@@ -61,11 +59,7 @@ def json_values(lines: Iterable[str]) -> Iterator[Located]:
 def _parse(text: str) -> Any:
     text = text.strip(",")
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        # Python writes NaN and lone surrogates, which the strict parser refuses.
+        # Not orjson, which refuses the NaN and lone surrogates that Python writes.
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         return error

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
-from supafone_sidecar.config.text_files import decode_stream
+from supafone_sidecar.config.text_files import text_lines
 from supafone_sidecar.replay import native
 from supafone_sidecar.replay.json_values import Located, json_values
 from supafone_sidecar.replay.messages import Conversation, is_message
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.parse import STORED_EVENTS
 
-OWN_FORMATS = ("events", "messages", "openai")
+OWN_FORMATS = ("events", "messages")
 _VALUES_SNIFFED = 50
 
 
@@ -38,7 +38,7 @@ class Recording:
         if b"\0\0\0" in self._raw.peek(512)[:512] and self._raw.peek(2)[:2] != b"\x1f\x8b":
             yield 1, EventError("this is not a text file of JSON events")
             return
-        values = json_values(decode_stream(self._raw))
+        values = json_values(text_lines(self._raw))
         head = list(islice(values, _VALUES_SNIFFED))
         if not head:
             yield 1, EventError("the file holds no events")

@@ -41,7 +41,7 @@ def _events(item: Any, conversation: Conversation, call_id: str) -> Iterator[Any
 def _turns(text: str) -> list[dict[str, str]]:
     turns: list[tuple[str, list[str]]] = []
     # Not `splitlines`: a separator inside a caller's words must not begin an agent's turn.
-    for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if label := _LABEL.match(line):
             turns.append((label[1], [line[label.end() :]]))
         elif turns:

@@ -11,12 +11,12 @@ import yaml
 from pydantic import ValidationError
 
 from supafone_sidecar.config.text_files import read_text
-from supafone_sidecar.config.yaml_text import located, parse_yaml
-from supafone_sidecar.desk.team.checks import KeyPath, Problem, mistakes, model_mistakes
+from supafone_sidecar.config.yaml_text import line_of, located, parse_yaml
+from supafone_sidecar.desk.team.checks import Problem, mistakes, model_mistakes
 from supafone_sidecar.desk.team.policy import Policy
 from supafone_sidecar.desk.team.schema import Team
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.settings import Settings, snake_case
+from supafone_sidecar.schema.settings import Settings
 
 TeamSource = Team | Mapping[str, Any] | str | os.PathLike[str]
 PolicySource = Policy | Mapping[str, Any] | str | os.PathLike[str] | None
@@ -94,7 +94,7 @@ class _Document:
         lines = []
         for path, message in list(problems)[:_SHOWN]:
             key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
-            where = f"{self._where}:{_line(self._root, path)}" if self._root else self._where
+            where = f"{self._where}:{line_of(self._root, path)}" if self._root else self._where
             lines.append(": ".join(filter(None, (where, key.lstrip("."), message))))
         return ConfigError("\n".join(lines))
 
@@ -109,18 +109,3 @@ def _problems(error: ValidationError) -> Iterator[Problem]:
         if problem["type"] == "too_short" and error.error_count() > 1:
             continue
         yield path, "should be a list" if problem["type"] == "tuple_type" else message
-
-
-def _line(node: yaml.Node, path: KeyPath) -> int:
-    """The line of the key, or of the nearest thing around it that the file does hold."""
-    line = node.start_mark.line
-    for part in path:
-        if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):
-            node = node.value[part]
-            line = node.start_mark.line
-        elif isinstance(node, yaml.MappingNode):
-            pairs = [pair for pair in node.value if snake_case(pair[0].value) == snake_case(part)]
-            if not pairs:
-                break
-            line, node = pairs[0][0].start_mark.line, pairs[0][1]
-    return int(line) + 1

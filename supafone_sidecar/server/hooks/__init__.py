@@ -1,6 +1,7 @@
 """`POST /v1/hooks/{runtime}`: a hosted runtime's webhooks in, steers out through its API."""
 
-import codecs
+import asyncio
+import logging
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -9,19 +10,24 @@ from typing import Any
 import click
 import orjson
 from fastapi import APIRouter, FastAPI, Request, Response
+from starlette.background import BackgroundTask
 
 from supafone_sidecar.audit.store import DEFAULT_TENANT
+from supafone_sidecar.config.text_files import decode
 from supafone_sidecar.live.adapter import Adapter, Posted, adapters, find_adapter, runtime_names
+from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import EventError, SidecarError
 from supafone_sidecar.schema.limits import MAX_FRAME_BYTES
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.server import frames
-from supafone_sidecar.server.hooks import served_tools
+from supafone_sidecar.server.hooks import forwarding, served_tools
 from supafone_sidecar.server.hooks.intake import Hooks
 from supafone_sidecar.server.hooks.settings import HookSettings, check_tenants, variable
 from supafone_sidecar.server.responses import json_response, read_body
 from supafone_sidecar.server.service import Operator, Service, UnauthorizedError, operator
 from supafone_sidecar.server.tenant import Tenant
+
+logger = logging.getLogger(__name__)
 
 # A long call's report holds its transcript several times over, with a time for each word.
 MAX_WEBHOOK_BYTES = 8 * MAX_FRAME_BYTES
@@ -49,6 +55,8 @@ def install(
 ) -> None:
     check_tenants(list(service.tenants))
     app.state.hook_settings = HookSettings(control_host, vendor_url)
+    app.state.forwarder = forwarding.Forwarder()
+    service.on_stop.append(app.state.forwarder.aclose)
     hooks = Hooks(app.state.hook_settings)
 
     async def handle(tenant: Tenant, call_id: str, routed: dict[str, Any]) -> Any:
@@ -64,8 +72,31 @@ async def post_webhook(request: Request, runtime: str, tenant: str | None = None
     adapter = _with_webhooks(runtime)
     if adapter is None:
         return _no_such_hook(runtime)
-    owner, body = await _authenticated(request, adapter, tenant)
-    payload = _opened(body)
+    owner, body, is_our_token = await _authenticated(request, adapter, tenant)
+    url = request.app.state.hook_settings.forward_url(adapter, owner.name)
+    if url is None or forwarding.MARK in request.headers:
+        return await _supervise(owner, adapter, body)
+    # Side by side: the vendor's answer neither waits for us nor fails with us.
+    supervising = asyncio.create_task(_supervise_quietly(owner, adapter, body))
+    headers = dict(request.headers)
+    if is_our_token:
+        headers.pop("authorization", None)
+    answer: Response = await request.app.state.forwarder.forward(url, headers, body)
+    answer.background = BackgroundTask(asyncio.wait, [supervising])
+    return answer
+
+
+async def _supervise_quietly(owner: Tenant, adapter: Adapter, body: bytes) -> None:
+    try:
+        await _supervise(owner, adapter, body)
+    except SidecarError as error:
+        logger.warning("a forwarded %s webhook was not supervised: %s", adapter.name, error)
+    except Exception as error:
+        log_fault(f"supervising a forwarded {adapter.name} webhook", error)
+
+
+async def _supervise(owner: Tenant, adapter: Adapter, body: bytes) -> Response:
+    runtime, payload = adapter.name, _opened(body)
     call_id = adapter.call_id(payload)
     if call_id is None:
         if adapter.reader().read(payload):
@@ -91,14 +122,14 @@ async def _at_owner(tenant: Tenant, runtime: str, call_id: str, body: dict[str, 
 
 async def _authenticated(
     request: Request, adapter: Adapter, named: str | None
-) -> tuple[Tenant, bytes]:
-    """Our own token, or else the vendor's signature under the named tenant's secret."""
+) -> tuple[Tenant, bytes, bool]:
+    """Our own token (True), or else the vendor's signature under the named tenant's secret."""
     try:
         grant = await operator(request)
     except UnauthorizedError:
         pass
     else:
-        return grant.tenant, await read_body(request, MAX_WEBHOOK_BYTES)
+        return grant.tenant, await read_body(request, MAX_WEBHOOK_BYTES), True
     tenants: dict[str, Tenant] = request.app.state.service.tenants
     name = named or (next(iter(tenants)) if len(tenants) == 1 else DEFAULT_TENANT)
     secret = request.app.state.hook_settings.secret(adapter, name) if name in tenants else None
@@ -107,12 +138,12 @@ async def _authenticated(
         raise UnauthorizedError(f"send `Authorization: Bearer TOKEN`, or set {wanted} and sign")
     body = await read_body(request, MAX_WEBHOOK_BYTES)
     adapter.verify(Posted(request.headers, body, time.time()), secret)
-    return tenants[name], body
+    return tenants[name], body, False
 
 
 def _opened(body: bytes) -> dict[str, Any]:
     try:
-        payload = orjson.loads(body.removeprefix(codecs.BOM_UTF8))
+        payload = orjson.loads(decode(body))
     except orjson.JSONDecodeError as error:
         raise EventError(f"not JSON: {error.msg} at character {error.pos + 1}") from None
     if not isinstance(payload, dict):
