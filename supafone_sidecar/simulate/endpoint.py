@@ -1,6 +1,5 @@
 """An OpenAI-compatible chat endpoint: the agent under test, a model caller or a model judge."""
 
-import asyncio
 import hashlib
 import json
 import os
@@ -13,6 +12,7 @@ import httpx2
 import orjson
 from pydantic import BaseModel, ValidationError, field_validator
 
+from supafone_sidecar.config.text_files import decode
 from supafone_sidecar.schema.errors import ConfigError, SidecarError, describe
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.simulate.journal import Journal
@@ -89,39 +89,16 @@ class Address:
             raise ConfigError(f"--{self.role}-option: {name} is set by the simulation")
 
 
-class _Http(httpx2.AsyncClient):
-    """Sends only the SDK's body: its headers hold keys from the environment, meant for OpenAI."""
-
-    def __init__(self, url: httpx2.URL, key: str, seconds: float) -> None:
-        super().__init__(timeout=None)
-        self._url, self._seconds = url, seconds
-        self.headers["Content-Type"] = "application/json"
-        if key:
-            self.headers["Authorization"] = f"Bearer {key}"
-
-    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
-        request = self.build_request("POST", self._url, content=request.content)
-        try:
-            # For the whole reply: some gateways send white space while they wait.
-            async with asyncio.timeout(self._seconds):
-                return await super().send(request)
-        except TimeoutError:
-            raise httpx2.ReadTimeout("", request=request) from None
-
-
 class Endpoint:
     """An identical request, seed included, is sent once: arms then differ only where steered."""
 
     def __init__(self, address: Address, replies: Journal) -> None:
-        import openai
+        from supafone_sidecar.simulate.chat_client import chat_client
 
         self.address, self._replies = address, replies
         self._url = _chat_url(address)
         self._key = _key(address)
-        http = _Http(self._url, self._key, address.timeout)
-        self._client = openai.AsyncOpenAI(
-            api_key="unused", base_url=self._url, http_client=http, max_retries=address.retries
-        )
+        self._client = chat_client(str(self._url), self._key, address.timeout, address.retries)
 
     async def complete(
         self,
@@ -147,36 +124,34 @@ class Endpoint:
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def _post(self, body: bytes) -> httpx2.Response:
+    async def _post(self, body: bytes) -> str:
         import openai
 
         try:
-            return await self._client.post(_PATH, cast_to=httpx2.Response, content=body)
-        except openai.APITimeoutError:
-            cause = f"gave no reply in {self.address.timeout:g} s (see --timeout)"
+            return decode(await self._client.post(_PATH, cast_to=bytes, content=body))
         except openai.APIConnectionError as error:
             cause = f"cannot be reached: {str(error.__cause__) or type(error.__cause__).__name__}"
+            if isinstance(error.__cause__, httpx2.ReadTimeout):
+                cause = f"gave no reply in {self.address.timeout:g} s (see --timeout)"
         except openai.APIStatusError as error:
-            cause = f"answered {error.status_code}: {self._excerpt(error.response)}"
+            cause = f"answered {error.status_code}: {self._excerpt(error.response.text)}"
             if error.status_code in (401, 403) and not self._key:
                 cause += f" (no key was sent; see --{self.address.role}-key-env)"
         raise self._failure(cause)
 
-    def _read(self, response: httpx2.Response) -> Reply:
+    def _read(self, text: str) -> Reply:
         try:
             # Not orjson, which refuses half an emoji, as a reply cut at its token limit may hold.
-            message = plain_json(
-                json.loads(response.text.lstrip("\ufeff"))["choices"][0]["message"]
-            )
+            message = plain_json(json.loads(text)["choices"][0]["message"])
             content = message.get("content") or message.get("refusal")
             return Reply.model_validate({**message, "content": content})
         except ValidationError as error:
             raise self._failure(f"sent a message that cannot be read: {describe(error)}") from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise self._failure(f"sent no chat completion: {self._excerpt(response)}") from None
+            raise self._failure(f"sent no chat completion: {self._excerpt(text)}") from None
 
-    def _excerpt(self, response: httpx2.Response) -> str:
-        text = response.text.replace(self._key, "[key]") if self._key else response.text
+    def _excerpt(self, text: str) -> str:
+        text = text.replace(self._key, "[key]") if self._key else text
         return repr(" ".join(text.split())[:300])
 
     def _failure(self, cause: str) -> EndpointError:

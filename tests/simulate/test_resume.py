@@ -1,8 +1,10 @@
 import json
 import signal
+import socket
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -139,6 +141,13 @@ def test_a_failure_that_will_not_pass_is_named_at_once(simulate, refusal, cause)
         result = simulate(server, "--parallel", 1, "--max", "off.leaks=1")
     assert (result.exit_code, result.stdout, len(server.requests)) == (1, "", 1)
     assert cause in result.stderr
+
+
+def test_an_endpoint_that_never_answers_is_named(simulate):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        server = SimpleNamespace(url=f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
+        result = simulate(server, *FLAGS, "--timeout", 1)
+    assert result.exit_code == 1 and "gave no reply in 1 s" in result.stderr
 
 
 def test_an_endpoint_that_is_gone_is_named(simulate):
