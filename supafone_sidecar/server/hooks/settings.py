@@ -10,6 +10,9 @@ from supafone_sidecar.schema.errors import ConfigError
 
 _HOST = re.compile(r"(\*\.)?[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?|\[[0-9a-f:]+\](:\d{1,5})?", re.I)
 
+_FORWARD_VARIABLE = re.compile(r"SUPAFONE_\w+_FORWARD_URL")
+_WEB_URL = re.compile(r"https?://[\w.-]+(:\d{1,5})?([/?]\S*)?$", re.I)
+
 
 def variable(runtime: str, what: str, tenant: str) -> str:
     """`SUPAFONE_VAPI_SECRET`, and for the tenant acme `SUPAFONE_VAPI_SECRET_ACME`."""
@@ -30,6 +33,12 @@ class HookSettings:
                 raise ConfigError("--vendor-url: should be RUNTIME=URL")
             self._base_urls[find_adapter(runtime).name] = url
             Account(base_url=url)  # Refuses a bad address now, and not in the middle of a call.
+        for name, url in os.environ.items():
+            if _FORWARD_VARIABLE.match(name) and url.strip() and not _WEB_URL.match(url.strip()):
+                raise ConfigError(f"{name}: should be an address that begins with https://")
+
+    def forward_url(self, adapter: Adapter, tenant: str) -> str | None:
+        return _setting(adapter.name, "FORWARD_URL", tenant)
 
     def account(self, adapter: Adapter, tenant: str) -> Account:
         key = _setting(adapter.name, "API_KEY", tenant)
