@@ -71,6 +71,7 @@ class _DeepgramLink(SocketLink):
         # An ack names no update, so they are matched in order. `None` is the application's own.
         self._unanswered: deque[str | None] = deque()
         self._prompt_chars = 0
+        self.budget.vendors_limit = MAX_PROMPT_CHARS
 
     def frames(self, steer: Steer) -> list[Frame]:
         self._unanswered.append(steer.record_id)
@@ -87,7 +88,7 @@ class _DeepgramLink(SocketLink):
                 if record_id := self._unanswered.popleft():
                     self.report(record_id, "acknowledged")
             case "Warning" if native.get("code") == "PROMPT_TOO_LONG":
-                self.budget.chars = 0
+                self.budget.chars = self.budget.vendors_limit = 0
                 if self._unanswered and (record_id := self._unanswered[0]):
                     self._unanswered[0] = None
                     self.report(record_id, "failed", "the prompt is full, and the runtime cut it")
@@ -97,7 +98,7 @@ class _DeepgramLink(SocketLink):
 
     def _leave_room_for(self, prompt: Any) -> None:
         self._prompt_chars += len(prompt) if isinstance(prompt, str) else 0
-        room = max(0, MAX_PROMPT_CHARS - self._prompt_chars)
+        room = self.budget.vendors_limit = max(0, MAX_PROMPT_CHARS - self._prompt_chars)
         self.budget.chars = min(self.budget.chars or 0, room)
 
 

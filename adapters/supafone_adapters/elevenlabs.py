@@ -3,28 +3,34 @@
 from collections.abc import Mapping
 from typing import Any
 
+from supafone_adapters.mcp_content import unwrapped
 from supafone_adapters.sideband import Sideband
 from supafone_adapters.wire import signatures
 from supafone_adapters.wire.adapter import SdkSession, SocketAdapter
 from supafone_adapters.wire.addresses import Address, api_url
+from supafone_adapters.wire.budget import Budget
 from supafone_adapters.wire.fields import Native, at, maybe_name, maybe_number, name, objects, text
 from supafone_adapters.wire.link import SocketLink
-from supafone_adapters.wire.reader import WireReader, dated, ended, said, started
-from supafone_sidecar.live.adapter import Capabilities, Frame, Posted, Steer
+from supafone_adapters.wire.reader import WireReader, dated, ended, given, said, started
+from supafone_sidecar.live.adapter import Capabilities, Frame, Outcome, Posted, Steer
 from supafone_sidecar.live.tools.wrapper import with_note
 
 _API = "https://api.elevenlabs.io"
 _SPEAKERS = {"user": "caller", "agent": "agent"}
+_CONTEXT_ID = "supafone_sidecar"
+_MONITOR_BUDGET_CHARS = 8000
+NO_NOTE = "No supervisor note is in force."
 
 
 class _ElevenLabsReader(WireReader):
     hides_tools = True  # Each of the server tools' events is turned on by itself, for each agent.
     exports = ("conversation", "post_call_transcription")
     uneventful = frozenset(
-        """audio user_audio_chunk ping pong vad_score user_activity contextual_update feedback
+        """audio user_audio_chunk ping pong vad_score user_activity feedback
         conversation_initiation_metadata asr_initiation_metadata agent_response_metadata
         agent_chat_response_part agent_response_complete internal_tentative_agent_response
-        internal_turn_probability context_usage mcp_connection_status post_call_audio""".split()
+        internal_turn_probability context_usage mcp_connection_status post_call_audio
+        mcp_tool_approval_result""".split()
     )
 
     def __init__(self) -> None:
@@ -81,6 +87,10 @@ class _ElevenLabsReader(WireReader):
             case "agent_tool_response" | "agent_tool_response_full_payload":
                 call_id, self._sees_responses = name(native, f"{kind}.tool_call_id"), True
                 return self._tell(call_id) + self._server_result(call_id, native[kind])
+            case "mcp_tool_call":
+                return self._mcp_call(native)
+            case "contextual_update":
+                return [] if native.get("context_id") == _CONTEXT_ID else given(native.get("text"))
             case "conversation_initiation_client_data":
                 prompt = at(native, "conversation_config_override.agent.prompt.prompt")
                 return [started(prompt, facts=_facts(native))]
@@ -102,8 +112,25 @@ class _ElevenLabsReader(WireReader):
         if result is not None:
             self._has_result.add(call_id)
         elif not failed:
-            events[0]["ok"] = True  # Without the payload, the runtime's word is all there is.
+            # "No error" only says that a server answered. A built-in tool has no more to say.
+            events[0]["state"] = "succeeded" if response.get("tool_type") == "system" else "unknown"
         return events
+
+    def _mcp_call(self, native: Native) -> list[Frame]:
+        call_id, state = (
+            name(native, "mcp_tool_call.tool_call_id"),
+            text(native, "mcp_tool_call.state"),
+        )
+        if state == "awaiting_approval":
+            return []  # Not running yet, so it cannot stall.
+        call = native["mcp_tool_call"]
+        self._untold.pop(call_id, None)
+        events = self.called(call_id, name(call, "tool_name"), call.get("parameters"))
+        if state not in ("success", "failure"):
+            return events
+        self._has_result.add(call_id)
+        result = unwrapped(call.get("result")) if state == "success" else call.get("error_message")
+        return events + self.returned(call_id, result, failed=state == "failure")
 
     def _conversation(self, export: Native) -> list[Frame]:
         reader = _ElevenLabsReader()
@@ -134,14 +161,32 @@ def _failed(result: Native) -> bool:
 
 def _facts(client_data: Any) -> dict[str, Any]:
     """The application's variables. The runtime's own, and secrets, are not facts of the call."""
-    given = at(client_data, "dynamic_variables")
-    pairs = given.items() if isinstance(given, Mapping) else ()
+    variables = at(client_data, "dynamic_variables")
+    pairs = variables.items() if isinstance(variables, Mapping) else ()
     return {k: value for k, value in pairs if not str(k).startswith(("system__", "secret__"))}
+
+
+def _update(words: str) -> Frame:
+    """The agent sees only the latest update under each `context_id`."""
+    return {"type": "contextual_update", "text": words, "context_id": _CONTEXT_ID}
 
 
 class _ElevenLabsLink(SocketLink):
     result_marks = ("client_tool_result",)
     reader: _ElevenLabsReader
+    _is_in_place = False
+
+    async def deliver(self, steer: Steer) -> Outcome:
+        if self.sideband and self.budget.chars is None:
+            self.budget = Budget(_MONITOR_BUDGET_CHARS)  # Its command takes no `context_id`.
+        self._is_in_place = self.sideband is None
+        return await super().deliver(steer)
+
+    async def withdraw(self) -> None:
+        """An update cannot be deleted, only replaced."""
+        was_in_place, self._is_in_place = self._is_in_place, False
+        if was_in_place and not self.is_over:
+            await self.channel.send(_update(NO_NOTE))
 
     def notice(self, native: Mapping[str, Any]) -> None:
         self.reader.sees_client_results = self.sideband is None
@@ -160,17 +205,17 @@ class _ElevenLabsLink(SocketLink):
 class ElevenLabs(SocketAdapter):
     name = "elevenlabs"
     capabilities = Capabilities(
+        replace=True,
         rides_in_tool_result=True,
         sideband=True,
         webhook=True,
-        budget_chars=8000,
         checked="vendor_types",
     )
     reads, links = _ElevenLabsReader, _ElevenLabsLink
     sdk_sessions = (SdkSession("elevenlabs.conversational_ai.", "_ws"),)
 
     def compile(self, steer: Steer) -> list[Frame]:
-        return [{"type": "contextual_update", "text": steer.text}]
+        return [_update(steer.text)]
 
     def address(self, sideband: Sideband) -> Address:
         path = "/v1/convai/conversations/{}/monitor"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from supafone_adapters.wire.adapter import SdkSession, SocketAdapter
 from supafone_adapters.wire.fields import Native, array, at, maybe_name, name, objects, text
 from supafone_adapters.wire.link import SocketLink
-from supafone_adapters.wire.reader import WireReader, said, started
+from supafone_adapters.wire.reader import WireReader, given, said, started
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.live.adapter import Capabilities, Frame, Outcome, Steer
 from supafone_sidecar.live.tools.wrapper import with_note
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 HELD_SECONDS = 30.0
 _UNEVENTFUL = """setupComplete realtimeInput usageMetadata sessionResumptionUpdate goAway
-    contextUpdate voiceActivity voiceActivityDetectionSignal""".split()
+    voiceActivity voiceActivityDetectionSignal""".split()
 
 
 class _GeminiReader(WireReader):
@@ -35,6 +35,7 @@ class _GeminiReader(WireReader):
         is_known = any(at(native, field) is not None for field in _UNEVENTFUL)
         for field, take in (
             ("setup", self._setup),
+            ("contextUpdate", self._context_update),
             ("clientContent", self._client_content),
             ("serverContent", self._server_content),
             ("toolCall", self._tool_call),
@@ -53,9 +54,14 @@ class _GeminiReader(WireReader):
         tools = [tool for group in groups for tool in array(group, "functionDeclarations")]
         return [started(_text_of(setup, "systemInstruction.parts"), tools)]
 
+    def _context_update(self, update: Native) -> list[Frame]:
+        prompt = _text_of(update, "systemInstruction.parts")
+        return [started(prompt)] if prompt else []
+
     def _client_content(self, content: Native) -> list[Frame]:
         if not at(content, "turnComplete"):
-            return []  # Context, whether ours or the application's.
+            added = [turn for turn in objects(content, "turns") if turn.get("role") != "model"]
+            return [event for turn in added for event in given(_text_of(turn, "parts"))]
         self.is_mid_turn = True
         turns = [turn for turn in objects(content, "turns")[-1:] if turn.get("role") != "model"]
         typed = "".join(_text_of(turn, "parts") for turn in turns)

@@ -12,7 +12,7 @@ from supafone_adapters.wire.addresses import Address, api_url
 from supafone_adapters.wire.fields import Native, at, maybe_name, name, objects, text
 from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.notes import OURS, frame_id, is_ours
-from supafone_adapters.wire.reader import WireReader, dated, said, started
+from supafone_adapters.wire.reader import WireReader, dated, given, said, started
 from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
 from supafone_sidecar.live.tools.wrapper import with_note
 from supafone_sidecar.schema.record import DeliveryStatus
@@ -26,6 +26,24 @@ _BETA_NAMES = {
     for old in ("audio_transcript", "text", "audio")
     for step in ("delta", "done")
 }
+
+
+class OutOfBand:
+    """Responses that the application asks for on the side, such as a summary. Nobody hears them."""
+
+    def __init__(self) -> None:
+        self._ids: set[str | None] = set()
+
+    def holds(self, native: Native) -> bool:
+        """Whether an event is part of one. Its tool calls still run, and its audio is played."""
+        kind, response = maybe_name(native, "type") or "", native.get("response")
+        response_id = maybe_name(native, "response_id", "response.id")
+        if kind == "response.created" and response_id and isinstance(response, Mapping):
+            self._ids |= {response_id} if response.get("conversation_id", "") is None else set()
+        elif "audio" in kind:
+            self._ids.discard(response_id)
+        is_of_tools = "call" in kind or "output_item" in kind
+        return response_id in self._ids and not is_of_tools
 
 
 class RealtimeReader(WireReader):
@@ -49,6 +67,7 @@ class RealtimeReader(WireReader):
     def __init__(self) -> None:
         super().__init__()
         self.is_responding = False
+        self.out_of_band = OutOfBand()
         self._was_cut_off = False
         self._began: dict[str, float] = {}
         self._settled: set[str] = set()
@@ -59,6 +78,8 @@ class RealtimeReader(WireReader):
         return _BETA_NAMES.get(kind, kind)
 
     def take(self, kind: str, native: Native) -> list[Frame] | None:
+        if self.out_of_band.holds(native):
+            return []
         item = maybe_name(native, "item_id")
         match kind:
             case "session.created" | "session.updated":
@@ -157,12 +178,15 @@ class RealtimeReader(WireReader):
             call_id, error = name(item, "id"), item.get("error")
             events = self.called(call_id, name(item, "name"), item.get("arguments"))
             return events + self.returned(call_id, error or item["output"], failed=bool(error))
-        if kind == "message" and is_echo and at(item, "role") == "user":
-            parts = [part for part in objects(item, "content") if part.get("type") == "input_text"]
-            typed = " ".join(text(part, "text", "") for part in parts)
-            if typed and not is_ours(item.get("id")):
-                return [said("caller", typed, item=maybe_name(item, "id"))]
-        return []
+        if kind != "message" or not is_echo or at(item, "role") not in ("user", "system"):
+            return []
+        parts = [part for part in objects(item, "content") if part.get("type") == "input_text"]
+        typed = " ".join(text(part, "text", "") for part in parts)
+        if not typed or is_ours(item.get("id")):
+            return []
+        if item["role"] == "user":
+            return [said("caller", typed, item=maybe_name(item, "id"))]
+        return [] if native["type"] == "conversation.item.done" else given(typed)
 
 
 class RealtimeLink(SocketLink):
@@ -214,7 +238,7 @@ class RealtimeLink(SocketLink):
             await self.channel.send(clear)
 
     def notice(self, native: Mapping[str, Any]) -> None:
-        if native.get("type") == "response.done":
+        if native.get("type") == "response.done" and not self.reader.out_of_band.holds(native):
             self._report_deferred()
         elif native.get("type") in _ITEM_ADDED:
             if record_id := self._unanswered.pop(maybe_name(native, "item.id") or "", None):

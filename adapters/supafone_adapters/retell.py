@@ -1,9 +1,10 @@
 """Retell's hosted agents: webhooks or the monitor socket in, `update-live-call` out."""
 
 from collections.abc import Mapping
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
+from supafone_adapters.retell_prompt import API, prompt_of
 from supafone_adapters.sideband import Sideband
 from supafone_adapters.wire import signatures
 from supafone_adapters.wire.adapter import SocketAdapter
@@ -15,7 +16,9 @@ from supafone_adapters.wire.link import SocketLink
 from supafone_adapters.wire.reader import dated, ended, started
 from supafone_sidecar.live.adapter import Account, Capabilities, Frame, Outcome, Posted, Steer
 
-_API = "https://api.retellai.com"
+if TYPE_CHECKING:
+    from supafone_sidecar.live.attached import AttachedCall
+
 _SPEAKERS = {"user": "caller", "agent": "agent"}
 _LAST = ("call_ended", "call_analyzed")
 _LISTS = (
@@ -129,10 +132,18 @@ class _LiveCallApi(ControlLink):
         self._call_id = self._call_id or _call_id(native)
         self.has_ended |= maybe_name(native, "event", "type") in _LAST
 
+    async def look_up(self, call: "AttachedCall") -> None:
+        if self._account.api_key is None or self.has_ended:
+            return
+        prompt = await prompt_of(self._account, self._call_id or call.call_id)
+        # After the end, a `call_start` would begin another call.
+        if prompt and call.live and not call.live.core.state.ended:
+            call.feed({**started(prompt), "id": "prompt", "continues": True})
+
     def endpoint(self) -> Endpoint | Outcome:
         if self._account.api_key is None or self._call_id is None:
             return Outcome("failed", "not sent: set SUPAFONE_RETELL_API_KEY")
-        url = api_url(self._account, _API, "/v2/update-live-call/{}", self._call_id)
+        url = api_url(self._account, API, "/v2/update-live-call/{}", self._call_id)
         return Endpoint("PATCH", url, {"Authorization": f"Bearer {self._account.api_key}"})
 
     def accepted(self, reply: object) -> Outcome:
@@ -143,6 +154,13 @@ class _LiveCallApi(ControlLink):
 
 class _MonitorLink(SocketLink):
     """The monitor socket only listens; steers go over HTTP."""
+
+    _has_looked_up = False
+
+    def notice(self, native: Mapping[str, Any]) -> None:
+        if self._api and not self._has_looked_up:
+            self._has_looked_up = True
+            self.call.spawn(partial(self._api.look_up, self.call))
 
     @cached_property
     def _api(self) -> _LiveCallApi | None:
@@ -175,7 +193,7 @@ class Retell(SocketAdapter):
         return [{"call_control": {"additional_context": steer.text}}]
 
     def address(self, sideband: Sideband) -> Address:
-        url = api_url(sideband.account, _API, "/v2/monitor-call/{}", sideband.call_id, socket=True)
+        url = api_url(sideband.account, API, "/v2/monitor-call/{}", sideband.call_id, socket=True)
         return Address(url, subprotocols=("bearer", sideband.api_key))
 
     def call_id(self, native: Mapping[str, Any]) -> str | None:

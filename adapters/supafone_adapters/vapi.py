@@ -1,5 +1,7 @@
 """Vapi: server messages in, `add-message` out through the call's control URL."""
 
+import hashlib
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -18,10 +20,11 @@ from supafone_adapters.wire.fields import (
     text,
 )
 from supafone_adapters.wire.overlap import Backlog, plain_words
-from supafone_adapters.wire.reader import dated, ended, said, started
+from supafone_adapters.wire.reader import dated, ended, given, said, started
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.live.adapter import (
+    STAND_IN,
     Account,
     Adapter,
     Capabilities,
@@ -30,6 +33,7 @@ from supafone_sidecar.live.adapter import (
     Posted,
     SignatureError,
     Steer,
+    tool_event_id,
 )
 from supafone_sidecar.schema.errors import EventError
 
@@ -37,6 +41,12 @@ CONTROL_HOSTS = ("*.vapi.ai",)
 _SPEAKERS = {"user": "caller", "customer": "caller", "assistant": "agent", "bot": "agent"}
 _LISTS = ("messages", "artifact.messages", "messagesOpenAIFormatted", "conversation")
 _SEGMENT = "segment:"
+# Vapi's own words, given to the model in place of a result.
+_ASYNC_RESULT = "Success."
+_NO_RESULT = re.compile(
+    r"No result returned\.|Your server rejected `[a-z-]+` webhook\. Error: "
+    r"(timeout|socket hang up|read ECONNRESET|Request failed with status code 50[24])"
+)
 
 
 def _message(native: Native) -> Native:
@@ -91,6 +101,8 @@ class _VapiReader(CumulativeReader):
         self._last: tuple[str, str] | None = None
         self._is_whole = False
         self._untold: dict[str, tuple[str, str, Any]] = {}
+        self._awaited: set[str | None] = {"endCall"}
+        """Tools that Vapi is known to wait for. Those attached by id are never described."""
 
     def resume(self, event_ids: Collection[str], turns: Sequence[Turn]) -> None:
         super().resume(event_ids, turns)
@@ -117,6 +129,7 @@ class _VapiReader(CumulativeReader):
         # Only these are sure to bring every tool's result, and each is subscribed to by itself.
         is_whole = kind == "conversation-update" or (_is_last(message) and bool(_listed(message)))
         self._is_whole = is_whole or self.shows_tools
+        self._awaited |= _awaited_tools(message)
         match kind:
             case "transcript":
                 who, words = (
@@ -185,13 +198,14 @@ class _VapiReader(CumulativeReader):
         # A call heard live is timed by arrival, and the two clocks must not be mixed.
         is_timed = self._last is None and _is_last(message)
         is_recut, spoken = _is_last(message) and not is_timed, 0
+        first_system = next((item for item in listed if at(item, "role") == "system"), None)
 
         def take(_: str, item: Native) -> list[Frame]:
             nonlocal spoken
             # Counted among speech alone, since our steers and tool messages get slotted in.
             who, events = _SPEAKERS.get(text(item, "role")), []
             words = text(item, "message" if "message" in item else "content", "") if who else ""
-            tools = self._listed_other(item)
+            tools = self._listed_other(item, is_first=not spoken and item is first_system)
             if who and words.strip():
                 spoken += 1
                 # The last report may cut the same speech into other messages.
@@ -202,7 +216,7 @@ class _VapiReader(CumulativeReader):
 
         return self.each_item(((str(n), item) for n, item in enumerate(listed)), take)
 
-    def _listed_other(self, item: Native) -> list[Frame]:
+    def _listed_other(self, item: Native, is_first: bool) -> list[Frame]:
         role = item["role"]
         if role in ("tool_calls", "assistant"):
             return self._calls([_call_of(call) for call in objects(item, "toolCalls")])
@@ -211,11 +225,29 @@ class _VapiReader(CumulativeReader):
             result = error or item.get("result", item.get("content"))
             call_id = name(item, "toolCallId")
             call = self.called(*self._untold.pop(call_id)) if call_id in self._untold else []
-            return self.tools_once(call + self.returned(call_id, result, tool, bool(error)))
+            (returned,) = self.returned(call_id, result, tool, bool(error))
+            if not self._is_stand_in(result, returned["name"]):
+                return self.tools_once([*call, returned])
+            if tool_event_id("tool_result", call_id) in self.told:
+                return []
+            # Under an id of its own, so that the real result can still follow it.
+            in_doubt = {**returned, "ok": None, "state": "unknown"}
+            if result == _ASYNC_RESULT:  # Quoted in a steer, the word would undo it.
+                in_doubt["result"] = "No answer yet: Vapi did not wait for this tool."
+            return self.tools_once(call) + self.once(tool_event_id(STAND_IN, call_id), in_doubt)
         prompt = item.get("message", item.get("content"))
-        if role == "system" and isinstance(prompt, str) and not prompt.startswith(HEADER):
+        if role != "system" or not isinstance(prompt, str) or prompt.startswith(HEADER):
+            return []
+        if is_first:
             return self.once("prompt", started(prompt))
-        return []
+        digest = hashlib.sha256(prompt.encode(errors="replace")).hexdigest()[:16]
+        told = enumerate(given(prompt))
+        return [event for n, each in told for event in self.once(f"given:{digest}:{n}", each)]
+
+    def _is_stand_in(self, result: Any, tool: str | None) -> bool:
+        if result == _ASYNC_RESULT:
+            return tool not in self._awaited
+        return isinstance(result, str) and _NO_RESULT.match(result) is not None
 
     def _listed_speech(self, key: str, who: str, words: str, is_newest: bool) -> list[Frame]:
         speaker, known = self._speakers[who], self.known_length(key)
@@ -244,6 +276,12 @@ def _call_of(call: Native) -> tuple[str, str, Any]:
     paths = ("function.arguments", "arguments", "parameters", "function.parameters")
     arguments = next(filter(None, (at(call, path) for path in paths)), None)
     return name(call, "id"), maybe_name(call, "function.name") or name(call, "name"), arguments
+
+
+def _awaited_tools(message: Native) -> set[str | None]:
+    tools = at(message, "assistant.model.tools")
+    described = tools if isinstance(tools, list) else ()
+    return {maybe_name(it, "function.name", "name") for it in described if not at(it, "async")}
 
 
 def _start(message: Native) -> Frame:

@@ -11,7 +11,7 @@ from supafone_sidecar.schema.events import ModelReply, Whisper
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.record import ModelUse, Source
 
-_ESSENTIAL = frozenset({"emergency", "opt_out", "human_requested"})
+ESSENTIAL = frozenset({"emergency", "opt_out", "human_requested"})
 
 
 @dataclass(slots=True)
@@ -46,9 +46,13 @@ class Proposal:
         return self.finding is not None and self.finding.lifts
 
     @property
+    def is_whisper(self) -> bool:
+        return self.source in ("human", "desk")
+
+    @property
     def is_essential(self) -> bool:
         """Owed to the caller, or to the person watching, whatever else was steered."""
-        return self.source == "human" or not _ESSENTIAL.isdisjoint(self.findings)
+        return self.source == "human" or not ESSENTIAL.isdisjoint(self.findings)
 
     @property
     def pre_empts(self) -> bool:

@@ -119,6 +119,8 @@ class VendorApi:
     status: int | None = 200
     """`None` drops the connection without an answer."""
     reply: Any = field(default_factory=dict)
+    pages: dict[str, Any] = field(default_factory=dict)
+    """What a GET finds, by path and query. GETs are not among the `requests`."""
 
     @property
     def url(self) -> str:
@@ -129,20 +131,27 @@ class VendorApi:
             first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
             headers = {k.lower(): v for k, _, v in (line.partition(": ") for line in lines)}
             raw = await reader.readexactly(int(headers.get("content-length", 0)))
-            status, body = self.status, None
-            try:
-                body = orjson.loads(raw)
-                self.rule(body)
-            except Exception:
-                status = 400
             method, path, _ = first.split()
-            self.requests.append(Requested(method, path, headers, body))
+            if method == "GET":
+                status: int | None = 200 if path in self.pages else 404
+            else:
+                status = self._take(method, path, headers, raw)
             if status is not None:
-                reply = orjson.dumps(self.reply)
+                reply = orjson.dumps(self.pages.get(path, self.reply))
                 head = f"HTTP/1.1 {status} {HTTPStatus(status).phrase}\r\nConnection: close\r\n"
                 head += f"Location: {self.url}/elsewhere\r\nContent-Length: {len(reply)}\r\n\r\n"
                 writer.write(head.encode() + reply)
                 await writer.drain()
+
+    def _take(self, method: str, path: str, headers: dict[str, str], raw: bytes) -> int | None:
+        status, body = self.status, None
+        try:
+            body = orjson.loads(raw)
+            self.rule(body)
+        except Exception:
+            status = 400
+        self.requests.append(Requested(method, path, headers, body))
+        return status
 
 
 @asynccontextmanager

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from supafone_adapters.wire.fields import Native, at, maybe_name
 from supafone_adapters.wire.notes import without_note
+from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.live.adapter import Frame, Reader
 from supafone_sidecar.schema.errors import EventError
@@ -33,6 +34,15 @@ def started(instructions: Any = None, tools: Any = None, facts: Any = None) -> F
     if isinstance(facts, Mapping) and facts:
         event["facts"] = facts
     return event
+
+
+def given(text: Any, source: str = "context") -> list[Frame]:
+    """What the application put in the agent's context. Our own steers come back this way too."""
+    if not isinstance(text, str) or not text.strip() or text.lstrip().startswith(HEADER):
+        return []
+    starts = range(0, min(len(text), 10 * MAX_TEXT_CHARS), MAX_TEXT_CHARS)
+    parts = (text[start : start + MAX_TEXT_CHARS] for start in starts)
+    return [{"type": "knowledge", "text": part, "source": source} for part in parts]
 
 
 def tools_shown(every: bool) -> Frame:

@@ -164,14 +164,14 @@ class Gemini(Runtime):
 class ElevenLabs(Runtime):
     name = "elevenlabs"
     takes = (
-        exactly(type="contextual_update", text=TEXT),
+        exactly(type="contextual_update", text=TEXT, context_id="supafone_sidecar"),
         exactly(
             type="client_tool_result", tool_call_id=TEXT, result=TEXT, is_error={"type": "boolean"}
         ),
     )
 
     def steer(self, text, frame_id):
-        return [{"type": "contextual_update", "text": text}]
+        return [{"type": "contextual_update", "text": text, "context_id": "supafone_sidecar"}]
 
     def caller(self, text):
         return [{"type": "user_transcript", "user_transcription_event": {"user_transcript": text}}]

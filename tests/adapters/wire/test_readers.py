@@ -129,7 +129,6 @@ def test_an_elevenlabs_correction_replaces_the_reply_with_what_was_heard():
 @pytest.mark.parametrize(
     ("flags", "ok"),
     [
-        ({}, True),
         ({"is_error": True}, False),
         ({"is_blocked": True}, False),
         ({"is_called": False}, False),

@@ -109,7 +109,8 @@ async def test_unknown_and_malformed_frames_are_counted_and_reach_the_applicatio
 async def test_steers_that_cannot_be_removed_stop_at_the_budget(name):
     async with rigged(name, directive_contract={"max_steers_per_call": 60}) as rig:
         for n in range(40):
-            await rig.brain.call.observe({"type": "whisper", "text": f"Tip {n}: " + "go on " * 36})
+            tip = {"type": "whisper", "source": "desk", "text": f"Tip {n}: " + "go on " * 36}
+            await rig.brain.call.observe(tip)
             await rig.brain.settle()
         await rig.quiet()
         records, adapter = await steers(rig.brain), rig.brain.call.adapter
@@ -118,6 +119,9 @@ async def test_steers_that_cannot_be_removed_stop_at_the_budget(name):
         assert adapter.capabilities.budget_chars - 400 < spent <= adapter.capabilities.budget_chars
         assert len(notes(rig.vendor.received)) == len(out)
         assert "budget" in records[-1].delivery_detail
+
+        await rig.whisper("This is a person. " + "Go on. " * 30)
+        assert len(notes(rig.vendor.received)) == len(out) + 1
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,8 @@ def test_the_stand_in_says_only_what_the_real_server_could(name):
 
 async def test_an_elevenlabs_steer_is_what_the_sdk_would_send():
     for frame in (await every_frame_sent("elevenlabs"))[1:]:
+        # The vendor's JavaScript client sends this field; the Python one has no argument for it.
+        assert frame.pop("context_id")
         assert (
             elevenlabs.ContextualUpdateClientToOrchestratorEvent(frame["text"]).to_dict() == frame
         )
