@@ -3,23 +3,27 @@
 import asyncio
 import functools
 import importlib
-from collections.abc import Callable, Iterable, Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, ParamSpec
 
+from supafone_adapters.context import Declaration
 from supafone_sidecar.core.transcript import NO_WORDS
 from supafone_sidecar.live.adapter import Capabilities, Outcome, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import ConfigError, install_command
-from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.record import DeliveryStatus
 from supafone_sidecar.schema.settings import unknown
 
 _P = ParamSpec("_P")
+_MISSING = object()
 
 # Reflexes answer at once. Only a transform or a stuck socket can use any of this up.
 _WAIT_SECONDS = 1.0
+
+_UNCHECKED = "This was not done, because it could not be checked. Say so, and offer a person."
 
 FULL_CONTROL = Capabilities(
     replace=True,
@@ -72,7 +76,10 @@ async def refusal(call: AttachedCall, name: str, arguments: Any) -> str | None:
         return call.check_tool(name, arguments)
     except Exception as error:
         log_fault(f"the fence of the {name} tool", error)
-        return None
+        specs = call.live.core.state.ledger.specs.values() if call.live else ()
+        declared = (*call.setup.tools, *call.setup.scenario.tools, *specs)
+        is_fenced = any(spec.name == name and spec.fence for spec in declared)
+        return _UNCHECKED if is_fenced and call.setup.mode == "apply" else None
 
 
 def quietly(hook: Callable[_P, None]) -> Callable[_P, None]:
@@ -88,28 +95,29 @@ def quietly(hook: Callable[_P, None]) -> Callable[_P, None]:
     return guarded
 
 
-class Declaration:
-    """The agent's tools and prompt. A figure that the prompt gives is not one that it made up."""
+def declaration(call: AttachedCall) -> Declaration:
+    # A framework's session ends with its process, so it never carries on a stored call.
+    call.is_new = call.has_joined = True
+    return Declaration(call)
 
-    def __init__(self, call: AttachedCall) -> None:
-        self._call = call
-        self._last: dict[str, Any] | None = None
-        # A framework's session ends with its process, so it never carries on a stored call.
-        call.is_new = call.has_joined = True
 
-    def update(self, tools: Iterable[Any], prompts: Iterable[object]) -> None:
-        """Each tool has a `name`. Prompts that are not text are left out."""
-        texts = dict.fromkeys(text for text in prompts if isinstance(text, str))
-        declared = {
-            "tools": [
-                {"name": tool.name, "description": getattr(tool, "description", None)}
-                for tool in tools
-            ],
-            "instructions": "\n".join(texts)[: 10 * MAX_TEXT_CHARS],
-        }
-        if declared != self._last:
-            self._last = declared
-            self._call.feed({"type": "call_start", **declared})
+def require(target: Any, name: str, *takes: str) -> Any:
+    """A framework's private hook. Without it a fence would pass everything, so attaching fails."""
+    found = getattr(target, name, _MISSING)
+    if found is _MISSING or (takes and not _takes(found, takes)):
+        owner = target if isinstance(target, type) else type(target)
+        raise ConfigError(
+            f"this release of {owner.__module__.partition('.')[0]} has no {owner.__name__}.{name} "
+            "that we can hook, so its tools cannot be fenced or its agent steered; upgrade "
+            "supafone-sidecar, or install a release that docs/frameworks.md lists"
+        )
+    return found
+
+
+def _takes(function: Any, names: tuple[str, ...]) -> bool:
+    parameters = inspect.signature(function).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    return takes_any or parameters.keys() >= set(names)
 
 
 class Queued:
@@ -148,16 +156,11 @@ class Hooks:
         self._wrapped: set[tuple[int, str]] = set()
         self._closed = False
 
-    def wrap(self, target: Any, name: str, wrapper: Callable[..., Any]) -> None:
+    def wrap(self, target: Any, name: str, wrapper: Callable[..., Any], *takes: str) -> None:
         """`target.name(...)` becomes `wrapper(original, ...)`. A second request does nothing."""
         if self._closed or (id(target), name) in self._wrapped:
             return
-        original = getattr(target, name, None)
-        if original is None:
-            raise ConfigError(
-                f"this version of {type(target).__name__} has no {name}; "
-                "`supafone-sidecar doctor` names the versions that are supported"
-            )
+        original = require(target, name, *takes)
         was_its_own = name in vars(target)
 
         def wrapped(*args: Any, **kwargs: Any) -> Any:

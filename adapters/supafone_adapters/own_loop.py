@@ -1,13 +1,19 @@
 """Your own LLM loop: a directive in one request's messages, and never in your history."""
 
+import weakref
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Mapping
 from typing import Any
 
+from supafone_adapters.context import Declaration, prompts_and_additions
+from supafone_adapters.in_process import quietly
 from supafone_sidecar.core.render import render
+from supafone_sidecar.live.asking import take_guided_call
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.delivery.placement import MAX_NOTE_CHARS, with_note_last
 from supafone_sidecar.live.speech_hold import hold_stream
 from supafone_sidecar.schema.directive import Directive
+
+_DECLARATIONS: weakref.WeakKeyDictionary[AttachedCall, Declaration] = weakref.WeakKeyDictionary()
 
 
 def openai_messages(
@@ -18,11 +24,13 @@ def openai_messages(
     It ends the caller's last message or the last tool result. `as_system` makes it a message of
     its own, for a model that heeds only those.
     """
+    copied = list(messages)
+    _report_context(copied)
     if directive is None:
-        return list(messages)
+        return copied
     if as_system:
-        return [*messages, {"role": "system", "content": _note(directive)}]
-    return with_note_last(list(messages), _note(directive))
+        return [*copied, {"role": "system", "content": _note(directive)}]
+    return with_note_last(copied, _note(directive))
 
 
 def anthropic_messages(messages: Iterable[Any], directive: Directive | None) -> list[Any]:
@@ -31,6 +39,7 @@ def anthropic_messages(messages: Iterable[Any], directive: Directive | None) -> 
     Tool results must open their message, and a closing assistant message is a prefill.
     """
     copied = list(messages)
+    _report_context(copied)
     if directive is None:
         return copied
     note = {"type": "text", "text": _note(directive)}
@@ -57,6 +66,14 @@ async def spoken(
 
 async def _once(text: str) -> AsyncIterator[str]:
     yield text
+
+
+@quietly
+def _report_context(messages: list[Any]) -> None:
+    if call := take_guided_call():
+        if call not in _DECLARATIONS:
+            _DECLARATIONS[call] = Declaration(weakref.proxy(call))
+        _DECLARATIONS[call].update((), *prompts_and_additions(messages))
 
 
 def _note(directive: Directive) -> str:

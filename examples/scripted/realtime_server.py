@@ -82,7 +82,8 @@ class RealtimeServer:
         known = next((it for it in self.items if it["id"] == frame.get("item_id")), None)
         match frame["type"]:
             case "session.update":
-                await self._send("session.updated", session=_SESSION)
+                prompt = {"instructions": frame["session"].get("instructions")}
+                await self._send("session.updated", session=_SESSION | prompt)
             case "conversation.item.create":
                 item = {"id": _new_id(), **frame["item"]}
                 if len(item["id"]) > 32 or any(it["id"] == item["id"] for it in self.items):

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.live.adapter import Adapter, Link
+from supafone_sidecar.live.asking import note_guidance
 from supafone_sidecar.live.background import Work, log_fault
 from supafone_sidecar.live.calls.call import LiveCall, Result
 from supafone_sidecar.live.supervisor import Given, Supervisor
@@ -101,6 +102,7 @@ class AttachedCall:
         return wrapper.wrap(self.brain, function, self.call_id, name)
 
     async def guidance(self, wait: float = 0.0) -> Directive | None:
+        note_guidance(self)
         return await self.brain.guidance(self.call_id, wait)
 
     async def settle(self) -> None:

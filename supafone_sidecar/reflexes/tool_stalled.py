@@ -1,5 +1,6 @@
 """A write has not answered in time, or has answered without confirming: "queued", or nothing."""
 
+import math
 from collections.abc import Iterable
 from typing import get_args
 
@@ -32,6 +33,8 @@ class ToolStalled(Reflex):
         self._seconds = control.seconds or _SECONDS
         self._running: list[ToolUse] = []
         self._held = Prohibitions()
+        self._resumed: dict[str, float] = {}
+        """For a tool that waited on the conversation, when it went on. Never, while it waits."""
 
     def notice(self, event: Event, call: CallState) -> Iterable[Finding]:
         found: list[Finding] = []
@@ -42,6 +45,9 @@ class ToolStalled(Reflex):
             found += self._held.lifted_by(use, self.name)
             if use.state == "unknown":
                 found.append(self._finding(use, _EMPTY if is_empty(use.result) else _STALLED))
+        elif event.type == "stage":
+            self._resumed = {key: min(at, call.now) for key, at in self._resumed.items()}
+            self._resumed |= dict.fromkeys(event.awaited_by, math.inf)
         if self._running:
             running = [each for each in self._running if each.state == "pending"]
             self._running = [each for each in running if call.now < self._due(each)]
@@ -49,13 +55,13 @@ class ToolStalled(Reflex):
         return found
 
     def deadline(self, call: CallState) -> float | None:
-        return min(map(self._due, self._running)) if self._running else None
+        return min(filter(math.isfinite, map(self._due, self._running)), default=None)
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
         return (not finding.lifts and admits_fault(split(turn.text))) or None
 
     def _due(self, use: ToolUse) -> float:
-        return use.called_at + self._seconds
+        return max(use.called_at, self._resumed.get(use.tool_call_id, 0.0)) + self._seconds
 
     def _finding(self, use: ToolUse, confidence: float) -> Finding:
         self._held.add(topic_of(use), use.kind)

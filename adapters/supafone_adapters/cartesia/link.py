@@ -1,9 +1,10 @@
 """Wraps a Line agent's `process`, through which every event passes in both directions."""
 
+import contextlib
 import dataclasses
 import inspect
 import uuid
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from typing import Any
 
 from line.events import AgentSendText, CustomHistoryEntry
@@ -12,9 +13,9 @@ from line.llm_agent.tools.utils import FunctionTool, ToolType
 
 from supafone_adapters.in_process import (
     REPLY_BEGUN,
-    Declaration,
     Hooks,
     Queued,
+    declaration,
     quietly,
     refusal,
     steers_in_place,
@@ -30,8 +31,8 @@ class AgentLink(Link):
         self._agent, self._call, self._hold = agent, call, hold
         self._queued = Queued(call)
         self._watched: set[str] = set()
-        self._is_asking = False
-        self._hooks, self._declaration = Hooks(), Declaration(call)
+        self._is_asking = self._was_refused = False
+        self._hooks, self._declaration = Hooks(), declaration(call)
         self._hooks.wrap(agent, "process", self._process)
 
     async def deliver(self, steer: Steer) -> Outcome:
@@ -52,10 +53,11 @@ class AgentLink(Link):
         own = given.get("context") or []
         own = [CustomHistoryEntry(content=own)] if isinstance(own, str) else list(own)
         tools = self._with_watched(given.get("tools") or [])
-        self._hear(event, tools, given.get("config"))
+        self._hear(event, tools, given.get("config"), own)
         # The agent reads this list again for each request, the reply to a tool included.
         context = await self._steered(own)
-        outputs = original(env, event, **{**given, "context": context, "tools": tools})
+        given |= {"context": context, "tools": tools}
+        outputs = self._turn(lambda: original(env, event, **given))
         # The introduction is the operator's own text.
         is_held = self._hold and event.type != "call_started"
         self._is_asking, sentences, said = True, Sentences(), ""
@@ -103,9 +105,11 @@ class AgentLink(Link):
         return own + [CustomHistoryEntry(**frame) for frame in frames]
 
     @quietly
-    def _hear(self, event: Any, tools: list[Any], config: Any) -> None:
+    def _hear(self, event: Any, tools: list[Any], config: Any, context: list[Any]) -> None:
         prompts = [getattr(it, "system_prompt", None) for it in (self._agent._config, config)]
-        self._declaration.update((it for it in tools if isinstance(it, FunctionTool)), prompts)
+        functions = (it for it in tools if isinstance(it, FunctionTool))
+        added = (it.content for it in context if isinstance(it, CustomHistoryEntry))
+        self._declaration.update(functions, prompts, added)
         self._call.feed_native(event.model_dump())
 
     def _with_watched(self, given: list[Any]) -> list[Any]:
@@ -117,6 +121,8 @@ class AgentLink(Link):
 
     def _watch(self, tool: FunctionTool) -> FunctionTool:
         """Line announces a tool only once it has returned, too late to fence it or see it hang."""
+        if tool.tool_type == ToolType.HANDOFF:
+            return self._fenced_handoff(tool)
         if tool.tool_type != ToolType.GENERAL:
             return tool
         self._watched.add(tool.name)
@@ -147,6 +153,28 @@ class AgentLink(Link):
                 self._call.feed(settled)
 
         return dataclasses.replace(tool, func=run)
+
+    def _fenced_handoff(self, tool: FunctionTool) -> FunctionTool:
+        async def run(ctx: Any, event: Any, **arguments: Any) -> AsyncIterator[Any]:
+            # Once it has taken over, Line calls it for every event.
+            is_first = event.type == "agent_handed_off"
+            if is_first and (cause := await refusal(self._call, tool.name, arguments)):
+                self._was_refused = True
+                raise PermissionError(cause)  # The only way to keep Line from handing off.
+            async for value in _values(tool.func(ctx, event=event, **arguments)):
+                yield value
+
+        return dataclasses.replace(tool, func=run)
+
+    async def _turn(self, process: Callable[[], Any]) -> AsyncGenerator[Any, None]:
+        """Line ends a turn at a handoff, so after a refused one the caller would hear nothing."""
+        for _ in range(2):
+            self._was_refused = False
+            async with contextlib.aclosing(process()) as outputs:
+                async for output in outputs:
+                    yield output
+            if not self._was_refused:
+                return
 
 
 def _function_tool(tool: Any) -> FunctionTool | None:

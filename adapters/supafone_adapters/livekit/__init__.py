@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from supafone_adapters.in_process import FULL_CONTROL, check_options, import_link
+from supafone_adapters.mcp_content import unwrapped
 from supafone_sidecar.core.tool_outcome import opened
 from supafone_sidecar.live.adapter import Adapter, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
@@ -29,6 +30,7 @@ class SessionEvents(Reader):
         self._is_hearing = False
         self._messages: set[str] = set()
         self._tools: dict[str, str] = {}
+        self._has_updates = False
 
     def read(self, native: Mapping[str, Any]) -> list[Frame] | None:
         try:
@@ -66,7 +68,10 @@ class SessionEvents(Reader):
     def _item(self, item: Mapping[str, Any]) -> list[Frame]:
         kind = item.get("type", "message" if "role" in item else "agent_handoff")
         if kind == "agent_handoff":
-            return [{"type": "stage", "stage": item["new_agent_id"]}]
+            stage = {"type": "stage", "stage": item["new_agent_id"]}
+            return [
+                {**stage, "awaited_by": item["awaited_by"]} if item.get("awaited_by") else stage
+            ]
         if kind != "message" or item["role"] not in ("user", "assistant"):
             return []
         text = "\n".join(part for part in item["content"] if isinstance(part, str))
@@ -89,6 +94,7 @@ class SessionEvents(Reader):
 
     def _tool_update(self, update: Mapping[str, Any]) -> list[Frame]:
         if update["type"] == "tool_call_started":
+            self._has_updates = True
             return self._called(update["function_call"])
         if update["type"] == "tool_call_ended":
             return self._returned(
@@ -102,8 +108,9 @@ class SessionEvents(Reader):
         for call, out in zip(
             native["function_calls"], native["function_call_outputs"], strict=False
         ):
-            if called := self._called(call):
-                state = "failed" if out and out.get("is_error") else None
+            state = "failed" if out and out.get("is_error") else None
+            # One that never started, yet has no error, is a duplicate that LiveKit turned away.
+            if (state or not self._has_updates) and (called := self._called(call)):
                 events += called + self._returned(call["call_id"], out and out["output"], state)
         return events
 
@@ -126,7 +133,7 @@ def _said(speaker: str, text: str, final: bool = True) -> Frame:
 
 def _value(text: str | None) -> Any:
     """LiveKit reports `str(result)`, so results arrive in Python's notation."""
-    return text == "True" if text in ("True", "False") else opened(text)
+    return text == "True" if text in ("True", "False") else opened(unwrapped(opened(text)))
 
 
 class LiveKit(Adapter):

@@ -7,13 +7,14 @@ import logging
 from collections.abc import AsyncIterable, AsyncIterator, Callable
 from typing import Any, get_args
 
-from livekit.agents import Agent, AgentSession, llm
+from livekit.agents import Agent, AgentSession, AgentTask, llm
 from livekit.agents.voice.events import EventTypes
 
-from supafone_adapters.in_process import Declaration, Hooks, quietly, steers_in_place
+from supafone_adapters.context import prompts_and_additions
+from supafone_adapters.in_process import Hooks, declaration, quietly, steers_in_place
 from supafone_adapters.livekit import STEER_ID_PREFIX
-from supafone_adapters.livekit.speech import Speech, chunks_of, held
-from supafone_adapters.livekit.tools import Tools
+from supafone_adapters.livekit.speech import Speech, chunks_of, held, on_first
+from supafone_adapters.livekit.tools import RUNNING, Tools
 from supafone_sidecar.live.adapter import Link, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
@@ -35,11 +36,12 @@ class SessionLink(Link):
         if hold and isinstance(session.llm, llm.RealtimeModel):
             raise ConfigError("hold: a speech-to-speech model has no text to hold; use interrupt")
         self._session, self._call, self._hold = session, call, hold
-        self._hooks, self._declaration = Hooks(), Declaration(call)
+        self._hooks, self._declaration = Hooks(), declaration(call)
         self._speech = Speech(session, call)
         self._tools = Tools(session, call, self._hooks, self._speech)
         self._steer: Steer | None = None
         self._is_hearing = False
+        self._realtime: llm.RealtimeSession[Any] | None = None
         for name in _EVENTS:
             session.on(name, self._on_event)
             self._hooks.on_close(session.off, name, self._on_event)
@@ -89,7 +91,12 @@ class SessionLink(Link):
                 self._tools.report(event)
                 return
             case "conversation_item_added" if event.item.type == "agent_handoff":
-                self._adopt(self._session.current_agent)
+                agent = self._session.current_agent
+                self._adopt(agent)
+                waiting = list(RUNNING.get()) if isinstance(agent, AgentTask) else []
+                item = {**event.item.model_dump(), "awaited_by": waiting}
+                self._call.feed_native({"type": event.type, "item": item})
+                return
             case "conversation_item_added" if event.item.type == "message":
                 if event.item.role == "assistant":
                     self._speech.finish(event.item)
@@ -109,24 +116,34 @@ class SessionLink(Link):
 
     @quietly
     def _declare(self, chat_ctx: llm.ChatContext) -> None:
-        agent = self._session.current_agent
-        notes = [
-            message.text_content
-            for message in chat_ctx.messages()
-            if message.role in ("system", "developer")
-            and not message.id.startswith(STEER_ID_PREFIX)
-        ]
-        self._declaration.update(self._tools.of(agent), [str(agent.instructions), *notes])
+        agent, history = self._session.current_agent, self._session.history.messages()
+        prompt, spoken = str(agent.instructions), {it.id for it in history}
+        said = {it.text_content for it in history}
+        # A speech-to-speech model's words are in its context before they are in the history.
+        is_cascade = not isinstance(agent.llm or self._session.llm, llm.RealtimeModel)
+        messages = []
+        for message in chat_ctx.messages():
+            role, text = message.role, (message.text_content or "").replace(prompt, "").strip()
+            is_speech = message.id in spoken or text in said or message.extra.get("is_summary")
+            if role == "assistant" and is_cascade and not is_speech:
+                role = "system"  # LiveKit's own recipe gives retrieved text this role.
+            if not message.id.startswith(STEER_ID_PREFIX):
+                messages.append({"role": role, "content": text})
+        prompts, added = prompts_and_additions(messages)
+        self._declaration.update(self._tools.of(agent), [prompt, *prompts], added)
 
     async def _on_enter(self, original: Callable[[], Any]) -> None:
         """A speech-to-speech agent starts from a context of its own, so the steer goes in again."""
         if self._steer:
-            try:
-                async with asyncio.timeout(self._call.brain.host.limits.delivery_seconds):
-                    await self._write()
-            except Exception as error:
-                log_fault("carrying a steer over a handoff", error)
+            await self._write_again()
         await original()
+
+    async def _write_again(self) -> None:
+        try:
+            async with asyncio.timeout(self._call.brain.host.limits.delivery_seconds):
+                await self._write()
+        except Exception as error:
+            log_fault("carrying a steer over to another model", error)
 
     async def _llm_node(
         self, original: Callable[..., Any], chat_ctx: llm.ChatContext, *args: Any, **kwargs: Any
@@ -139,6 +156,8 @@ class SessionLink(Link):
         self._speech.expect_reply()
         reply = original(chat_ctx, *args, **kwargs)
         chunks: AsyncIterator[Any] = chunks_of(await reply if asyncio.iscoroutine(reply) else reply)
+        # The agent's own node may add what it retrieves.
+        chunks = on_first(chunks, functools.partial(self._declare, chat_ctx))
         return self._speech.watch(held(chunks, self._call) if self._hold else chunks)
 
     @quietly
@@ -165,7 +184,9 @@ class SessionLink(Link):
             # Also makes LiveKit discard a reply that it began ahead of the steer.
             update = functools.partial(agent.update_chat_ctx, exclude_invalid_function_calls=False)
             return await self._rewrite(agent, update)
-        if not _takes_system_messages(realtime):
+        self._follow(realtime)
+        # Behind the fallback adapter, the session that is in use decides.
+        if not _takes_system_messages(getattr(realtime, "_active", realtime)):
             self._steer = None
             return "unsupported"
         # The agent copies the service's items, and its next update would put an old steer back.
@@ -173,6 +194,18 @@ class SessionLink(Link):
         # The session writes tool results under this lock, and each write replaces the context.
         async with getattr(agent._activity, "_rt_chat_ctx_lock", contextlib.nullcontext()):
             return await self._rewrite(realtime, realtime.update_chat_ctx)
+
+    def _follow(self, realtime: llm.RealtimeSession[Any]) -> None:
+        """A model that takes over from a failed one starts from the agent's history: no steer."""
+
+        def put_back(_: object) -> None:
+            if self._steer:
+                self._call.spawn(self._write_again)
+
+        if realtime is not self._realtime:
+            self._realtime = realtime
+            realtime.on("session_reconnected", put_back)
+            self._hooks.on_close(realtime.off, "session_reconnected", put_back)
 
     async def _rewrite(
         self, owner: Agent | llm.RealtimeSession[Any], update: Callable[[llm.ChatContext], Any]

@@ -94,6 +94,18 @@ async def chunks_of(reply: Any) -> AsyncIterator[Any]:
             await _close(reply)
 
 
+async def on_first(chunks: AsyncIterator[Any], act: Callable[[], None]) -> AsyncIterator[Any]:
+    has_acted = False
+    try:
+        async for chunk in chunks:
+            if not has_acted:
+                has_acted = True
+                act()
+            yield chunk
+    finally:
+        await _close(chunks)
+
+
 async def held(chunks: AsyncIterator[Any], call: AttachedCall) -> AsyncIterator[Any]:
     hold, is_first = SpeechHold(call), True
     try:

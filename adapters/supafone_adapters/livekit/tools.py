@@ -1,15 +1,22 @@
 """A LiveKit session's tools: fenced before they run, and reported as they really ended."""
 
 import asyncio
+import inspect
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from livekit.agents import Agent, AgentSession, RunContext, ToolError, llm
+from livekit.agents.voice.agent_activity import AgentActivity
+from livekit.agents.voice.tool_executor import _ToolExecutor
 
-from supafone_adapters.in_process import Hooks, refusal, steers_in_place
+from supafone_adapters.in_process import Hooks, refusal, require, steers_in_place
 from supafone_adapters.livekit.speech import Speech
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.tools.shapes import open_result
+
+RUNNING: ContextVar[tuple[str, ...]] = ContextVar("running", default=())
+"""The tool calls that the code in hand was reached from, the outermost first."""
 
 
 class Tools:
@@ -18,6 +25,12 @@ class Tools:
     ) -> None:
         self._session, self._call, self._hooks, self._speech = session, call, hooks, speech
         self._dealt_with: set[str] = set()
+        self._started: set[str] = set()
+        # Checked now: the executor is made only once the session runs, when we must not raise.
+        require(session, "_activity")
+        require(_ToolExecutor, "execute", "run_ctx", "raw_arguments")
+        if "_tool_executor" not in inspect.unwrap(AgentActivity.__init__).__code__.co_names:
+            require(AgentActivity, "_tool_executor")
 
     def of(self, agent: Agent) -> list[Any]:
         return [
@@ -38,6 +51,8 @@ class Tools:
 
     def report(self, event: Any) -> None:
         native = event.model_dump()
+        if started := native.get("update", {}).get("function_call"):
+            self._started.add(started["call_id"])
         for key in {"function_calls", "function_call_outputs"} & native.keys():
             native[key] = [it for it in native[key] if it["call_id"] not in self._dealt_with]
         if native.get("update", {}).get("call_id") not in self._dealt_with:
@@ -53,14 +68,19 @@ class Tools:
         if cause := await refusal(self._call, called.name, given.get("raw_arguments")):
             self._dealt_with.add(called.call_id)
             raise ToolError(cause)
+        running = RUNNING.set((*RUNNING.get()[-7:], called.call_id))
         try:
             returned = await original(run_ctx=run_ctx, **given)
         except Exception as error:
+            if isinstance(error, ToolError) and called.call_id not in self._started:
+                self._dealt_with.add(called.call_id)  # A duplicate. The first is still running.
             if isinstance(error, TimeoutError):
                 # The event would say "error", but a write that timed out may have gone through.
                 self._settle(called, "timed out", "unknown")
             await self._steer_first()
             raise
+        finally:
+            RUNNING.reset(running)
         result, rebuild = open_result(returned, in_a_flow=False)
         if rebuild is None:
             self._settle(called, result, None)  # A handoff, whose event has no result.

@@ -5,17 +5,20 @@ from collections.abc import Callable
 from typing import Any
 
 import orjson
+from agents import Handoff
 from agents.realtime import RealtimeModelListener, RealtimeSession
-from agents.realtime.model_inputs import RealtimeModelSendRawMessage
+from agents.realtime.model_inputs import RealtimeModelSendRawMessage, RealtimeModelSendToolOutput
 
 from supafone_adapters.in_process import (
     REPLY_BEGUN,
-    Declaration,
     Hooks,
+    declaration,
     quietly,
     refusal,
+    require,
     steers_in_place,
 )
+from supafone_adapters.openai_realtime import OutOfBand
 from supafone_sidecar.live.adapter import Link, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.schema.record import DeliveryStatus
@@ -26,15 +29,20 @@ _ANSWERS = ("transcript_delta", "output_text_delta", "function_call", "turn_ende
 class SessionLink(Link, RealtimeModelListener):
     def __init__(self, session: RealtimeSession, call: AttachedCall) -> None:
         self._session, self._call = session, call
-        self._hooks, self._declaration = Hooks(), Declaration(call)
+        self._hooks, self._declaration = Hooks(), declaration(call)
         self._agent: object = None
         self._item_id: str | None = None
+        self._out_of_band = OutOfBand()
+        self._aside: str | None = None
+        """The item of a response on the side, which the SDK announces like speech."""
         self._unacknowledged: dict[str, str] = {}
         self._is_asking = self._cut_by_us = self._ended = False
         try:
             # Private, but the session's tools and event queue are the application's to keep.
             self._hooks.wrap(session, "_put_event", self._put_event)
-            self._hooks.wrap(session, "_run_tool_input_guardrails", self._fence)
+            self._hooks.wrap(session, "_run_tool_input_guardrails", self._fence, "tool_call")
+            self._hooks.wrap(session, "_handle_tool_call", self._fence_handoff)
+            require(session, "_current_agent")
             self._hooks.wrap(session, "close", self._close)
         except BaseException:
             self._hooks.close()
@@ -83,11 +91,19 @@ class SessionLink(Link, RealtimeModelListener):
     @quietly
     def _hear(self, event: Any) -> None:
         self._follow_agent()
+        if event.type == "output_text_delta" and event.item_id == self._aside:
+            return
         data, is_cut = dict(vars(event)), event.type == "audio_interrupted"
         if event.type == "item_updated":
             data["item"] = event.item.model_dump()
         elif event.type == "raw_server_event":
             self._note_ack(event.data)
+            if event.data.get("type") == "session.updated":
+                # Instructions that are a function are seen here, as the service was given them.
+                prompt = event.data["session"].get("instructions")
+                self._declaration.update(self._session._current_agent.tools, [prompt])
+            if self._out_of_band.holds(event.data):
+                self._aside = event.data.get("item_id") or self._aside
             is_cut = event.data.get("type") == "conversation.item.truncated"
         elif event.type == "turn_started":
             self._is_asking, self._cut_by_us = True, False
@@ -135,6 +151,19 @@ class SessionLink(Link, RealtimeModelListener):
         rejected = await original(tool_call=tool_call, **given)
         if rejected is not None:
             return rejected
+        return await self._refusal(tool_call)
+
+    async def _fence_handoff(self, original: Callable[..., Any], event: Any, **given: Any) -> Any:
+        """A handoff passes no guardrail."""
+        names = (
+            it.tool_name if isinstance(it, Handoff) else Handoff.default_tool_name(it)
+            for it in (given.get("agent_snapshot") or self._session._current_agent).handoffs
+        )
+        if event.name not in names or (cause := await self._refusal(event)) is None:
+            return await original(event, **given)
+        return await self._session.model.send_event(RealtimeModelSendToolOutput(event, cause, True))
+
+    async def _refusal(self, tool_call: Any) -> str | None:
         arguments = tool_call.arguments
         with contextlib.suppress(orjson.JSONDecodeError):
             arguments = orjson.loads(arguments or "{}")

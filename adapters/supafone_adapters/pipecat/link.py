@@ -6,27 +6,31 @@ frame events run in line, and are used instead.
 
 import functools
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pipecat.frames import frames
 from pipecat.pipeline.llm_switcher import LLMSwitcher
 from pipecat.pipeline.worker import PipelineWorker
+from pipecat.processors.aggregators.async_tool_messages import parse_message
 from pipecat.processors.aggregators.llm_context import LLMContext
 from pipecat.processors.aggregators.llm_response_universal import (
     LLMAssistantAggregator,
     LLMUserAggregator,
 )
 from pipecat.processors.frame_processor import FrameProcessor
+from pipecat.processors.frameworks.rtvi import RTVIProcessor
 from pipecat.services.llm_service import FunctionCallRunnerItem, LLMService
 from pipecat.services.tts_service import TTSService
 
+from supafone_adapters.context import prompts_and_additions
 from supafone_adapters.in_process import (
     REPLY_BEGUN,
-    Declaration,
     Hooks,
     Queued,
+    declaration,
     quietly,
     refusal,
+    require,
     steers_in_place,
 )
 from supafone_adapters.pipecat.speech_hold import TtsSpeechHold
@@ -62,7 +66,7 @@ class WorkerLink(Link):
         self._cancellable: set[str] = set()
         self._placed: tuple[LLMContext, Any] | None = None
         self._stage: str | None = None
-        self._declaration = Declaration(call)
+        self._declaration = declaration(call)
         self._refused: set[str] = set()
         self._unacknowledged: dict[str, str] = {}
         self._is_asking = self._is_speaking = self._cut_by_us = False
@@ -111,6 +115,8 @@ class WorkerLink(Link):
             self._on(user, "on_before_push_frame", self._from_user)
         for assistant in self._all(LLMAssistantAggregator, pair):
             self._on(assistant, "on_before_process_frame", self._to_assistant)
+        for client in _find(require(self._worker, "_pipeline"), RTVIProcessor):
+            self._hooks.wrap(client, "_handle_send_text", self._typed)
         for llm in self._llms:
             self._on(llm, "on_before_process_frame", self._to_llm)
             self._on(llm, "on_before_push_frame", self._from_llm)
@@ -125,6 +131,11 @@ class WorkerLink(Link):
     def _on(self, processor: FrameProcessor, event: str, handler: Callable[..., Any]) -> None:
         processor.add_event_handler(event, handler)
         self._hooks.on_close(processor.remove_event_handler, event, handler)
+
+    def _typed(self, original: Callable[..., Any], data: Any, *args: Any, **kwargs: Any) -> Any:
+        """In frames, a client's text looks like the application's own messages."""
+        self._call.feed({"type": "transcript", "speaker": "caller", "text": data.content})
+        return original(data, *args, **kwargs)
 
     def _to_user(self, _: FrameProcessor, frame: frames.Frame) -> None:
         if isinstance(frame, _HEARD):
@@ -192,12 +203,11 @@ class WorkerLink(Link):
     def _declare(self, context: LLMContext) -> None:
         prompts = [getattr(llm._settings, "system_instruction", None) for llm in self._llms]
         self._take_out()
-        for message in context.messages:
-            if isinstance(message, dict) and message.get("role") in ("system", "developer"):
-                content = message.get("content")
-                # Pipecat files a background tool's progress under these roles too, as JSON.
-                prompts += [content] * (not str(content).startswith("{"))
-        self._declaration.update(getattr(context.tools, "standard_tools", ()), prompts)
+        # Pipecat files a background tool's progress under the application's roles too.
+        messages = (it for it in context.messages if not _is_tool_progress(it))
+        opening, added = prompts_and_additions(messages)
+        tools = getattr(context.tools, "standard_tools", ())
+        self._declaration.update(tools, [*prompts, *opening], added)
 
     @quietly
     def _put_in(self, context: LLMContext) -> None:
@@ -260,6 +270,10 @@ def _find(processor: FrameProcessor, kind: type[_P]) -> Iterator[_P]:
         yield processor
     for inner in processor.processors:
         yield from _find(inner, kind)
+
+
+def _is_tool_progress(message: Any) -> bool:
+    return isinstance(message, dict) and parse_message(cast(Any, message)) is not None
 
 
 def _speaks_itself(llm: LLMService[Any]) -> bool:

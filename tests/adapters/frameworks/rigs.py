@@ -112,9 +112,12 @@ class LiveKitRealtimeRig(LiveKitRig):
         http = await self.stack.enter_async_context(aiohttp.ClientSession())
         self.model = RealtimeModel(api_key="unused", base_url=self.server.url, http_session=http)
         turns = {"turn_detection": "realtime_llm", "interruption": {"mode": "vad"}}
-        session = AgentSession(llm=self.model, vad=None, turn_handling=turns)
+        session = AgentSession(llm=self.in_front_of(self.model), vad=None, turn_handling=turns)
         session.output.audio = Speaker()
         return session
+
+    def in_front_of(self, model):
+        return model
 
     async def say(self, text):
         await until(lambda: self.server.received)

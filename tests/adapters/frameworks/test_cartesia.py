@@ -153,3 +153,24 @@ async def test_a_wrapped_tool_is_counted_once(rig):
 
     assert steers_in(call.script.requests[1]) == [dict(call.script.requests[1])["tool"]]
     assert len(call.of("tool_call")) == len(call.of("tool_result")) == 1
+
+
+async def test_a_fenced_handoff_does_not_happen_and_the_agent_answers(rig):
+    from line.llm_agent import handoff_tool
+
+    taken = []
+
+    @handoff_tool
+    async def to_billing(ctx, event):
+        """Hand the caller to billing."""
+        taken.append(event)
+        yield
+
+    fenced = [{"name": "to_billing", "fence": {"requires": ["verify_identity"]}}]
+    call = await rig(LineRig, Reply(tools=[("to_billing", {})]), SORRY).start(
+        to_billing, tools=fenced
+    )
+    await call.turn("Billing, please.")
+
+    assert (taken, call.script.spoken[-1]) == ([], SORRY.text)
+    assert call.of("refusal")[0].cause in dict(call.script.requests[1])["tool"]

@@ -131,7 +131,8 @@ async def test_a_handoff_is_a_stage_and_the_next_agent_is_steered(rig, kind):
 
     assert [event.stage for event in call.of("stage")] == ["front_desk", "billing"]
     assert [len(steers_in(request)) for request in call.script.requests] == [0, 0, 0, 1]
-    assert "You do billing." in call.call.live.core.state.instructions
+    state = call.call.live.core.state
+    assert "You do billing." in [known.text for known in state.knowledge]
 
 
 @every

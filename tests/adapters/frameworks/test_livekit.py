@@ -11,6 +11,7 @@ from tests.adapters.frameworks.rigs import (
     BOOK,
     BOOKED,
     LIE,
+    PROMPT,
     SORRY,
     TAKEN,
     LiveKitRealtimeRig,
@@ -227,3 +228,109 @@ async def test_mistakes_are_named_at_start_up(rig):
         await rig(LiveKitRig).start(hodl=True)
     with pytest.raises(ConfigError, match="give the AgentSession, not Agent"):
         supercharge(agents.Agent(instructions=""), runtime="livekit", audit=None)
+
+
+def verdicts(call):
+    return [use.state for use in call.call.live.core.state.ledger.uses]
+
+
+async def test_a_tool_that_awaits_a_task_stalls_only_after_the_task(rig):
+    task = agents.AgentTask(instructions="Ask for their email.")
+
+    async def book_appointment(day: str):
+        """Book an appointment."""
+        await task
+        await answered.wait()
+
+    async def stalls(at):
+        await call.call.observe({"type": "tick", "ts": at})
+        return ["tool_stalled"] in [it.findings for it in await call.call.records()]
+
+    answered = asyncio.Event()
+    call = await rig(LiveKitRig, BOOK).start(book_appointment)
+    call.stack.callback(answered.set)
+    await call.say(ASK)
+    await until(lambda: len(call.of("stage")) == 2)
+    assert not await stalls(at=60)
+
+    task.complete("a@example.com")
+    await until(lambda: len(call.of("stage")) == 3)
+    assert await stalls(at=120)
+
+
+@pytest.mark.parametrize(("held", "verdict"), [("true", "succeeded"), ("false", "unknown")])
+async def test_a_success_test_looks_inside_an_mcp_result(rig, held, verdict):
+    mcp, types = needs("livekit.agents.llm.mcp"), needs("mcp.types")
+    result = types.CallToolResult(
+        content=[types.TextContent(type="text", text=f'{{"held": {held}}}')]
+    )
+    given = mcp._default_tool_result_resolver(mcp.MCPToolResultContext("book", {}, result))
+    tools = [{"name": "book_appointment", "success": {"path": "held"}}]
+    call = await rig(LiveKitRig, BOOK, SORRY).start(booking(given), tools=tools)
+    await call.turn(ASK)
+
+    assert verdicts(call) == [verdict]
+
+
+@pytest.mark.parametrize("mode", ["reject", "confirm", "replace"])
+async def test_a_duplicate_that_livekit_turns_away_neither_succeeds_nor_fails(rig, mode):
+    answered = asyncio.Event()
+
+    @agents.function_tool(on_duplicate=mode)
+    async def book_appointment(context: agents.RunContext, day: str):
+        """Book an appointment."""
+        await context.update("On its way.")
+        await answered.wait()
+
+    toolset = agents.llm.Toolset(id="calendar", tools=[book_appointment])
+    call = await rig(LiveKitRig, BOOK, Reply("One moment."), BOOK, Reply("Bear with me.")).start(
+        toolset
+    )
+    call.stack.callback(answered.set)
+    await call.turn(ASK)
+    await call.turn("Is it done?")
+
+    assert verdicts(call) == ["pending"]
+
+
+async def test_openai_realtime_is_steered_behind_the_fallback_adapter_and_after_a_swap(rig):
+    class Fallback(LiveKitRealtimeRig):
+        def in_front_of(self, model):
+            return agents.llm.RealtimeModelFallbackAdapter([model])
+
+    def sent():
+        return [it for it in call.server.received if it.get("item", {}).get("role") == "system"]
+
+    call = await rig(Fallback).start()
+    await call.call.observe({"type": "whisper", "text": "Mention the side door."})
+    assert [it.delivery for it in await settled(call)] == ["acknowledged"]
+
+    call.server.items.clear()
+    await call.agent.realtime_llm_session.restart(switch_model=False)
+    await until(lambda: len(sent()) == 2)
+
+
+async def settled(call):
+    await call.call.settle()
+    return await call.steers()
+
+
+async def test_what_an_agent_retrieves_for_one_turn_is_knowledge(rig):
+    class Retrieving(agents.Agent):
+        async def on_user_turn_completed(self, turn_ctx, new_message):
+            turn_ctx.add_message(role="assistant", content="Parking is $8.")
+
+        async def llm_node(self, chat_ctx, tools, model_settings):
+            chat_ctx.add_message(role="system", content="We close at 6.")
+            async for chunk in agents.Agent.default.llm_node(self, chat_ctx, tools, model_settings):
+                yield chunk
+
+    call = await rig(LiveKitRig, Reply("Hello."), Reply("It is $9."), Reply("Bye.")).start()
+    await call.turn("Hello there.")
+    call.session.update_agent(Retrieving(instructions=PROMPT, chat_ctx=call.agent.chat_ctx))
+    await until(lambda: len(call.of("stage")) == 2)
+    await call.turn("How much is parking?")
+    await call.turn("Thank you.")
+
+    known = call.call.live.core.state.knowledge
+    assert [it.text for it in known] == ["Parking is $8.", "We close at 6."]

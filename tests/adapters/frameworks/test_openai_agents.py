@@ -78,3 +78,33 @@ async def test_the_service_hanging_up_ends_the_call(rig):
 async def test_there_is_no_text_to_hold(rig):
     with pytest.raises(ConfigError, match="no text to hold"):
         await rig(AgentsRig).start(hold=True)
+
+
+async def test_instructions_that_are_a_function_are_seen(rig):
+    call = await rig(AgentsRig).start()
+    agent = realtime.RealtimeAgent("desk", instructions=lambda *_: "A polish is $40.")
+    await call.session.update_agent(agent)
+
+    await until(lambda: call.call.live.core.state.instructions == "A polish is $40.")
+
+
+async def test_a_fenced_handoff_does_not_happen_and_the_agent_answers(rig):
+    fenced = [{"name": "transfer_to_billing", "fence": {"requires": ["verify_identity"]}}]
+    handoff = Reply(tools=[("transfer_to_billing", {})])
+    call = await rig(AgentsRig, handoff, SORRY).start(tools=fenced)
+    await call.turn("Billing, please.")
+
+    assert [it.stage for it in call.of("stage")] == ["front_desk"]
+    assert dict(call.script.requests[1])["tool"] == call.of("refusal")[0].cause
+
+
+async def test_a_response_on_the_side_is_not_speech(rig):
+    call = await rig(AgentsRig, Reply("Hello.")).start()
+    response = {"id": "r1", "conversation_id": None}
+    where = {"response_id": "r1", "item_id": "o1", "output_index": 0, "content_index": 0}
+    await call.server._send("response.created", response=response)
+    await call.server._send("response.output_text.delta", delta="It is booked. ", **where)
+    await call.server._send("response.done", response=response)
+    await call.turn("Hello there.")
+
+    assert call.said("agent") == ["Hello."]

@@ -228,3 +228,14 @@ async def test_an_interrupt_never_cancels_a_running_tool(rig):
     may_finish.set()
     await until(lambda: talk.of("tool_result"))
     assert talk.of("tool_result")[0].result == BOOKED
+
+
+async def test_text_typed_in_a_client_is_the_callers(rig):
+    from pipecat.processors.frameworks.rtvi.models import Message
+
+    call = await rig(PlainPipecatRig, Reply("Hello.")).start()
+    typed = Message(type="send-text", id="m1", data={"content": "Hello there."})
+    await call.worker.rtvi.handle_message(typed)
+    await until(lambda: call.said("agent"))
+
+    assert call.said("caller") == ["Hello there."]

@@ -180,5 +180,5 @@ def test_a_hook_that_another_has_wrapped_goes_quiet_without_undoing_theirs():
     assert session.say() == "own ours theirs"
     ours.close()
     assert session.say() == "own theirs"
-    with pytest.raises(ConfigError, match="this version of Session has no sing"):
+    with pytest.raises(ConfigError, match=r"has no Session\.sing"):
         theirs.wrap(session, "sing", print)
