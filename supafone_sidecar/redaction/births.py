@@ -52,6 +52,20 @@ def mask_births(text: str, setting: Setting) -> str:
     return "".join([*pieces, text[position:]]) if pieces else text
 
 
+def mask_ordinals(text: str, setting: Setting) -> str:
+    """An answer that names no month: "the ninth of the seventh, seventy-two"."""
+    tokens = [it for it in _TOKEN.finditer(without_marks(text)) if it[0] != "|"]
+    words = [token[0].lower() for token in tokens]
+    first = next((at for at, word in enumerate(words) if _ORDINAL.fullmatch(word)), None)
+    if first is None or words[first] == "oh" or setting.asked() != "birth":
+        return text
+    said = [*_reach(text, tokens, first, -1), tokens[first], *_reach(text, tokens, first, 1)]
+    start, end = min(it.start() for it in said), max(it.end() for it in said)
+    readings = readings_of(" ".join(map(str, _numbers(text[start:end]))))
+    mark = setting.known.birth(readings, not setting.is_partial)
+    return text[:start] + mark + text[end:] if readings else text
+
+
 def readings_of(text: str) -> list[Birth]:
     """Of a value that is one date, or of its digits: 19850304, 03041985, "3 4 85"."""
     if date := next(_dates(text), None):

@@ -114,6 +114,7 @@ def _rules() -> dict[str, re.Pattern[str]]:
         "url": re.compile(r"://[^\s:/@]{0,256}:(?!\[|\d+/)(?P<value>[^\s\"'<>]{1,256})@(?=[\w\[])"),
         "header": re.compile(
             r"(?i:authorization\W{1,5}(?:bearer|basic|token|digest|apikey) "
+            r"|^bearer (?=\S+$)|\b(?:key|token|secret):? [\"'`]?(?=[\w-]{0,40}\d)(?=[\w-]{16})"
             r"|\bbearer (?=(?-i:[a-z]{0,40}[A-Z\d_.-])[\w.~+/=-]{5}))(?P<value>[\w.~+/=-]*[\w=])"
             r"(?<!Token)"
         ),

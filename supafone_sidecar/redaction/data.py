@@ -127,7 +127,10 @@ class DataMask:
             return repeat
         if label == "reference" and _ONE_TOKEN.fullmatch(text) and text.replace("-", "").isdigit():
             return text
-        if text not in self._suspect and not (text.isdigit() and len(text) > 7):
+        if text not in self._suspect:
+            return text
+        is_bare = label is None and text.isascii() and text.isdigit()
+        if is_bare and not (checksums.is_card(text) or checksums.is_national_id(text, text)):
             return text
         if label == "reference" and len(text) < 65 and checksums.LETTERED_ID.fullmatch(text):
             return text

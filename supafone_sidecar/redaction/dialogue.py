@@ -23,6 +23,13 @@ _GOES_ON = re.compile(
     r"|derniers|chiffres|weiter|nachsten?|danach|dann|letzten|ziffern|wiederhol\w+|proximos?"
     r"|seguintes?|depois|restante)\b"
 )
+_HOW_TO_PAY = re.compile(
+    r"\b(?:(?:which|what|que|cual|quelle|welche\w?|qual) (?:\w+ )?\w*(?:card|tarjeta|carte|cartao"
+    r"|karte)|(?:how|como|comment|wie)(?! (?:much|many|viel))[^.?]{0,40}"
+    r"(?:pay|paying|pagar|payer|regler|zahlen))\b"
+)
+_A_MESSAGE = re.compile(r"\b(?:a (?:text|message)|texted|sms|un mensaje|uma mensagem|nachricht)\b")
+_REFERS_BACK = re.compile(r"\b(?:it|they|those|them|er|sie|es|lo|los|il|ele|e)\W*\?|\blo\b")
 _REQUESTS = re.compile(r"\?|\b(?:please|por favor|bitte|plait|tell me|give me|say)\b")
 _NOT_THE_WORD = re.compile(
     r"\b(?:reset\w*|forg[eo]t\w*|chang\w+|never|link|tried|did|restablec\w+|cambi\w+|olvid\w+"
@@ -69,7 +76,7 @@ class Dialogue:
                     return None if is_answered and label in ("other", "reference") else label
                 is_new_subject = _ASKS.search(text) or text.count(" ") > 12
                 if is_new_subject and not marked and not _GOES_ON.search(text):
-                    return None
+                    return "aside" if _ASKS.search(text) else None
             elif label and not marked and (label == "payment" or _is_announcement(text)):
                 return label
             elif not marked and len(text) > 30 and event.speaker == "caller":
@@ -136,8 +143,10 @@ def _subject(text: str) -> Label | None:
     # Asked for several at once, a card is the longest, and a date is known by its form.
     if sensitive := sorted((it for it in labels if it in SENSITIVE), key="birth".__eq__):
         return "card" if "card" in sensitive and sensitive[0] != "secret" else sensitive[0]
+    if _HOW_TO_PAY.search(fold(text)):
+        return "payment"
     if not labels:
-        return "other" if found else None
+        return "code" if _A_MESSAGE.search(fold(text)) else "other" if found else None
     # "The zip code for the card" asks for no card.
     is_only_where = len(found) > 1 and found[-1][1] - found[-2][1] < 24 and found[-2][0] != "aside"
     return found[-2][0] if found[-1][0] in ("payment", "bank") and is_only_where else labels[-1]
@@ -148,10 +157,11 @@ def _in_play(text: str, speaker: str) -> str:
     if speaker != "agent" or "?" not in text:
         return text
     question = text[max(text.rfind(". ", 0, text.rfind("?")), 0) :]
-    labels = {label for label, _ in labels_in(question)}
-    return (
-        question if labels - {"code"} or not (labels or _GOES_ON.search(fold(question))) else text
-    )
+    labels, words = {label for label, _ in labels_in(question)}, fold(question).split()
+    # "What is it?" asks for what the sentence before it named.
+    refers_back = len(words) <= 5 and _REFERS_BACK.search(fold(question))
+    is_own = labels - {"code"} or not (labels or refers_back or _GOES_ON.search(fold(question)))
+    return question if is_own else text
 
 
 def _is_announcement(text: str) -> bool:

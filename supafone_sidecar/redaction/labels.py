@@ -17,14 +17,19 @@ Label = Literal[
 """The first six name what is masked. `payment`, `bank` and `code` are a card, an account and a code
 that were only mentioned, and `digits` is a number being dictated that nobody has named. `reference`
 (an order number) and `other` (a price) are safe to keep. `aside` is such a word where it names no
-number: "the card *for the order*"."""
+number: "the card *for the order*", or a question about something else."""
 SENSITIVE = ("card", "id", "secret", "password", "account", "birth")
 _NEAR = 40
 
 _CARD = r"(?:card|tarjeta|carte|cartao|\w*karte)"
 _OF_THE_CARD = rf"""(?:\ (?:of|on|for|from|across|de|do|du|da|sur|auf|en|no|der|ihrer|meiner)
-    \ (?:\w+\ ){{0,3}}{_CARD})"""
+    \ (?:(?!insurance|member|gift|loyalty)\w+\ ){{0,3}}{_CARD})"""
 _CODE = r"(?:code|codigo|clave)"
+# "The code", and not "the CPT code".
+_AFTER_AN_ARTICLE = "|".join(
+    rf"(?<=\b{word}\ )"
+    for word in "the my your that and el la mi su le mon votre der den mein ihren o meu seu".split()
+)
 _DIGITS = r"(?:digits?|numbers?|digitos|numeros?|cifras|chiffres|ziffern|zahlen|zahl|nummer)"
 _FEW = r"(?:[3-8]|three|four|five|six|eight|tres|cuatro|seis|trois|quatre|drei|vier|sechs|quatro)"
 _BY_MESSAGE = r"""(?:text(?:ed|\ message)?|sms|authenticat\w+|app|whatsapp|mensaje|mensagem|texto
@@ -48,13 +53,14 @@ _LABELS = {
         |palavra.passe|maiden\ name|(?:security|secret|memorable)\ (?:word|answer)""",
     "secret": rf"""(?:c\ ?v\ ?[vcn]2?|csc|cid|pin|nip|m?tan(?=\W*$|\ (?:ist|lautet))|passcode|otp
         |2fa|mfa|two.factor|authenticator|security(?=\W*$)|cryptogramme|token
-        |(?:security|verification|validation|one.time|single.use|access|auth\w*|log.?in|sign.?in|sms
-          |text|reset|recovery|backup|secret|card|temporary)\ (?:code|number(?<!card\ number))
+        |(?:security|verification|validation|one.time|single.use|access|authentication|log.?in|sign.?in|sms
+          |text|reset|recovery|backup|secret|card|card\ verification|temporary)
+          \ (?:code|value|number(?<!card\ number))
         |{_FEW}.digit\ code|{_FEW}stellige\w*\ (?:code|zahl|nummer)|[3t](?:hree)?.digit\ number
         |{_CODE}\ (?:de|a)\ {_FEW}\ {_DIGITS}|(?:three|3|tres|trois|drei)\ (?:\w+\ )?{_DIGITS}
         |(?:{_CODE}|{_DIGITS})(?:\ [\w']+){{0,4}}?\ (?:back(?<=the\ back)|signature|reverso|dorso
           |atras|detras|verso|(?<=au\ )dos|ruckseite|hinten)
-        |(?:four|4)\ {_DIGITS}\ on\ the\ front
+        |(?:four|4)\ {_DIGITS}\ (?:on\ the\ front|above)
         |(?:confirmation\ (?=code(?:\ [\w']+){{1,3}}\ (?:text|sms|to\ your\ phone)))?
           (?:{_CODE}|{_FEW}.digit\ number|{_FEW}\ {_DIGITS}),?(?:\ [\w']+,?){{0,5}}?\ {_BY_MESSAGE}
         |number\ (?:\w+\ ){{1,3}}(?:texted|text\ message|sms|the\ text)
@@ -75,7 +81,8 @@ _LABELS = {
         |{_CODE}\ (?:postal|promo\w*|d'erreur|de\ (?:erro|error|descuento|desconto|area))
         |postleitzahl|plz|cep|bankleitzahl|agencia|expir\w+|exp|vencimiento|caducidad|validade
         |gultig\w*|ablauf\w*|timestamp|extension|how\ (?:much|many)|wh(?:at|ich)\ (?:year|time)
-        |cuant[oa]s?|combien|wie\ ?viele?|quant[oa]s?|budget|mileage|income|salary|rent""",
+        |cuant[oa]s?|combien|wie\ ?viele?|quant[oa]s?|budget|mileage|income|salary|rent
+        |room|flight|apartment|unit|suite|seat|street|habitacion|vuelo|chambre|zimmer\w*|voo""",
     "id": r"""ssn|s\ s\ n|social\ (?:security|insurance)|itin
         |(?:your|my)\ social(?!\ (?:media|security|insurance))
         |national\ (?:id\w*|insurance)|ni\ number|nino(?=\W*(?:is|\d|$))|nhs\ number|sin\ number
@@ -93,8 +100,7 @@ _LABELS = {
         \ (?:credit\ |debit\ )?(?:card|visa|amex|mastercard)|\w*karten(?:nummer|daten)""",
     "payment": rf"{_CARD}|visa|mastercard|amex|american\ express|cc",
     "bank": r"account|acct|checking|savings|cuenta|compte|conta|\w*konto",
-    "code": rf"""(?:^|(?:the|my|your|that|and|el|la|mi|su|le|mon|votre|der|den|mein|ihren?|o|meu
-        |seu)\ ){_CODE}""",
+    "code": rf"(?:^|{_AFTER_AN_ARTICLE}){_CODE}",
 }
 # What may stand between a label and the number that it names outright.
 _LINK = re.compile(

@@ -26,7 +26,7 @@ _COUNTED = re.compile(
     re.I,
 )
 _TAIL = re.compile(
-    r"\b(?:ending|ends|last (?:four|4)|termina\w*|finissant|endet|endend|final)\b[^.?!]{0,30}$",
+    r"\b(?:ending|ends|last (?:four|4)|termina\w*|finissant|endet|endend|final)\b[^.?!\d]{0,30}$",
     re.I,
 )
 _MONTH = re.compile(
@@ -34,6 +34,8 @@ _MONTH = re.compile(
 )
 _NAMED_AFTER = re.compile(r",? (?:is|that's|that is) (?:my|the) ", re.I)
 _SUM = re.compile(r"\d,\d{3}\b|hundred|thousand|\bmil|cient|cent|hundert|tausend", re.I)
+_CLOCK = re.compile(r"\d[0-5][05]")
+_OFFERS = re.compile(r"\b(?:here(?: (?:it is|goes|we go))?|(?:starts|begins) with)\W*$", re.I)
 _LEADING_LETTERS = re.compile(r"(?<![\w'])(?:[A-Z]{1,3}[ -]?|[a-z]{1,2})$")
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -138,7 +140,7 @@ def _by_label(found: _Found, is_carried: bool, setting: Setting) -> str | None:
     digits, size = run.digits, len(run.digits)
     if found.is_in_word and (label not in SENSITIVE or size < 6 or found.lead[-1:] == "_"):
         return None
-    if size <= 4 and label not in ("id", "secret") and _TAIL.search(found.lead):
+    if size < 8 and label != "id" and found.named != "secret" and _TAIL.search(found.lead):
         return None
     # One or two digits are a piece of the number only in a turn that says little else.
     is_aside = found.other_words > 2 or found.text.rstrip(" .").lower().endswith("t one")
@@ -148,7 +150,7 @@ def _by_label(found: _Found, is_carried: bool, setting: Setting) -> str | None:
         if label in _KEPT or not _is_read_back(found, setting):
             return _unfinished(found, setting)
         if label not in SENSITIVE:
-            return MARKS["digits" if label in ("digits", None) else "secret"]
+            return MARKS["digits" if label in ("digits", "aside", None) else "secret"]
     match label:
         case "birth":
             readings = readings_of(" ".join(run.groups))
@@ -159,6 +161,8 @@ def _by_label(found: _Found, is_carried: bool, setting: Setting) -> str | None:
         case "account" | "bank" if _is_account(found, setting):
             _keep(digits, "", setting)
             return known.account(digits, not setting.is_partial)
+        case "password" if setting.speaker is None and not found.is_direct:
+            return None
         case "card" | "id" | "secret" | "password":
             if size < 7 and _MONTH.search(found.lead[-20:]):
                 return None
@@ -178,14 +182,19 @@ def _is_account(found: _Found, setting: Setting) -> bool:
         return False
     if found.label == "bank":
         is_answer = found.named is None and (found.other_words <= 3 or setting.speaker == "agent")
-        return size >= 6 and (found.is_direct or is_answer) and not _SUM.search(found.written)
+        is_sum = _SUM.search(found.written) or " - " in found.written
+        return size >= 6 and (found.is_direct or is_answer) and not is_sum
     return size >= 5 or (setting.speaker is not None and (found.is_direct or found.other_words < 4))
 
 
 def _is_read_back(found: _Found, setting: Setting) -> bool:
     known, label = setting.known, found.label
-    if label is None:
+    if label in (None, "aside"):
         return len(found.run.digits) > 4 and found.run.digits in known.secrets
+    # Held digits are hidden in an echo ("4539, go on"). In a sentence they have become a figure.
+    is_echo = len(_WORD.findall(found.lead)) <= 2 and found.other_words <= 6
+    if label == "digits" and not is_echo and len(found.run.digits) < 12:
+        return False
     if label == "birth":
         return bool(known.find_birth(readings_of(" ".join(found.run.groups))))
     # A resumed call has lost what it heard, so while a number is being taken any digits may be it.
@@ -207,14 +216,16 @@ def _unnamed(found: _Found, setting: Setting) -> str | None:
         return "digits" if found.other_words <= 6 else None
     if size == 9 and found.other_words <= 3:
         return "digits"
-    if size < 3 or not checksums.begins_like_card(run.digits):
+    if size < 3 or not checksums.begins_like_card(run.digits) or _CLOCK.fullmatch(run.digits):
         return None
     if found.label == "payment" and size >= 8:
         return "card"
     is_phone = size == 10 and len(run.groups) != 2
     is_in_fours = size in (8, 12) and len(run.groups) > 1 and "," not in found.written
     is_last = len(_WORD.findall(found.text[run.end : run.end + 40])) <= 1
-    is_bare = found.other_words <= 4 or (is_last and found.label == "payment")
+    is_offered = is_last and (found.label == "payment" or _OFFERS.search(found.lead) is not None)
+    # An answer to some other question is held only if it is as long as a card's groups are.
+    is_bare = is_offered or (found.other_words <= 4 and (found.label != "aside" or size % 4 == 0))
     is_list = size > 12 and "," in found.written
     may_be_card = is_in_fours or (
         is_bare and not (is_phone or is_list or _SUM.search(found.written))
@@ -286,10 +297,8 @@ def _piece(digits: str, kind: str, setting: Setting) -> str:
             return (
                 card_ending(card) if len(digits) >= 4 and not setting.earlier() else MARKS["card"]
             )
-    # Four unnamed digits are more often a sum, which a tool's argument must still show.
-    return (
-        MARKS[kind] if kind == "digits" and len(digits) < 8 else _keep(digits, MARKS[kind], setting)
-    )
+    # Unnamed digits are more often a sum or a reference, which a tool's argument must still show.
+    return MARKS[kind] if kind == "digits" else _keep(digits, MARKS[kind], setting)
 
 
 def _continues_card(run: Run, is_list: bool, setting: Setting) -> bool:

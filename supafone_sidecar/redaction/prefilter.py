@@ -8,6 +8,7 @@ import re
 from supafone_sidecar.redaction.births import MONTH_WORDS
 from supafone_sidecar.redaction.credentials import SIGNS
 from supafone_sidecar.redaction.known import Known
+from supafone_sidecar.redaction.marks import plain_spacing
 from supafone_sidecar.redaction.runs import JOINING_WORDS, NUMBER_WORDS
 
 # In a turn this short, even one digit may be a piece of a longer number.
@@ -65,7 +66,8 @@ def _plain(text: str) -> bytes:
     """In lower case, with the digits and punctuation of other scripts as ASCII's."""
     if text.isascii():
         return text.encode().lower()
-    return _FOREIGN_DIGIT.sub("0", _FOREIGN_PUNCTUATION.sub(" ", text.lower())).encode()
+    text = plain_spacing(text).lower()
+    return _FOREIGN_DIGIT.sub("0", _FOREIGN_PUNCTUATION.sub(" ", text)).encode()
 
 
 def _has_spoken_run(words: list[bytes], written: bool = True) -> bool:

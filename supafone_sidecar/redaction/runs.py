@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from supafone_sidecar.redaction.marks import ANY_MARK
+from supafone_sidecar.redaction.marks import ANY_MARK, plain_spacing
 from supafone_sidecar.text.figures.spoken import in_digits
 
 _GERMAN_ONES = "ein zwei drei vier fünf sechs sieben acht neun".split()
@@ -82,6 +82,7 @@ class Run:
 
 
 def find_runs(text: str, spoken: bool) -> Iterator[Run]:
+    text = plain_spacing(text)
     if not spoken:
         for found in _written().finditer(text):
             if found["run"]:

@@ -37,6 +37,8 @@ _NUMBERS = {
 }
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _IDS = (b"000-00-0000", b"000 00 0000", b"000.00.0000", b"000.000.000-00", b"0000-A")
+# Milliseconds since 1970, which fill whole columns.
+_TIMESTAMP = re.compile(rb"(?<![\w -])1\d{12}(?![\w -])|(?<=: )1\d{12}(?![\w -])")
 _SIN = re.compile(rb"000-000-000(?!0)")
 # Every sensitive label has a word that begins like one of these.
 _LABEL = re.compile(
@@ -54,6 +56,7 @@ _CREDENTIAL_WORD = re.compile(
 )
 _CREDENTIAL = re.compile(SIGNS)
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]")
+_NEW_SENTENCE = re.compile(rb"[.!] [A-Z][a-z]")
 _SPACE = re.compile(r"\s|$")
 _SPOKEN = frozenset(fold(word.decode()).encode("latin-1") for word in NUMBER_WORDS)
 _FOLLOWS = _SPOKEN | JOINING_WORDS
@@ -89,7 +92,8 @@ def hits(text: str, known: Known) -> Iterator[int]:
     for piece, numbers in _NUMBERS.items():
         if piece in forms:
             for form in numbers:
-                yield from _places(forms, form)
+                places = _places(forms, form)
+                yield from (at for at in places if not _TIMESTAMP.match(plain, at))
     if b"00 000" in forms:
         zeros = plain.translate(_ZEROS)
         for form in _IDS:
@@ -121,7 +125,8 @@ def _has_value(plain: bytes, forms: bytes, letters: bytes, at: int) -> bool:
     """Whether digits or a date follow a label. In `card_4421`, the label is part of an id."""
     if plain[at : at + 1] == b"_" and forms[at + 1 : at + 2] == b"0":
         return False
-    near = forms[at : at + _REACH].partition(b"||||")[0]
+    sentence = _NEW_SENTENCE.search(plain, at, at + _REACH)
+    near = forms[at : sentence.start() if sentence else at + _REACH].partition(b"||||")[0]
     if b"000" in near or b"0 0" in near:
         return True
     return len(_IN_A_VALUE.intersection(letters[at : at + len(near)].split())) > 1

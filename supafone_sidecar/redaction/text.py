@@ -3,7 +3,7 @@
 import re
 
 from supafone_sidecar.redaction import checksums
-from supafone_sidecar.redaction.births import mask_births
+from supafone_sidecar.redaction.births import mask_births, mask_ordinals
 from supafone_sidecar.redaction.credentials import mask_credentials
 from supafone_sidecar.redaction.labels import label_before
 from supafone_sidecar.redaction.marks import MARKS
@@ -31,6 +31,8 @@ def mask_text(text: str, setting: Setting, seen: Prefiltered) -> str:
             text = checksums.LETTERED_ID.sub(lambda found: _lettered(found, setting), text)
     if seen.has_date:
         text = mask_births(text, setting)
+    if seen.has_number and setting.speaker == "caller" and len(text) < 80:
+        text = mask_ordinals(text, setting)
     return mask_numbers(text, setting, seen.is_spoken) if seen.has_number else text
 
 
