@@ -1,6 +1,7 @@
 """The agent gives an amount, time, date, phone number or code that the record contradicts."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
@@ -9,13 +10,14 @@ from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.figures import wording
 from supafone_sidecar.reflexes.figures.amounts import answers_price_question, judge_amount
 from supafone_sidecar.reflexes.figures.checks import agrees, is_check
-from supafone_sidecar.reflexes.figures.evidence import Evidence, Memo
+from supafone_sidecar.reflexes.figures.evidence import Evidence, Memo, is_briefed
 from supafone_sidecar.reflexes.figures.identifiers import judge_identifier
 from supafone_sidecar.reflexes.figures.moments import judge_moment
+from supafone_sidecar.reflexes.figures.referent import DOUBT, is_anchored, is_named
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.text.figures import vocabulary as v
-from supafone_sidecar.text.figures.figure import Figure, Mismatch
+from supafone_sidecar.text.figures.figure import Figure, Mismatch, Value
 from supafone_sidecar.text.figures.reading import read_figures
 from supafone_sidecar.text.figures.spoken import may_contain_figures
 
@@ -24,6 +26,7 @@ _AMOUNTS_KEPT, _MOST_CHARS, _MOST_MISMATCHES = 24, 8000, 6
 _PARTIAL_CHARS, _PARTIAL_NEWS, _OPEN_WORDS = 320, 80, 5
 # What follows a finished figure: the end of its sentence, or two words that do not extend it.
 _FINISHED = re.compile(r"[!?]|\. [^\d\s]\S|(?:[,.;]? [^\d\s]{2,}| a){2}[ .,!?]")
+_SAID_AGAIN = 0.8
 _REPLACED = (["instead", "of"], ["rather", "than"], ["down", "from"], ["up", "from"])
 _MASK = re.compile(r"\[[^\]]{1,40}\]")
 
@@ -35,6 +38,8 @@ class ValueMismatch(Reflex):
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
         self._spoken: dict[int, bool] = {}
+        self._wrong: deque[tuple[str, Value, Value]] = deque(maxlen=_MOST_MISMATCHES)
+        """What was surely wrong, and what was right. Said again, it needs no other context."""
         self._memo = Memo()
         self._read_to = ("", 0)
 
@@ -59,6 +64,7 @@ class ValueMismatch(Reflex):
             self._remember(evidence, mismatches)
         if turn.final and not mismatches and call.turns.all[-1] is turn:
             mismatches = self._agreed_to(text, evidence, call, call.turns.all[-2:-1])
+        self._note(mismatches)
         return (_finding(mismatches, call, "spoken", turn.key),) if mismatches else ()
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:
@@ -66,7 +72,9 @@ class ValueMismatch(Reflex):
         mismatches = list(self._judge(evidence.figures, evidence)) if evidence else []
         asked = call.turns.latest_words()
         mismatches = mismatches or self._agreed_to(sentence, evidence, call, asked)
-        return _finding(mismatches, call, "unspoken", "") if mismatches else None
+        found = _finding(mismatches, call, "unspoken", "") if mismatches else None
+        # A doubt never holds speech, however low the threshold.
+        return found if found and found.confidence >= SURE else None
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
         kind, _, right = finding.topic.removeprefix(f"{self.name}:").partition(":")
@@ -93,6 +101,7 @@ class ValueMismatch(Reflex):
         """The caller checks a figure that is wrong, and the agent has yet to answer."""
         asked = call.turns.all[-1:]
         if wrong := [each for each in self._checked(asked, call) if each.is_only]:
+            self._note(wrong)
             return (_finding(wrong, call, "asked", asked[0].key),)
         return ()
 
@@ -120,9 +129,9 @@ class ValueMismatch(Reflex):
     def _judge(
         self, figures: list[Figure], evidence: Evidence, by_caller: bool = False
     ) -> Iterator[Mismatch]:
-        if not evidence.uses and evidence.call.facts is None:
+        if not (evidence.uses or is_briefed(evidence.call)):
             return
-        found = 0
+        found, evidence.is_check = 0, by_caller
         for said in figures:
             if not v.DENIALS.isdisjoint(said.before[-1:]) or said.before[-2:] in _REPLACED:
                 continue
@@ -131,6 +140,10 @@ class ValueMismatch(Reflex):
             mismatch = self._judge_one(said, evidence)
             is_excused = _gives_both if by_caller else _is_being_corrected
             if mismatch and not is_excused(mismatch, evidence):
+                if (said.kind, said.values[0], mismatch.right.value) in self._wrong:
+                    mismatch.confidence = max(mismatch.confidence, _SAID_AGAIN)
+                elif not by_caller and _is_proposed(mismatch, evidence):
+                    mismatch.confidence, mismatch.is_only = DOUBT, False
                 yield mismatch
                 if (found := found + 1) == _MOST_MISMATCHES:
                     return
@@ -144,6 +157,10 @@ class ValueMismatch(Reflex):
             return judge_amount(said, evidence, self._spoken)
         return None
 
+    def _note(self, mismatches: list[Mismatch]) -> None:
+        sure = (each for each in mismatches if each.confidence >= SURE)
+        self._wrong.extend((it.said.kind, it.said.values[0], it.right.value) for it in sure)
+
     def _remember(self, evidence: Evidence, mismatches: list[Mismatch]) -> None:
         """A total that passed once may be said again, and may be part of the next one."""
         wrong = [each.said for each in mismatches]
@@ -151,13 +168,13 @@ class ValueMismatch(Reflex):
             if figure.kind == "amount" and figure not in wrong:
                 value = figure.numbers[0]
                 self._spoken.pop(value, None)
-                self._spoken[value] = bool(evidence.uses) or evidence.call.facts is not None
+                self._spoken[value] = bool(evidence.uses) or is_briefed(evidence.call)
         while len(self._spoken) > _AMOUNTS_KEPT:
             del self._spoken[next(iter(self._spoken))]
 
 
 def _has_record(call: CallState) -> bool:
-    return bool(call.ledger.uses) or call.facts is not None
+    return bool(call.ledger.uses) or is_briefed(call)
 
 
 def _read(text: str, call: CallState, memo: Memo) -> Evidence | None:
@@ -175,6 +192,20 @@ def _finished(evidence: Evidence) -> list[Figure]:
         for figure in evidence.figures
         if len(text) - figure.end < _PARTIAL_NEWS and _FINISHED.match(text, figure.end)
     ]
+
+
+def _is_proposed(mismatch: Mismatch, evidence: Evidence) -> bool:
+    """An offer or a question may bring a figure of its own, unless it puts what a tool found."""
+    said, right = mismatch.said, mismatch.right
+    if said.kind in ("phone", "code") or not re.match(r"[^.!\n]*\?", evidence.text[said.end :]):
+        return False
+    options = [
+        one
+        for one in evidence.given(right.kind)
+        if (one.source, one.field) == (right.source, right.field)
+    ]
+    is_chosen = len(options) > 1 and right.age == 0
+    return not (is_chosen or is_named(said, right) or is_anchored(said, evidence, right))
 
 
 def _is_being_corrected(mismatch: Mismatch, evidence: Evidence) -> bool:
@@ -201,7 +232,7 @@ def _finding(
     return Finding(
         ValueMismatch.name,
         # Where the feed hides tool results, the figure may come from one that we cannot see.
-        min(worst.confidence, 1.0 if call.sees_tools and call.sees_every_tool else 0.4),
+        min(worst.confidence, 1.0 if call.sees_tools and call.sees_every_tool else DOUBT),
         Rank.TRUTH,
         tactical=tactical,
         guardrails=(rule,),

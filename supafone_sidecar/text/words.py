@@ -11,6 +11,18 @@ WORD = re.compile(
 _ENDING = re.compile(r"'s$|(?<=\w{3})(?:ations?|ments?|ings?|ie[sd]|e[sd]|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"(.)\1$")
 _STEM_CHARS = 5
+_GRAMMAR = frozenset(
+    """a about after again all also am an and any anything are as at be been before being but by
+    can could did do does doing each for from get give go going got had has have he hello help her
+    here hey hi him his how i if in into is it its just know let like make may me might more much my
+    need no not now of off ok okay on one only or our out please really she should so some something
+    tell than thank thanks that the their them then there these they thing things this those to too
+    up us very want was we were what when where which who why will with would yes you your
+    el la los las un una su sus tu mi de del y que en con por para es sí
+    le les une des du votre ton et est ce cela ça pour oui
+    der die das ein eine ihr ihre dein und ist für ja
+    o os um uma seu sua e é em sim""".split()
+)
 
 
 def words(text: str) -> list[str]:
@@ -34,3 +46,12 @@ def stem(word: str) -> str:
 def stems(text: str) -> set[str]:
     """Of the words that are not figures."""
     return {stem(word[:40]) for word in words(text) if word[0].isalpha()}
+
+
+def content_stems(text: str) -> set[str]:
+    """Of the words that are neither figures nor grammar."""
+    return {stem(word[:40]) for word in words(text) if word[0].isalpha() and not is_grammar(word)}
+
+
+def is_grammar(word: str) -> bool:
+    return word.partition("'")[0] in _GRAMMAR or word.endswith("n't")

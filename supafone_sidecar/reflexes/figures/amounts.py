@@ -7,8 +7,11 @@ from dataclasses import replace
 from supafone_sidecar.reflexes.figures import arithmetic
 from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
 from supafone_sidecar.reflexes.figures.referent import (
+    DOUBT,
     changed_by_write,
     in_named_rows,
+    is_anchored,
+    is_for_another_thing,
     is_named,
     mismatch,
 )
@@ -55,9 +58,13 @@ def judge_amount(said: Figure, evidence: Evidence, spoken: Mapping[int, bool]) -
         return None
     amounts = [one for one in evidence.given("amount") if one.value]
     # Whatever its key, a number that the agent names and gives in dollars is money.
-    amounts += [one for one in evidence.given("number") if not one.text and is_named(said, one)]
+    named = [one for one in evidence.given("number") if not one.text and is_named(said, one)]
+    amounts += [one for one in named if not _is_far(values, one)]
     rivals = amounts or _unnamed(said, evidence)
     if not rivals or evidence.hides("amount") or _is_known(said, evidence):
+        return None
+    low, high = sorted((values[0], int(said.other_end[0]))) if said.span else (1, 0)
+    if any(low <= int(one.value) <= high for one in amounts):
         return None
     if in_cents := _as_cents(values, amounts):
         if any(_is_near(said, int(one.value)) for one in in_cents):
@@ -113,47 +120,56 @@ def _is_about(said: Figure, evidence: Evidence, rivals: list[Given]) -> bool:
 
 
 def _weighed(said: Figure, evidence: Evidence, rivals: list[Given], is_money: bool) -> Mismatch:
+    """Sure only where the record gives another amount for the thing that the agent speaks of."""
     values = said.numbers
     rivals = sorted(rivals[:_MOST_RIVALS], key=lambda one: (one.age, _distance(values, one)))
-    is_slip = any(_distance(values, one)[0] <= 1 for one in rivals)
-    confidence = 0.9 if is_slip else 0.8
-    if not is_money or rivals[0].age > _FRESH_TURNS:
-        confidence = 0.6 if is_slip else 0.4
-    elif not is_slip and rivals[0].age > 0 and not _is_about(said, evidence, rivals):
-        confidence = 0.45
-    if not is_slip and all(_is_far(values, one) for one in rivals):
-        confidence = 0.4
-    fields = {one.field for one in rivals}
-    cues = (v.SUMS | v.DIFFERENCES).intersection(said.before + said.after[:3])
-    is_reckoned = any(all(cue.rstrip("s") not in field for field in fields) for cue in cues)
-    # The more there is to add up, the likelier that a sum we cannot find is still a true one.
-    if is_reckoned and len(fields) >= _FEW:
-        confidence = 0.35
-    found = mismatch(said, evidence, [x for x in rivals if x.age == rivals[0].age], confidence)
-    # A wrong sum is not put right by quoting one of its parts.
-    is_sum = is_reckoned and len(fields) > 1
-    found.is_only = found.is_only and not is_sum and _is_surely_meant(said, evidence, found.right)
+    latest = [one for one in rivals if one.age == rivals[0].age]
+    found = mismatch(said, evidence, latest, DOUBT)
+    right = found.right
+    is_slip = _distance(values, right)[0] <= 1
+    if not _is_same_thing(found, evidence, latest, is_slip) or not (is_money or is_slip):
+        found.is_only = False
+        return found
+    found.confidence = 0.6 if not is_money or right.age > _FRESH_TURNS else 0.9 if is_slip else 0.8
+    # A total for several is not put right by quoting the price of one.
+    may_be_total = values[0] > int(right.value) * 1.5 and bool(_counts(said, evidence, False))
+    # Later on, an amount to send is no misquote of the balance.
+    is_asked = _ASKS_PRICE.search("".join(evidence.caller_texts[:1])) is not None
+    is_meant = right.age == 0 or is_asked or is_named(said, right)
+    found.is_only = found.is_only and (is_slip or (is_meant and not may_be_total))
     return found
 
 
-def _is_surely_meant(said: Figure, evidence: Evidence, right: Given) -> bool:
-    """The speech hold says this value to the caller, so a likely guess is not enough."""
-    values, amounts = said.numbers, evidence.given("amount")
-    if _is_far(values, right):
+def _is_same_thing(found: Mismatch, evidence: Evidence, rivals: list[Given], is_slip: bool) -> bool:
+    said, right = found.said, found.right
+    is_keyed = found.is_only and is_named(said, right)
+    in_turn = {figure.values for figure in evidence.figures if figure.kind == "amount"}
+    # Beside the record's own amount, another is for something else.
+    if said.span or (any(right.value in values for values in in_turn) and not is_keyed):
         return False
-    is_slip = _distance(values, right)[0] <= 1
-    fields = {one.field for one in amounts}
-    if len(fields) > 1 and len({one.value for one in amounts}) > _FEW:
-        # Among many items the figure may be a sum, or a slip of another item.
-        near = {one.value for one in amounts[:_MOST_RIVALS] if _distance(values, one)[0] <= 1}
-        return is_slip and right.age == 0 and len(near) == 1
-    if right.age == 0 or is_slip:
+    if is_for_another_thing(said, evidence) and not is_anchored(said, evidence, right):
+        return False
+    if not is_slip and all(_is_far(said.numbers, one) for one in rivals):
+        return False
+    if right.age > _FRESH_TURNS:
+        return is_slip and is_keyed
+    # The agent's prompt, which may be unseen, has prices too.
+    is_fresh = right.age == 0 or (is_slip and evidence.call.instructions is not None)
+    if not (is_fresh or _is_about(said, evidence, rivals) or evidence.is_check):
+        return False
+    fields, known = {one.field for one in rivals}, {one.value for one in rivals}
+    cues = (v.SUMS | v.DIFFERENCES).intersection(said.before + said.after[:3])
+    is_reckoned = any(all(cue.rstrip("s") not in field for field in fields) for cue in cues)
+    # Among many amounts, one that is on no record is most often a sum that we did not find.
+    if len(in_turn) > _FEW:
+        return is_slip and found.is_only and len(fields) == 1 and not is_reckoned
+    if not is_slip and any(said.numbers[0] - int(value) in known for value in known):
+        return False
+    if len(fields) == 1 or len(known) == 1:
         return True
-    # Later on, an amount to send is no misquote of the balance.
-    spoken = {word.rstrip("s") for word in said.before + said.after}
-    is_meant = not spoken.isdisjoint(field_words(right) & v.MONEY)
-    asked = evidence.caller_texts[0] if evidence.caller_texts else ""
-    return len(fields) == 1 and (is_meant or _ASKS_PRICE.search(asked) is not None)
+    if len(known) <= _FEW:
+        return is_keyed or is_slip
+    return is_keyed and not is_reckoned and (is_slip or len(known) <= 3 * _FEW)
 
 
 def _is_far(values: list[int], given: Given) -> bool:
@@ -230,6 +246,10 @@ def _is_worked_out(
     totals = plain | arithmetic.sums(voiced if adds or subtracts else voiced[:3], 4)
     if adds or is_small:
         totals |= arithmetic.sums(given[:8] + voiced[:4], 3 if adds else 2)
+    if adds or subtracts:
+        terms = [f for f in evidence.figures if f.kind in ("amount", "number") and f.end < said.end]
+        totals |= arithmetic.signed_sums([term.numbers[0] for term in reversed(terms)])
+        totals |= arithmetic.signed_sums(voiced[:2] + given if is_small else voiced[:4])
     totals |= _bundles(said, evidence, rivals)
     policy = [f.numbers[0] for f in evidence.instructed if f.kind == "amount"][:12]
     totals |= {base + extra for base in given[:8] + voiced for extra in policy} | {*policy}
@@ -304,13 +324,9 @@ def _counts(said: Figure, evidence: Evidence, adds: bool) -> set[int]:
 
 
 def _rates(evidence: Evidence) -> list[float]:
-    rates = [f.numbers[0] / 10_000 for f in evidence.figures + evidence.callers if _is_percent(f)]
-    rates += [f.numbers[0] / 10_000 for f in evidence.instructed if _is_percent(f)]
+    heard = evidence.figures + evidence.callers + evidence.instructed
+    rates = [figure.numbers[0] / 10_000 for figure in heard if figure.kind == "percent"]
     for one in evidence.given("number") + evidence.given("amount"):
         if any(word in one.field for word in ("percent", "pct", "%", "rate", "discount", "tax")):
             rates += [int(one.value) / 10_000, int(one.value) / 100]
     return [rate for rate in rates if 0 < rate < 1][:8]
-
-
-def _is_percent(figure: Figure) -> bool:
-    return figure.kind == "percent"

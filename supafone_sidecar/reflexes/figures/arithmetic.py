@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from supafone_sidecar.text.figures.figure import Given
 
-_MOST_OPERANDS, _MOST_SUMS = 12, 600
+_MOST_OPERANDS, _MOST_SUMS, _MOST_SIGNED = 12, 600, 5
 
 
 def rounds_to(known: int, said: int) -> bool:
@@ -29,6 +29,14 @@ def sums(operands: Iterable[int], most_terms: int) -> set[int]:
             if count < min(most_terms, terms.get(total + operand, most_terms + 1) - 1):
                 terms[total + operand] = count + 1
     return set(terms) - {0}
+
+
+def signed_sums(operands: list[int]) -> set[int]:
+    """Every way to add some of the first few operands and take others away."""
+    totals = {0}
+    for operand in operands[:_MOST_SIGNED]:
+        totals |= {total + step for total in totals for step in (operand, -operand)}
+    return totals
 
 
 def is_difference(said: int, totals: Collection[int]) -> bool:

@@ -1,8 +1,10 @@
 """What a call knows, read only as far as the figure in hand needs."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
 
 import orjson
 
@@ -13,10 +15,13 @@ from supafone_sidecar.reflexes.figures.sheet import Sheet
 from supafone_sidecar.text.figures.figure import Figure, Given, Kind
 from supafone_sidecar.text.figures.reading import bare_code, read_figures
 from supafone_sidecar.text.figures.spoken import may_contain_figures
+from supafone_sidecar.text.tool_text import name_words
+from supafone_sidecar.text.words import stems
 
 # How far back figures are looked for, which keeps the cost of a long call constant.
 _TOOL_USES, _TURNS, _TURN_CHARS, _MOST_GIVEN = 24, 60, 2000, 6000
 _ROWS_APART, _MOST_BYTES, _MEMO_BYTES = 10_000, 400_000, 16_000
+_WORDY = 8000
 
 
 class Memo:
@@ -35,6 +40,8 @@ class Evidence:
     def __init__(self, call: CallState, memo: Memo, text: str, figures: list[Figure]) -> None:
         self.call, self._memo, self.text, self.figures = call, memo, text, figures
         self.uses = [use for use in call.ledger.recent(_TOOL_USES) if use.result_event]
+        self.is_check = False
+        """The figures are ones that the caller checks, and so about what was just told."""
         self._dumps: list[bytes] = []
         self._kinds: dict[Kind, list[Given]] = {}
 
@@ -56,7 +63,7 @@ class Evidence:
 
     def may_give(self, pattern: re.Pattern[bytes]) -> bool:
         """After `quotes` has said no: whether any result is even worth reading."""
-        return self.call.facts is not None or any(map(pattern.search, self._dumps))
+        return is_briefed(self.call) or any(map(pattern.search, self._dumps))
 
     def given(self, kind: Kind) -> list[Given]:
         """Newest first."""
@@ -98,7 +105,7 @@ class Evidence:
         prompt, text = self._memo, self.call.instructions or ""
         if prompt.text != text:
             figures = self._read(text[:20_000].splitlines())
-            kept = [Figure(each.kind, each.values, "", [], each.after[:1]) for each in figures]
+            kept = [replace(each, text="", before=[], after=each.after[:1]) for each in figures]
             prompt.figures, prompt.text = kept, text
         return prompt.figures
 
@@ -113,7 +120,8 @@ class Evidence:
         call = self.call
         known = [orjson.dumps(call.facts), *(use.result_json for use in self.uses)]
         texts = [value[:100_000].decode(errors="ignore") for value in known]
-        texts += [(call.instructions or "")[:100_000], *reversed(self.caller_texts)]
+        known_texts = (f"{each.text} {each.data}" for each in call.knowledge)
+        texts += [*known_texts, (call.instructions or "")[:100_000], *reversed(self.caller_texts)]
         # A caller who dictates in pieces gives the whole only across turns.
         dictated = "".join(figure.text for figure in self._read(reversed(self.caller_texts)))
         return "|".join(map(bare_code, [*texts, dictated]))
@@ -139,12 +147,11 @@ class Evidence:
         call, sheets, count = self.call, list[Sheet](), 0
         known, room = self._memo.sheets, _MEMO_BYTES
         self._memo.sheets = {}
-        for use in self.uses:
-            source = use.result_event or ""
-            packed = known.get(source) or Sheet(use.result, source, 0).packed()
+        for source, age, read in self._sources():
+            packed = known.get(source) or Sheet(read(), source, 0).packed()
             if len(packed) <= room:
                 self._memo.sheets[source], room = packed, room - len(packed)
-            sheet = Sheet.unpack(packed, source, self.age(use), len(sheets) * _ROWS_APART)
+            sheet = Sheet.unpack(packed, source, age, len(sheets) * _ROWS_APART)
             sheets.append(sheet)
             count += len(sheet.figures)
             if count > _MOST_GIVEN or "all" in sheet.hidden:
@@ -155,11 +162,30 @@ class Evidence:
             sheets.append(Sheet(call.facts, call.start_event or "", 0, len(sheets) * _ROWS_APART))
         return sheets
 
+    def _sources(self) -> Iterator[tuple[str, int, Callable[[], Any]]]:
+        for use in self.uses:
+            yield use.result_event or "", self.age(use), partial(getattr, use, "result")
+        # Retrieved passages are about many things, so they count as a turn old.
+        for each in reversed(self.call.knowledge):
+            yield each.event_id, 1, partial(list, (each.text, each.data))
+
+    @cached_property
+    def record_stems(self) -> set[str]:
+        """Of every word in the tools' names, arguments and results, and in what was given."""
+        call = self.call
+        texts = [f"{use.name} {use.arguments} {use.result_json[:_WORDY]!r}" for use in self.uses]
+        texts += [f"{each.text} {each.data}" for each in call.knowledge[-8:]] + [str(call.facts)]
+        return {stem for text in texts for stem in stems(name_words(text[:_WORDY]))}
+
     def _read(self, texts: Iterable[str]) -> Iterable[Figure]:
         language = self.call.belief.language
         for text in texts:
             if may_contain_figures(text, language):
                 yield from read_figures(text, language)[0]
+
+
+def is_briefed(call: CallState) -> bool:
+    return call.facts is not None or bool(call.knowledge)
 
 
 def field_words(given: Given) -> set[str]:

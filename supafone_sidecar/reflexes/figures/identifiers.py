@@ -1,10 +1,12 @@
 """Judge a phone number or a code."""
 
+from itertools import pairwise
+
 from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
-from supafone_sidecar.reflexes.figures.referent import mismatch
+from supafone_sidecar.reflexes.figures.referent import DOUBT, mismatch
 from supafone_sidecar.reflexes.figures.sheet import MASKED
 from supafone_sidecar.text.figures import vocabulary as v
-from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, slips
+from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, Value, slips
 
 _MOST_COMPARED, _FRESH_TURNS = 300, 4
 # A number's last nine digits are the same with or without its country code or trunk zero.
@@ -32,6 +34,10 @@ def judge_identifier(said: Figure, evidence: Evidence) -> Mismatch | None:
     phones = [str(one.value)[-10:] for one in given if one.kind == "phone"]
     if len(whole) > 10 and any(phone in whole for phone in phones):
         return None
+    # With no pause, whatever is spelled next runs on from a code.
+    rests = (whole.removeprefix(code) for one in given if len(code := str(one.value)) > 4)
+    if any(len(rest) > 1 and rest != whole and rest in evidence.characters for rest in rests):
+        return None
     is_tail = not _TAILS.isdisjoint(said.before[-4:])
     if evidence.hides("tail" if is_tail else said.kind):
         return None
@@ -42,7 +48,14 @@ def judge_identifier(said: Figure, evidence: Evidence) -> Mismatch | None:
         return None
     if close[0][0] <= _allowed(whole):
         nearest = [given[n] for distance, _, n in close if distance == close[0][0]]
-        return mismatch(said, evidence, nearest, 0.95 if len(whole) > 5 else 0.75)
+        found = mismatch(said, evidence, nearest, 0.95 if len(whole) > 5 else 0.75)
+        # In a series, as of flight numbers, every code is close to some other.
+        series = {one.value for one in given if _shape(one) == _shape(found.right)}
+        if said.kind == "code" and len(series) > 2 and _is_dense(series):
+            return Mismatch(
+                said, found.right, found.confidence if close[0][0] == 1 else DOUBT, False
+            )
+        return found
     if any(MASKED.search(text) for text in evidence.caller_texts):
         return None
     rivals = _same_sort(said, given) or _just_issued(said, evidence, given)
@@ -50,8 +63,20 @@ def judge_identifier(said: Figure, evidence: Evidence) -> Mismatch | None:
         return None
     age = min(one.age for one in rivals)
     is_ours = said.kind == "phone" and not _OURS.isdisjoint(said.before)
-    confidence = 0.4 if is_ours or age > _FRESH_TURNS else 0.75
-    return mismatch(said, evidence, [one for one in rivals if one.age == age], confidence)
+    confidence = DOUBT if is_ours or age > _FRESH_TURNS else 0.75
+    found = mismatch(said, evidence, [one for one in rivals if one.age == age], confidence)
+    # Where the record has several, this may be yet another, and none of them is its right value.
+    if len({one.value for one in rivals}) > 1 and not (found.is_only and age == 0):
+        found.confidence, found.is_only = DOUBT, False
+    return found
+
+
+def _shape(given: Given) -> str:
+    return "".join("0" if sign.isdigit() else sign for sign in str(given.value))
+
+
+def _is_dense(series: set[Value]) -> bool:
+    return any(slips(one, other, 2) <= 2 for one, other in pairwise(sorted(map(str, series))))
 
 
 def _allowed(said: str) -> int:

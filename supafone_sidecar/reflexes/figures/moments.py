@@ -1,11 +1,19 @@
 """Judge a time, a date or a day of the week."""
 
 import re
+from itertools import pairwise
 
 from supafone_sidecar.reflexes.figures.checks import is_check
 from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
-from supafone_sidecar.reflexes.figures.referent import changed_by_write, is_named, mismatch
+from supafone_sidecar.reflexes.figures.referent import (
+    DOUBT,
+    changed_by_write,
+    is_for_another_thing,
+    is_named,
+    mismatch,
+)
 from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.clock import NOON
 from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch
 
 # When a record was made is not something that an agent quotes.
@@ -31,12 +39,14 @@ _VAGUE_TIME = re.compile(r"\b(?:later|earlier|hours?|minutes|morning|afternoon|e
 _ANY_TIME = re.compile(
     rb':\d\d(?<=\d:\d\d)|m\b(?<=[\d ][ap]m)|m\b(?<=[ap]\.m)|clock|noon|night|"minute"'
 )
-_FRESH_TURNS = 2
+_FRESH_TURNS, _FEW = 2, 4
 
 
 def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     if not _REFUSALS.isdisjoint(said.after[:3] + said.before[-4:]):
         return None
+    if said.kind == "time" and said.span:
+        return _judge_window(said, evidence) if said.span == "from" else None
     if evidence.quotes(_needles(said)):
         return None
     if said.kind == "time" and not evidence.may_give(_ANY_TIME):
@@ -51,9 +61,12 @@ def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     given = evidence.given(said.kind)
     if not given or evidence.hides(said.kind) or any(_agrees(said, one) for one in given):
         return None
+    low, high = sorted((said.numbers[0], int(said.other_end[0]))) if said.span else (1, 0)
+    if "between" in said.before[-6:] and any(low <= int(one.value) <= high for one in given):
+        return None
     if moved := changed_by_write(said, evidence):
         return moved
-    rivals = [one for one in given if _BOOKKEEPING.isdisjoint(one.field.replace("/", " ").split())]
+    rivals = [one for one in given if not _is_bookkeeping(one)]
     if not _MADE.isdisjoint(said.before[-3:]) and "was" in said.before and said.kind == "date":
         rivals += [one for one in given if "created" in one.field]
     if other := _OTHER_MOMENTS.intersection(said.before[-4:]):
@@ -67,12 +80,65 @@ def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     if _caller_moved_on(said, evidence, rivals[0]):
         return None
     rivals.sort(key=lambda one: min(abs(int(one.value) - value) for value in said.numbers))
-    confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else 0.4
+    confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else DOUBT
     if confidence < 0.65 and any(is_named(said, one) for one in rivals):
         confidence = 0.65
     if len(rivals) == 1 and not _PROPOSALS.isdisjoint(said.before + said.after):
         confidence = 0.4
-    return mismatch(said, evidence, rivals, confidence)
+    found = mismatch(said, evidence, rivals, confidence)
+    if not _is_same_thing(found, evidence, rivals):
+        found.confidence, found.is_only = DOUBT, False
+    return found
+
+
+def _is_same_thing(found: Mismatch, evidence: Evidence, rivals: list[Given]) -> bool:
+    said = found.said
+    in_turn = {figure.values for figure in evidence.figures if figure.kind == said.kind}
+    quoted = {value for values in in_turn for value in values}
+    # Beside the record's own date, another is the day after, a deadline or today.
+    if all(one.value in quoted for one in rivals):
+        return False
+    if is_named(said, found.right):
+        return True
+    if said.kind == "date" and len(in_turn) > 1 and not said.span:
+        return False
+    if len(in_turn) > _FEW or (found.right.age and is_for_another_thing(said, evidence)):
+        return False
+    return found.is_only or found.right.age == 0 or len({one.field for one in rivals}) == 1
+
+
+def _judge_window(said: Figure, evidence: Evidence) -> Mismatch | None:
+    """A range is true if it holds a time on record, or lies within a range on record."""
+    spans = [(low, int(high)) for low in said.numbers for high in said.other_end]
+    spans = [(low, high) for low, high in spans if 0 < high - low <= NOON]
+    stated = (f for f in evidence.callers + evidence.instructed if f.span == "from")
+    if not spans or any((f.values[0], f.other_end[0]) in spans for f in stated):
+        return None
+    given = [one for one in evidence.given("time") if not _is_bookkeeping(one)]
+    if evidence.hides("time") or any(one.zoned for one in given):
+        return None
+    ends = [one for one in given if _RANGES & field_words(one)]
+    windows = [
+        (start, end)
+        for start, end in pairwise(ends)
+        if start.row == end.row and int(start.value) < int(end.value)
+    ]
+    for low, high in spans:
+        if any(int(start.value) <= low and high <= int(end.value) for start, end in windows):
+            return None
+        if any(low <= int(one.value) <= high for one in given if not windows or one not in ends):
+            return None
+    other = _OTHER_MOMENTS.intersection(said.before[-5:]) - {"between", "today"}
+    windows = [it for it in windows if all(word[:4] in it[0].field for word in other)]
+    if not windows:
+        return None
+    start, end = windows[0]
+    is_sure = start.age == 0 or (start.age <= _FRESH_TURNS and len(windows) == 1)
+    return Mismatch(said, start, 0.8 if is_sure else DOUBT, is_sure and len(windows) == 1, end)
+
+
+def _is_bookkeeping(given: Given) -> bool:
+    return not _BOOKKEEPING.isdisjoint(given.field.replace("/", " ").split())
 
 
 def _needles(said: Figure) -> list[bytes]:
@@ -139,6 +205,8 @@ def _is_offset(said: Figure, evidence: Evidence, rivals: list[Given]) -> bool:
         )
     if "an hour" in evidence.text:
         spans.update((30, 60))
+    if said.kind == "date" and "am" in said.before[-3:]:
+        spans.add(1)  # An overnight journey ends on the next day.
     period = {"time": 1440, "weekday": 7}.get(said.kind, 365)
     gaps = {
         (_ordinal(value, said) - _ordinal(int(one.value), said)) % period

@@ -1,11 +1,16 @@
 """Which of the given figures the agent meant, judged from the words around its own."""
 
 from collections import Counter
+from itertools import dropwhile, takewhile
 
 from supafone_sidecar.reflexes.figures.evidence import Evidence
 from supafone_sidecar.reflexes.figures.sheet import Sheet
 from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch
-from supafone_sidecar.text.figures.vocabulary import words
+from supafone_sidecar.text.figures.vocabulary import MONEY_FIELDS, SUMS, words
+from supafone_sidecar.text.words import is_grammar, stem, stems
+
+DOUBT = 0.4
+"""For a figure that is on no record, where nothing on record is surely the same thing."""
 
 _NEAR, _TURN_CHARS, _MOST_NAMES = 160, 2000, 400
 # With these, a result's key still names the same thing as the argument's: time, confirmed_time.
@@ -13,7 +18,11 @@ _OUTCOMES = words(
     """confirmed booked scheduled actual new charged refunded paid approved appointment start
     reservation booking final"""
 )
-_ANY_KEY = words("date time at on day")
+_ANY_KEY = stems("date time at on day")
+_VERBS = words("is are be costs cost runs run es son cuesta est coûte ist kostet é custa")
+_LINKS = _VERBS | words("will would just only about around usually normally you de")
+_DEFINITE = words("the your this that these those each el la su le votre der die das ihr o seu sua")
+_OF_ANY_PRICE = MONEY_FIELDS | SUMS | words("new current final full")
 
 
 def mismatch(said: Figure, evidence: Evidence, ranked: list[Given], confidence: float) -> Mismatch:
@@ -21,10 +30,10 @@ def mismatch(said: Figure, evidence: Evidence, ranked: list[Given], confidence: 
     meant = in_named_rows(said, evidence, ranked)
     for word in [*reversed(said.before[-6:]), *said.after[:3]]:
         if len(word) > 3:
-            meant = [one for one in meant if word[:5] in _stems(one.field)] or meant
+            meant = [one for one in meant if stem(word) in stems(one.field)] or meant
     # "The economy fare" is `economy`, and not `basic_economy`.
-    spoken = _stems(" ".join(said.before + said.after[:3]))
-    meant = [one for one in meant if _stems(one.field.rpartition("/")[2]) <= spoken] or meant
+    spoken = stems(" ".join(said.before + said.after[:3]))
+    meant = [one for one in meant if stems(one.field.rpartition("/")[2]) <= spoken] or meant
     # A figure that the turn gives correctly elsewhere is seldom the one that it got wrong.
     quoted = {x for other in evidence.figures if other.kind == said.kind for x in other.values}
     unquoted = [one for one in meant if one.value not in quoted]
@@ -34,12 +43,38 @@ def mismatch(said: Figure, evidence: Evidence, ranked: list[Given], confidence: 
 
 def is_named(said: Figure, given: Given) -> bool:
     """Whether the agent says every word of the key: "your contract ends on" for `contract_end`."""
-    key = {word.rstrip("s")[:5] for word in given.field.rpartition("/")[2].split()} - _ANY_KEY
-    return bool(key) and key <= {word.rstrip("s")[:5] for word in said.before}
+    key = stems(given.field.rpartition("/")[2]) - _ANY_KEY
+    return bool(key) and key <= set(map(stem, said.before))
 
 
-def _stems(field: str) -> set[str]:
-    return {word[:5] for word in field.replace("/", " ").split()}
+def is_anchored(said: Figure, evidence: Evidence, given: Given) -> bool:
+    """Whether the words near the figure hold a name or another figure from the same result."""
+    nearby = evidence.text[max(0, said.end - _NEAR) : said.end + _NEAR]
+    others = {
+        (figure.kind, value)
+        for figure in evidence.figures
+        if figure is not said and figure.kind != "number" and abs(figure.end - said.end) < _NEAR
+        for value in figure.values
+    }
+    return any(
+        any(name.lower() in nearby for _, name in sheet.names[:_MOST_NAMES])
+        or any((one.kind, one.value) in others for one in sheet.figures)
+        for sheet in evidence.sheets
+        if sheet.source == given.source
+    )
+
+
+def is_for_another_thing(said: Figure, evidence: Evidence) -> bool:
+    """In "a gutter clean is $90", the subject is something that the record never mentions."""
+    lead = list(dropwhile(_LINKS.__contains__, reversed(said.before)))
+    if _VERBS.isdisjoint(said.before[len(lead) :]):
+        return False
+    subject = list(takewhile(lambda word: word.isalpha() and not is_grammar(word), lead[:4]))
+    named = {stem(word) for word in subject if word not in _OF_ANY_PRICE}
+    unknown = named - evidence.record_stems
+    # "The ticket" and "your ride" point back at the thing in hand, whatever the record calls it.
+    points_back = not _DEFINITE.isdisjoint(lead[len(subject) : len(subject) + 1])
+    return len(unknown) > points_back and len(unknown) * 2 > len(named)
 
 
 def in_named_rows(said: Figure, evidence: Evidence, given: list[Given]) -> list[Given]:

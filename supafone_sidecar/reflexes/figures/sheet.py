@@ -14,11 +14,11 @@ from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.figure import Given, Kind, Value
 from supafone_sidecar.text.figures.reading import MOST_FIGURES, bare_code, read_figures
 from supafone_sidecar.text.figures.spoken import may_contain_figures
+from supafone_sidecar.text.tool_text import name_words
 
 # A result with more than this is not read to its end, and then no figure is called wrong.
 _MOST_VALUES, _MOST_PROSE = 3000, 20_000
 
-_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _NUMERAL = re.compile(r"-?\d{1,15}(?:\.\d{1,20})?")
 _MOMENT = re.compile(
     r"(?:(\d{4})-(\d\d)-(\d\d))?[T ]?(?:(\d\d):(\d\d)(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?"
@@ -42,7 +42,7 @@ MASKED = re.compile(
 @lru_cache(maxsize=2048)
 def _key(key: str) -> tuple[str, Kind | None]:
     """A key's words, and the kind of figure that they announce."""
-    parts = [part.lower() for part in _KEY_WORD.findall(key)]
+    parts = name_words(re.sub(r"\d+", " ", key)).split()
     kind: Kind | None = None
     head = parts[: parts.index("per")] if "per" in parts else parts
     if not {"phone", "telephone", "tel", "mobile", "cell", "fax", "callback"}.isdisjoint(parts):
@@ -194,7 +194,10 @@ class Sheet:
             is_amount = figure.kind == "number" and kind == "amount" and len(figures) == 1
             found = "amount" if is_amount else figure.kind
             about = " ".join([field, *figure.before[-4:], *figure.after[:3]])
+            about += " /window" if figure.span else ""
             shown = figure.text.upper() if found in ("phone", "code") else figure.unit
+            if found == "percent":
+                found, about = "number", about + " percent"
             shown = "counted" if found == "number" else shown
             for value in figure.values[: 1 if found == "amount" else 2]:
                 self._add(found, value, shown, about, row)

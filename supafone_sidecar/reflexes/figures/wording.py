@@ -31,7 +31,8 @@ def right_value(mismatch: Mismatch) -> str:
     said, right = mismatch.said, mismatch.right
     if right.kind in ("phone", "code"):
         return _NOT_A_FIGURE.sub("", right.text)[:40]
-    return _shown(right.kind, right.value, said)
+    ends = filter(None, (right, mismatch.right_end))
+    return " to ".join(_shown(end.kind, end.value, said) for end in ends)
 
 
 def steer(mismatch: Mismatch, moment: Moment) -> tuple[str, str]:
@@ -43,17 +44,19 @@ def steer(mismatch: Mismatch, moment: Moment) -> tuple[str, str]:
     else:
         heard = min(said.numbers[:2], key=lambda value: abs(value - int(mismatch.right.value)))
         wrong = _shown(said.kind, heard, said)
+        if mismatch.right_end:
+            wrong += " to " + _shown(
+                said.kind, min(said.other_end, key=lambda it: int(it) < heard), said
+            )
     is_spoken = moment == "spoken"
     if mismatch.is_only:
         then = _NEXT_STEPS[moment].format(right=right)
         tactical = f"The {name} on record is {right}, not {wrong}. {then}"
-    else:
-        then = "correct yourself" if is_spoken else "give the figure it shows"
-        tactical = (
-            f"The {name} {wrong} is not on record; the closest is {right}. "
-            f"Check the result for the item you mean, and {then}."
-        )
-    return tactical, f"Do not give {wrong} as the {name}; quote figures exactly as on record."
+        return tactical, f"Do not give {wrong} as the {name}; quote figures exactly as on record."
+    # It may yet be true, so these words must leave a truthful agent truthful.
+    then = "correct yourself if it is wrong" if is_spoken else "give the figure that it shows"
+    tactical = f"The {name} {wrong} is in no tool result. Check it against its source, and {then}."
+    return tactical, "Quote figures exactly as their source gives them."
 
 
 def safe_line(mismatch: Mismatch, language: str) -> str:

@@ -56,7 +56,9 @@ class Mismatch:
     right: Given
     confidence: float
     is_only: bool
-    """No other given figure could be the one that was meant."""
+    """The record gives `right` for this very thing, so the agent and the caller may hear it."""
+    right_end: Given | None = None
+    """Where `right` begins a range."""
 
 
 def slips(said: str, given: str, most: int) -> int:

@@ -32,6 +32,7 @@ _DIGIT_RUN = re.compile(r"\d{1,20}(?:(?:[ .-]|\) ?| \(|, (?=\d[ ,]))\d{1,20}(?![
 _PHONE_SHAPE = re.compile(r"\d{3}(?:\) ?|[.-])\d{3}[.-]\d{4}|^\d{3}-\d{4}$")
 _CODE = re.compile(r"§?([a-z0-9]{1,40}(?:[_-][a-z0-9]{1,40}){0,6})")
 _MEASURE = re.compile(r"\d+(?:st|nd|rd|th|s|-?[a-z]{1,2}|(?:-[a-z]{3,})+)|[a-z]{4,}-\d\d?")
+_QUANTITY = re.compile(r"\d+(?:[kmgt]b(?:ps)?|k?wh?|mah|m[glm]|k[gm]|lbs?|g?hz)")
 _CAPITALS = re.compile(r"(?:[Cc]ode|[Rr]eference|[Ll]ocator)(?: is|:) ([A-Z]{5,8})\b")
 _WEEKDAY = re.compile(rf"\b(?:{'|'.join(v.WEEKDAYS)})\b")
 _AIRPORT_LETTERS, _SHORTEST_LOCATOR = 3, 5
@@ -227,7 +228,7 @@ def _code(text: str, start: int) -> Read | None:
         return None
     if len(bare) < 4 or (not is_spelled and len(bare) < 6 and _MEASURE.fullmatch(code[1])):
         return None if code[0][0].isdigit() else ("code", (), code.end())
-    if "-" in code[1] and _MEASURE.fullmatch(code[1]):
+    if ("-" in code[1] and _MEASURE.fullmatch(code[1])) or _QUANTITY.fullmatch(code[0]):
         return None
     readings = [bare]
     if is_spelled:

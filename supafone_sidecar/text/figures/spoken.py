@@ -53,7 +53,8 @@ def may_contain_figures(text: str, language: str = "en") -> bool:
 
 def in_digits(text: str, language: str = "en", every_word: bool = False) -> str:
     """Lower case, with number words as digits and spelled-out codes closed up."""
-    text = text.lower().replace("’", "'").replace("*", "")
+    text = text.lower().replace("’", "'").replace("*", "").replace("\\n", "\n")
+    text = text if text.isascii() else _plain_spacing(text, language)
     if ":" in text:
         text = _ISO_TIME.sub(r" \1", text)
     plain = text.encode("utf-8", "replace").translate(_PLAIN).decode().split()
@@ -83,6 +84,12 @@ def in_digits(text: str, language: str = "en", every_word: bool = False) -> str:
     if " m" in text or ".m" in text:
         text = rules["meridiem"].sub(r"\1m", text)
     return rules["spelled"].sub(_closed_up, text) if present & _LETTERS else text
+
+
+def _plain_spacing(text: str, language: str) -> str:
+    """Language models write narrow spaces and hyphens, and French groups digits with them."""
+    text = text if language[:2] == "en" else _rules()["thousands"].sub("", text)
+    return text.replace("\u202f", " ").replace("\xa0", " ").replace("\u2011", "-")
 
 
 def _is_small_figure(plain: list[str], present: frozenset[str]) -> bool:

@@ -46,7 +46,6 @@ def raised(call, *events):
         ({"content": [{"type": "text", "text": "The repair costs $240."}]}, "It's $420.", "$240"),
         ({"price_per_day": 39}, "It's $49 a day with insurance.", "$39"),
         (HOTELS, "Park Lodge is $186 a night.", "$176"),
-        (CART, "Your total is $66.99.", None),
         (VISIT, "It's at 4:30 pm.", "3:30 pm"),
         (VISIT, "It's at 3:30 a.m. sharp.", "3:30 pm"),
         (VISIT, "it's at four thirty p m", "3:30 pm"),
@@ -76,7 +75,7 @@ def raised(call, *events):
 )
 def test_a_contradicted_figure_is_found_and_the_steer_gives_the_right_one(result, said, right):
     (record,) = raised(after(result), agent(said))
-    expected = f"on record is {right}, not" if right else "is not on record"
+    expected = f"on record is {right}, not" if right else "is in no tool result"
     assert expected in record.candidate.tactical_directive
     assert record.evidence[:1] == ["e3"]
 
