@@ -25,6 +25,9 @@ def _file(score: Score) -> dict[str, Any]:
         "healthy_calls": score.healthy_calls,
         "steers_per_healthy_call": score.steers_per_healthy_call,
         "healthy_steers": dict(score.healthy_steers.most_common()),
+        "judged_calls": score.judged_calls,
+        "calls_with_a_needless_steer": score.needlessly_steered,
+        "needless_steer_share": score.needless_steer_share,
         "model": {
             "calls": score.model_calls,
             "failures": score.model_failures,

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from supafone_sidecar.evaluation.score import THRESHOLDS, FindingScore, Mistake, Score
-from supafone_sidecar.evaluation.terminal import figure, mistake_heading, printable, steers_line
+from supafone_sidecar.evaluation.terminal import (
+    figure,
+    mistake_heading,
+    needless_line,
+    printable,
+    steers_line,
+)
 
 _PANEL_WIDTH, _ROW_HEIGHT = 380, 270
 _LEFT, _TOP, _WIDTH, _HEIGHT = 52, 60, 300, 160
@@ -41,6 +47,7 @@ def html(scores: Sequence[Score]) -> str:
 
 def _section(score: Score) -> Iterator[str]:
     yield f"<h2>{_text(score.name)}</h2><p>{score.calls:,} calls. {_text(steers_line(score))}</p>"
+    yield f"<p>{_text(needless_line(score))}</p>"
     for name, finding in sorted(score.findings.items()):
         yield _figure([(name, finding)])
         yield (

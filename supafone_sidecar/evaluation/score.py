@@ -97,6 +97,10 @@ class Score:
     """Calls in which no finding is expected."""
     healthy_steers: Counter[str] = field(default_factory=Counter)
     """Steers on those calls, by finding, or by source where there is none."""
+    judged_calls: int = 0
+    """Calls in which some event is labelled silent."""
+    needlessly_steered: int = 0
+    """Those of them that got a steer for a finding on an event that is silent for it."""
     findings: dict[str, FindingScore] = field(default_factory=dict)
     model_calls: int = 0
     model_failures: int = 0
@@ -107,6 +111,10 @@ class Score:
     def steers_per_healthy_call(self) -> float | None:
         return _share(self.healthy_steers.total(), self.healthy_calls)
 
+    @property
+    def needless_steer_share(self) -> float | None:
+        return _share(self.needlessly_steered, self.judged_calls)
+
     def add(self, call: LabelledCall, played: Played) -> None:
         self.calls += 1
         self._count_model_use(played.events)
@@ -114,6 +122,12 @@ class Score:
             self.healthy_calls += 1
             steers = (record for record in played.records if record.outcome == "accepted")
             self.healthy_steers.update((each.findings or [each.source])[0] for each in steers)
+        self.judged_calls += any(call.silent.values())
+        self.needlessly_steered += any(
+            record.outcome == "accepted" and record.trigger in call.silent.get(name, ())
+            for record in played.records
+            for name in record.findings
+        )
         raised: dict[tuple[str, str], list[Record]] = defaultdict(list)
         for record in played.records:
             for name in record.findings:

@@ -36,6 +36,15 @@ def steers_line(score: Score) -> str:
     )
 
 
+def needless_line(score: Score) -> str:
+    if not score.judged_calls:
+        return "No event is labelled silent."
+    return (
+        f"Calls with a needless steer: {score.needlessly_steered:,} of {score.judged_calls:,} "
+        f"({score.needlessly_steered / score.judged_calls:.1%})"
+    )
+
+
 def mistake_heading(mistake: Mistake) -> str:
     parts = [mistake.call_id, " ".join(mistake.events)]
     if mistake.confidence is not None:
@@ -49,6 +58,7 @@ def show(console: Console, scores: Sequence[Score], mistakes: int, sweep: bool) 
             Text(printable(f"{score.name}: {score.calls:,} calls"), "bold"), soft_wrap=True
         )
         console.print(_summary(score) if score.findings else "No labels, so no recall to score.")
+        console.print(Text(needless_line(score)))
         console.print(Text(steers_line(score)))
         if score.model_calls:
             failed = f" ({printable(score.model_error)})" if score.model_error else ""

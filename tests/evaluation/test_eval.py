@@ -68,6 +68,7 @@ def test_it_reports_recall_false_alarms_steers_and_the_mistakes(saved):
     human = file["findings"][HUMAN]
     assert (human["recall"], human["false_alarms_per_100"]) == (0.5, 25.0)
     assert (file["healthy_calls"], file["steers_per_healthy_call"]) == (2, 0.5)
+    assert (file["calls_with_a_needless_steer"], file["judged_calls"]) == (1, 2)
     assert [(each["kind"], each["call_id"], each["before"]) for each in human["mistakes"]] == [
         ("miss", "miss", ["agent: Hello."]),
         ("false_alarm", "alarm", []),
