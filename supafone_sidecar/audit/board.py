@@ -1,13 +1,14 @@
 """Finding calls: by finding, outcome, time and words, a page at a time."""
 
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from supafone_sidecar.audit.metadata import HAS_VALUE
+from supafone_sidecar.audit.search import Line, Search, shown
 from supafone_sidecar.audit.sql import (
     CALL_COLUMNS,
     Execute,
@@ -19,25 +20,29 @@ from supafone_sidecar.audit.sql import (
     value_list,
 )
 from supafone_sidecar.audit.store import LAST_KEY, Page, log_key_at
+from supafone_sidecar.audit.waiting import waits
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.settings import unknown
 
+SENT = ("sent", "acknowledged")
+WAS_SENT = f"EXISTS (SELECT 1 FROM records r WHERE r.log = calls.log AND r.delivery IN {SENT})"
 _STANDINGS = {
     "live": "ended = 0",
     "needs_person": "needs_person = 1",
     "unresolved": "clean = 0",
     "clean": "ended = 1 AND clean = 1",
+    "sent": WAS_SENT,
 }
 OUTCOMES = (*_STANDINGS, "accepted", "suppressed", "followed", "ignored", "leaked")
 
 # Words have no index, which would slow every write. One page reads at most this many calls.
 SEARCHED_PER_PAGE = 2000
 _SEARCHED_AT_ONCE = 100
-_URGENT_FIRST = ("ended = 0 AND needs_person = 1", "ended = 0 AND needs_person = 0", "ended = 1")
+_NEEDS_A_PERSON = "ended = 0 AND needs_person = 1"
+_URGENT_FIRST = (_NEEDS_A_PERSON, "ended = 0 AND needs_person = 0", "ended = 1")
 _ANY = "1 = 1"
 _TRANSCRIPT = '{"type":"transcript"%'
-_LINE_CHARS = 160
 _LAST_LINE_WITHIN = 200
 
 Summary = dict[str, Any]
@@ -51,7 +56,7 @@ class Filter:
     until: float | None = None
     """Both are seconds since 1970, and bound when a call started."""
     search: str | None = None
-    """Part of a call's id, or of something said or whispered on it, in any case."""
+    """Words of a call's id, metadata, speech or whispers, as `Search` compares them."""
     metadata: tuple[tuple[str, str], ...] = ()
     """Keys and values that a call must all have. `metadata.check_key` catches a misspelt key."""
 
@@ -62,18 +67,128 @@ class Filter:
             raise EventError("a filter cannot hold a NUL character")
 
 
+class Count(NamedTuple):
+    calls: int
+    among: int | None = None
+    """How many calls a search read, if it did not read them all."""
+
+
 def board(
     store: SqlStore, tenant: str, wanted: Filter, after: str | None = None, limit: int = 50
 ) -> Page[Summary]:
-    """Live calls that need a person, the other live ones, then the ended; newest first in each.
+    return Board(store, tenant, wanted).page(after, limit)
 
-    A search may give a short or empty page that still has a `next`.
-    """
-    with store.reading() as execute:
-        rows, following = _page(execute, tenant, wanted, _URGENT_FIRST, after, limit)
-        lines = _last_lines(execute, [row[0] for row, line in rows if line is None])
-    calls = [{**call_summary(row), "line": line or lines.get(row[0])} for row, line in rows]
-    return Page(calls, following)
+
+class Board:
+    """One look at the calls that a filter lets through."""
+
+    def __init__(self, store: SqlStore, tenant: str, wanted: Filter) -> None:
+        self._store, self._tenant, self._wanted = store, tenant, wanted
+        self._text = (wanted.search or "").strip()
+        self._search, self._searched = Search(self._text), 0
+
+    def page(self, after: str | None, limit: int) -> Page[Summary]:
+        """Live calls that need a person, the other live ones, then the ended.
+
+        Emergencies lead, then the longest wait; the rest are newest first. A search may give a
+        short or empty page that still has a `next`.
+        """
+        with self._store.reading() as execute:
+            rows, following = self.rows(execute, _URGENT_FIRST, after, limit)
+            calls = {row[0]: call_summary(row) for row in rows}
+            lines = {key: self._search.found.get(key) for key in calls}
+            lines |= _last_lines(execute, [key for key, line in lines.items() if line is None])
+            sent = _steers_sent(execute, list(calls))
+            for key, wait in waits(execute, rows).items():
+                calls[key]["waiting"] = wait.shown()
+        items = [call | {"line": lines[key], "sent": sent[key]} for key, call in calls.items()]
+        return Page(items, following)
+
+    def count(self) -> Count:
+        with self._store.reading() as execute:
+            if self._text:
+                rows, following = self.rows(execute, _URGENT_FIRST, None, LAST_KEY)
+                return Count(len(rows), self._searched if following else None)
+            source, values, _ = self._source(_ANY, LAST_KEY)
+            return Count(execute(f"SELECT count(*) FROM {source}", values)[0][0])
+
+    def rows(
+        self, execute: Execute, sections: tuple[str, ...], after: str | None, limit: int
+    ) -> tuple[list[Row], str | None]:
+        found: list[Row] = []
+        if self._text and not after:
+            # A whole id has an index, so that call comes first however old it is.
+            found += self._select(execute, _ANY, LAST_KEY, 1, self._text)
+        self._searched, last = 0, after or "0"
+        count = _SEARCHED_AT_ONCE if self._text else limit + 1
+        for batch in self._batches(execute, sections, after or "", count):
+            if self._text and batch and self._searched >= SEARCHED_PER_PAGE:
+                return found, last
+            if self._text:
+                self._search.read(execute, [row for _, row in batch])
+            for place, row in batch:
+                if not self._text or (row[1] != self._text and row[0] in self._search.found):
+                    if len(found) >= limit:
+                        return found, last
+                    found.append(row)
+                last = place
+            self._searched += len(batch)
+        return found, None
+
+    def _batches(
+        self, execute: Execute, sections: tuple[str, ...], after: str, count: int
+    ) -> Iterator[list[tuple[str, Row]]]:
+        """The calls in order, each with the cursor that goes on after it."""
+        given_section, _, given_place = after.partition("-")
+        for number in range(cursor(given_section, 0), len(sections)):
+            if sections[number] == _NEEDS_A_PERSON:
+                # These are few, so they are sorted here, and a place among them is a count.
+                rows = self._select(execute, _NEEDS_A_PERSON, LAST_KEY, LAST_KEY)
+                wait = waits(execute, rows)
+                rows.sort(key=lambda row: (row[0] not in wait, wait.get(row[0], ())))
+                placed = [(f"{number}-{at}", row) for at, row in enumerate(rows, 1)]
+                for start in range(cursor(given_place, 0), len(rows), count):
+                    yield placed[start : start + count]
+            else:
+                below = cursor(given_place, LAST_KEY)
+                while rows := self._select(execute, sections[number], below, count):
+                    yield [(f"{number}-{row[0]}", row) for row in rows]
+                    below = rows[-1][0]
+            given_place = ""
+
+    def _select(
+        self, execute: Execute, section: str, below: int, count: int, call_id: str | None = None
+    ) -> list[Row]:
+        both = f"{section} AND {_STANDINGS.get(self._wanted.outcome or '')}"
+        if any(f"{it} = 0" in both and f"{it} = 1" in both for it in ("ended", "needs_person")):
+            return []
+        source, values, key = self._source(section, below, call_id)
+        query = f"SELECT {CALL_COLUMNS} FROM {source} ORDER BY {key} DESC LIMIT ?"
+        return execute(query, [*values, count])
+
+    def _source(
+        self, section: str, below: int, call_id: str | None = None
+    ) -> tuple[str, list[Any], str]:
+        """A query's tables and conditions, their values, and the column that orders the calls."""
+        wanted, tenant = self._wanted, self._tenant
+        both = f"{section} AND {_STANDINGS.get(wanted.outcome or '', _ANY)}"
+        tags = [f"finding:{wanted.finding}"] if wanted.finding else []
+        if wanted.outcome and wanted.outcome not in _STANDINGS:
+            tags.append(f"outcome:{wanted.outcome}")
+        tables, lead, where, values = "calls", "calls", [both], list[Any]()
+        if call_id is not None:
+            where, values = [both, "call_id = ?"], [call_id]
+        elif tags and "ended = 0" not in both:
+            # Live calls are few. Among the rest, a rare tag is found from its own index.
+            tables, lead = "tags CROSS JOIN calls", "tags"
+            where, values = [both, "tag = ? AND calls.log = tags.log"], [tags.pop(0)]
+        where += ["EXISTS (SELECT 1 FROM tags t WHERE t.log = calls.log AND t.tag = ?)"] * len(tags)
+        where += [HAS_VALUE] * len(wanted.metadata)
+        where += [f"{lead}.tenant = ? AND {lead}.log >= ? AND {lead}.log < ?"]
+        pairs = [each for pair in wanted.metadata for each in (tenant, *pair)]
+        below = below if wanted.until is None else min(below, log_key_at(wanted.until))
+        values += [*tags, *pairs, tenant, log_key_at(wanted.since or 0), below]
+        return f"{tables} WHERE {' AND '.join(where)}", values, f"{lead}.log"
 
 
 def each_call(store: SqlStore, tenant: str, wanted: Filter) -> Iterator[tuple[int, Summary]]:
@@ -81,8 +196,8 @@ def each_call(store: SqlStore, tenant: str, wanted: Filter) -> Iterator[tuple[in
     after = None
     while True:
         with store.reading() as execute:
-            rows, after = _page(execute, tenant, wanted, (_ANY,), after, 200)
-        yield from ((row[0], call_summary(row)) for row, _ in rows)
+            rows, after = Board(store, tenant, wanted).rows(execute, (_ANY,), after, 200)
+        yield from ((row[0], call_summary(row)) for row in rows)
         if after is None:
             return
 
@@ -115,103 +230,17 @@ def check_finding(store: SqlStore, tenant: str, name: str | None) -> None:
 
 def live_counts(store: SqlStore, tenant: str) -> dict[str, int]:
     with store.reading() as execute:
-        query = "SELECT count(*), sum(needs_person) FROM calls WHERE tenant = ? AND ended = 0"
-        ((live, needs_person),) = execute(query, (tenant,))
-    return {"live": live, "needs_person": int(needs_person or 0)}
+        ((live,),) = execute("SELECT count(*) FROM calls WHERE tenant = ? AND ended = 0", (tenant,))
+        query = f"SELECT {CALL_COLUMNS} FROM calls WHERE tenant = ? AND {_NEEDS_A_PERSON}"
+        return {"live": live, "needs_person": len(waits(execute, execute(query, (tenant,))))}
 
 
-def _page(
-    execute: Execute,
-    tenant: str,
-    wanted: Filter,
-    sections: tuple[str, ...],
-    after: str | None,
-    limit: int,
-) -> tuple[list[tuple[Row, Summary | None]], str | None]:
-    given_section, _, given_key = (after or "").partition("-")
-    section, below = cursor(given_section, 0), cursor(given_key, LAST_KEY)
-    search = (wanted.search or "").strip()
-    found: list[tuple[Row, Summary | None]] = []
-    if search:
-        # A whole id has an index, so that call comes first however old it is.
-        for where in sections if not after else ():
-            found += [
-                (row, None) for row in _rows(execute, tenant, wanted, where, below, 1, search)
-            ]
-    searched, last = 0, f"{section}-{below}"
-    while section < len(sections):
-        count = _SEARCHED_AT_ONCE if search else limit + 1 - len(found)
-        rows = _rows(execute, tenant, wanted, sections[section], below, count)
-        lines = _matching_lines(execute, [row[0] for row in rows], search) if search else {}
-        for row in rows:
-            is_in_id = search.casefold() in row[1].casefold()
-            if row[1] != search and (is_in_id or row[0] in lines):
-                if len(found) >= limit:
-                    return found, last
-                found.append((row, lines.get(row[0])))
-            below, last = row[0], f"{section}-{row[0]}"
-        searched += len(rows)
-        if len(rows) < count:
-            section, below = section + 1, LAST_KEY
-        elif searched >= SEARCHED_PER_PAGE:
-            return found, last
-    return found, None
+def _steers_sent(execute: Execute, keys: list[int]) -> Counter[int]:
+    query = f"SELECT log FROM records WHERE log IN {value_list(keys)} AND delivery IN {SENT}"
+    return Counter(key for (key,) in (execute(query, keys) if keys else ()))
 
 
-def _rows(
-    execute: Execute,
-    tenant: str,
-    wanted: Filter,
-    section: str,
-    below: int,
-    count: int,
-    call_id: str | None = None,
-) -> list[Row]:
-    standing = _STANDINGS.get(wanted.outcome or "", _ANY)
-    both = f"{section} AND {standing}"
-    if any(f"{flag} = 0" in both and f"{flag} = 1" in both for flag in ("ended", "needs_person")):
-        return []
-    tags = [f"finding:{wanted.finding}"] if wanted.finding else []
-    if wanted.outcome and wanted.outcome not in _STANDINGS:
-        tags.append(f"outcome:{wanted.outcome}")
-    source, lead, where, values = "calls", "calls", [both], list[Any]()
-    if call_id is not None:
-        where, values = [both, "call_id = ?"], [call_id]
-    elif tags and "ended = 0" not in both:
-        # Live calls are few. Among the rest, a rare tag is found from its own index.
-        source, lead = "tags CROSS JOIN calls", "tags"
-        where, values = [both, "tag = ? AND calls.log = tags.log"], [tags.pop(0)]
-    where += ["EXISTS (SELECT 1 FROM tags t WHERE t.log = calls.log AND t.tag = ?)"] * len(tags)
-    where += [HAS_VALUE] * len(wanted.metadata)
-    pairs = [each for pair in wanted.metadata for each in (tenant, *pair)]
-    first = log_key_at(wanted.since or 0)
-    below = below if wanted.until is None else min(below, log_key_at(wanted.until))
-    return execute(
-        f"SELECT {CALL_COLUMNS} FROM {source} WHERE {' AND '.join(where)} AND {lead}.tenant = ?"
-        f" AND {lead}.log >= ? AND {lead}.log < ? ORDER BY {lead}.log DESC LIMIT ?",
-        [*values, *tags, *pairs, tenant, first, below, count],
-    )
-
-
-def _matching_lines(execute: Execute, keys: list[int], search: str) -> dict[int, Summary]:
-    if not keys:
-        return {}
-    # SQL only narrows it down: it sees JSON escapes, and SQLite folds the case of ASCII alone.
-    pattern = re.sub("[^a-z0-9 ]+", "%", "".join(c if c.isascii() else "%" for c in search).lower())
-    words = re.compile(re.escape(search), re.IGNORECASE)
-    lines: dict[int, Summary] = {}
-    for key, body in execute(
-        f"SELECT log, body FROM events WHERE log IN {value_list(keys)} AND lower(body) LIKE ?"
-        " ORDER BY log, seq",
-        [*keys, f'%"text":"%{pattern}%'],
-    ):
-        event = orjson.loads(body)
-        if match := words.search(event.get("text", "")):
-            lines[key] = _line(event, match.start())
-    return lines
-
-
-def _last_lines(execute: Execute, keys: list[int]) -> dict[int, Summary]:
+def _last_lines(execute: Execute, keys: list[int]) -> dict[int, Line]:
     if not keys:
         return {}
     rows = execute(
@@ -220,10 +249,4 @@ def _last_lines(execute: Execute, keys: list[int]) -> dict[int, Summary]:
         f" ORDER BY seq DESC LIMIT 1) FROM calls WHERE log IN {value_list(keys)}",
         [_TRANSCRIPT, _LAST_LINE_WITHIN, *keys],
     )
-    return {key: _line(orjson.loads(body)) for key, body in rows if body}
-
-
-def _line(event: dict[str, Any], around: int = 0) -> Summary:
-    start = max(0, around - _LINE_CHARS // 4)
-    text = event["text"][start : start + _LINE_CHARS]
-    return {"speaker": event.get("speaker", event["type"]), "text": "…" * (start > 0) + text}
+    return {key: shown(orjson.loads(body)) for key, body in rows if body}

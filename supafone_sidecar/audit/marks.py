@@ -7,10 +7,13 @@ from typing import Any, Literal
 import orjson
 
 from supafone_sidecar.audit.sql import Execute, SqlStore, log_key, stored_setup
+from supafone_sidecar.audit.standing import recount
 from supafone_sidecar.audit.store import LAST_KEY
+from supafone_sidecar.config.scenarios import BUNDLED, bundled_scenario
 from supafone_sidecar.core.transcript import Turns
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import Transcript
+from supafone_sidecar.schema.scenario import Scenario
 from supafone_sidecar.schema.setup import Setup
 
 Verdict = Literal["right", "wrong"]
@@ -28,9 +31,13 @@ def mark(
     verdict: Verdict | None,
     author: str | None = None,
 ) -> None:
-    """A later verdict replaces an earlier one, and `None` takes it back."""
+    """A later verdict replaces an earlier one, and `None` takes it back.
+
+    A finding marked wrong stops counting in the call's report, and so in every list and total.
+    """
     with store.writing() as execute:
         key = log_key(execute, tenant, call_id)
+        execute(f"SELECT 1 FROM calls WHERE log = ?{store.row_lock}", (key,))
         found = execute("SELECT findings FROM records WHERE log = ? AND id = ?", (key, record_id))
         if not found:
             raise EventError(f"record_id: the call has no record {record_id!r}")
@@ -39,13 +46,14 @@ def mark(
         which = key, record_id, finding
         if verdict is None:
             execute("DELETE FROM marks WHERE log = ? AND record_id = ? AND finding = ?", which)
-            return
-        execute(
-            "INSERT INTO marks (log, record_id, finding, tenant, verdict, author, at)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (log, record_id, finding) DO UPDATE"
-            " SET verdict = excluded.verdict, author = excluded.author, at = excluded.at",
-            (*which, tenant, verdict, author, int(time.time() * 1000)),
-        )
+        else:
+            execute(
+                "INSERT INTO marks (log, record_id, finding, tenant, verdict, author, at)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (log, record_id, finding) DO UPDATE"
+                " SET verdict = excluded.verdict, author = excluded.author, at = excluded.at",
+                (*which, tenant, verdict, author, int(time.time() * 1000)),
+            )
+        recount(execute, key)
 
 
 def marks_of(execute: Execute, key: int) -> list[dict[str, Any]]:
@@ -84,21 +92,29 @@ def labelled_call(store: SqlStore, key: int) -> dict[str, Any] | None:
     call_id, setup = marked[0][3], stored_setup(marked[0][4])
     logged = (orjson.loads(body) | {"call_id": call_id} for (body,) in bodies)
     events = [event for event in logged if event["type"] not in _NOT_OF_THE_CALL]
+    for event in events:
+        event.pop("reading", None)
     turns, verdicts = _turn_events(events), {}
     for finding, verdict, record, *_ in marked:
         trigger = orjson.loads(record)["trigger"]
         # Two records can judge one turn. The newer verdict stands, so labels never contradict.
         verdicts[finding, tuple(turns.get(trigger, [trigger]))] = verdict
     expect: dict[str, list[list[str]]] = {}
-    silent: dict[str, list[str]] = {}
+    silent: dict[str, list[str | list[str]]] = {}
     for (finding, window), verdict in verdicts.items():
         if verdict == "right":
             expect.setdefault(finding, []).append(list(window))
         else:
-            silent.setdefault(finding, []).extend(window)
+            silent.setdefault(finding, []).append(list(window) if window[1:] else window[0])
     events = _with_setup(events, setup, call_id)
-    labels = {"expect": expect, "silent": silent}
-    return {"id": call_id, "variant": "recorded", "events": events, **labels}
+    call = {"id": call_id, "variant": "recorded", "events": events}
+    if not _is_bundled(setup.scenario) and setup.scenario != Scenario():
+        call["own_scenario"] = setup.scenario.model_dump(mode="json", exclude_unset=True)
+    return call | {"expect": expect, "silent": silent}
+
+
+def _is_bundled(scenario: Scenario) -> bool:
+    return scenario.name in BUNDLED and scenario == bundled_scenario(scenario.name)
 
 
 def _turn_events(events: list[dict[str, Any]]) -> dict[str, list[str]]:
@@ -118,10 +134,13 @@ def _turn_events(events: list[dict[str, Any]]) -> dict[str, list[str]]:
 def _with_setup(events: list[dict[str, Any]], setup: Setup, call_id: str) -> list[dict[str, Any]]:
     """What the application declared in code has to travel in `call_start`."""
     tools = [tool.model_dump(mode="json", exclude_unset=True) for tool in setup.tools]
-    if not tools and setup.sees_tools:
+    is_named = setup.scenario.name != "generic" and _is_bundled(setup.scenario)
+    if not tools and setup.sees_tools and not is_named:
         return events
     if not events or events[0]["type"] != "call_start":
         events = [{"type": "call_start", "call_id": call_id, "id": "setup", "ts": 0.0}, *events]
+    if is_named:
+        events[0]["scenario"] = setup.scenario.name
     events[0]["tools"] = tools + events[0].get("tools", [])
     events[0]["sees_tools"] = setup.sees_tools and events[0].get("sees_tools", True)
     return events

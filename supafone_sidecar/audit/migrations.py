@@ -2,7 +2,7 @@
 
 import orjson
 
-from supafone_sidecar.audit import metadata
+from supafone_sidecar.audit import metadata, standing
 from supafone_sidecar.audit.rows import Execute, insert
 from supafone_sidecar.audit.tables import FORMAT, Engine, statements
 
@@ -17,6 +17,8 @@ def migrate(execute: Execute, engine: Engine, version: int) -> None:
             execute(statement, ())
         if following == 2:
             _index_metadata(execute)
+            marked = execute("SELECT DISTINCT log FROM marks", ())
+            standing.recount_marked(execute, [key for (key,) in marked])
 
 
 def _index_metadata(execute: Execute) -> None:

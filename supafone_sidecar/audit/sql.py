@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from supafone_sidecar.audit import history, metadata
+from supafone_sidecar.audit import history, metadata, standing
 from supafone_sidecar.audit.history import History
 from supafone_sidecar.audit.ownership import add_calls, not_ours
 from supafone_sidecar.audit.rows import Execute as Execute
@@ -200,7 +200,7 @@ def page(rows: list[Row], limit: int, item: Callable[[Row], _Item]) -> Page[_Ite
 def call_summary(row: Row) -> dict[str, Any]:
     _, call_id, started, updated, report = row[:5]
     times = {"started_at": iso_time(started), "updated_at": iso_time(updated)}
-    return {**orjson.loads(report), "call_id": call_id, **times}
+    return {**standing.current(report), "call_id": call_id, **times}
 
 
 def stored_record(row: Row) -> Record:
@@ -308,6 +308,7 @@ def _update_calls(execute: Execute, reports: dict[int, CallReport], now: float) 
             " WHERE log = v.column1",
             [now, *values],
         )
+    standing.recount_marked(execute, list(reports))
 
 
 @lru_cache(maxsize=256)

@@ -73,6 +73,10 @@ class Writer:
         return is_stalled or self.error is not None
 
     @property
+    def is_closed(self) -> bool:
+        return self._closed
+
+    @property
     def backlog(self) -> int:
         return self._queued - self._written
 
@@ -102,6 +106,18 @@ class Writer:
         stored: asyncio.Future[bool] = loop.create_future()
         self._when_written(partial(_resolve_from_thread, loop, stored))
         return await stored
+
+    async def flush_unless_failing(self) -> bool:
+        """`flush` for whoever has a call waiting: it does not sit out an outage or a hung write."""
+        if not self.backlog or self.is_failing:
+            return not self.backlog
+        loop = asyncio.get_running_loop()
+        stored: asyncio.Future[bool] = loop.create_future()
+        self._when_written(partial(_resolve_from_thread, loop, stored))
+        while not (await asyncio.wait([stored], timeout=_STALLED_SECONDS / 8))[0]:
+            if self.is_failing:
+                return False
+        return stored.result()
 
     def flush_blocking(self, seconds: float = _EXIT_SECONDS) -> bool:
         done = threading.Event()

@@ -35,7 +35,7 @@ from supafone_sidecar.cli.options import ExistingFile
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.history.what_if import what_if
 from supafone_sidecar.live.supercharge import make_setup
-from supafone_sidecar.reflexes import built_in, with_built_in
+from supafone_sidecar.reflexes import with_built_in
 from supafone_sidecar.schema.errors import ConfigError, UnknownCallError
 
 Command = Callable[..., None]
@@ -137,7 +137,7 @@ def show(trail: Trail, call_id: str, as_json: bool) -> None:
     if loaded is None:
         raise UnknownCallError(call_id)
     records_made = trail.store.all_records(trail.tenant, call_id)
-    audit_text.print_call(calls[0][1], loaded[0].setup, built_in(), loaded[1], records_made)
+    audit_text.print_call(calls[0][1], loaded[0].setup, loaded[1], records_made)
 
 
 @command.command()

@@ -1,7 +1,7 @@
 """How `audit` prints calls for a person to read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
@@ -11,7 +11,7 @@ import click
 import orjson
 
 from supafone_sidecar.audit.board import Summary
-from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.audit.history import History
 from supafone_sidecar.live.history.timeline import Note, Timeline
 from supafone_sidecar.live.history.what_if import Change, WhatIf
 from supafone_sidecar.schema import events
@@ -49,8 +49,7 @@ def print_calls(calls: Iterable[Summary]) -> None:
 def print_call(
     call: Summary,
     setup: Setup,
-    reflexes: Sequence[type[Reflex]],
-    log: list[events.Event],
+    history: History,
     records: list[Record],
 ) -> None:
     _say(f"{call['call_id']}  {_local(call)}  {_standing(call)}", bold=True)
@@ -61,9 +60,7 @@ def print_call(
     for record in records:
         raised[record.trigger].append(record)
     cited = {event_id for record in records for event_id in record.evidence}
-    timeline = Timeline(call["call_id"], setup, reflexes)
-    for event in log:
-        note = timeline.note(event)
+    for event, note in Timeline(call["call_id"], setup).notes(history.steps()):
         who, what = _describe(event, note)
         if what or event.id in cited:
             _say(

@@ -124,7 +124,8 @@ class Stream:
                 while self._outbox:
                     frame, holds_lease = self._outbox.popleft(), self._tenant.brain.host.holds_lease
                     # A node that was paused wakes with steers that are no longer its to give.
-                    if holds_lease is None or frame["type"] != "directive" or holds_lease():
+                    is_steer = frame["type"] == "directive"
+                    if holds_lease is None or not is_steer or holds_lease(frame["call_id"]):
                         await self._transmit(orjson.dumps(frame).decode())
                 self._has_room.set()
         except Exception:

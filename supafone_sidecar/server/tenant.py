@@ -99,7 +99,7 @@ class Tenant:
     async def acknowledge(self, receipts: list[Receipt]) -> list[Frame]:
         """An ack for each event once it is stored, or an error where it is not."""
         writer, answers = self.brain.host.writer, []
-        stored = await writer.flush()
+        stored = await writer.flush_unless_failing()
         for call_id, event_id, log, answer in receipts:
             if log is None:
                 answers += [await answer] if answer else []
@@ -136,8 +136,8 @@ class Tenant:
     ) -> Steps[Receipt]:
         call = yield from self.brain.calls.find(event)
         outbox = call.outbox
-        if stays:
-            outbox.client = send
+        if stays and send != outbox.client:
+            outbox.connect(send)
         result = yield from call.take(event, arrived)
         if send is not None and (result.repeat or send != outbox.client):
             # A repeat's first answer may have been lost with its socket.

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from time import monotonic
+from time import monotonic, time
 
 from supafone_sidecar.audit.store import Entry, Log
 from supafone_sidecar.core.call import Call
@@ -81,19 +81,18 @@ class LiveCall:
         self._question: tuple[str, list[Record]] | None = None
         self._reported = 0.0
 
-    def restore(self, log: list[Event]) -> None:
-        """Rebuild from the store. Nothing is stored, sent or announced again."""
-        for event in log:
-            self.redactor.remember(event)
-            self.reuse.remember(event)
-            self.core.apply(event)
-        self.core.reflexes.faults.clear()
+    def remember(self, past: Event) -> None:
+        """While the call is resumed. Nothing is stored, sent or announced again."""
+        self.redactor.remember(past)
+        self.reuse.remember(past)
+
+    def carry_on(self) -> None:
         self.reuse.has_start = True
-        self.timer.resume()
+        self.timer.resume(time() - self.log.started)
 
     def may_act(self) -> bool:
         holds_lease = self.host.holds_lease
-        return not self.is_abandoned and (holds_lease is None or holds_lease())
+        return not self.is_abandoned and (holds_lease is None or holds_lease(self.call_id))
 
     @property
     def has_jobs(self) -> bool:
@@ -142,6 +141,7 @@ class LiveCall:
         except Exception as error:
             log_fault("the core", error)
             step = Step()
+            state.judgment.findings.clear()
         if is_timed:
             self.timer.follow(event, arrived, before)
         self.publish(event, step, result, arrived, ride)
@@ -153,12 +153,13 @@ class LiveCall:
             record.latency_ms = round((monotonic() - arrived) * 1000, 3)
             result.records.append(record)
             result.steer = self._send(record, ride) or result.steer
-        self._store(event, step, arrived)
+        entry = self._entry(event, step, arrived)
         for watcher in self.host.watchers:
             try:
                 watcher(self, event, step)
             except Exception as error:
                 log_fault("a watcher", error)
+        self.host.writer.put(entry)  # With any alert that a watcher has left on the log.
         self._follow_up(event, step)
         if step.has_ended:
             self._on_ended(self)
@@ -237,14 +238,15 @@ class LiveCall:
             return self.outbox.send(record, session.link, ride, session.interrupts)
         return self.outbox.send(record, None if self.outbox.client else self.host.link, ride, False)
 
-    def _store(self, event: Event, step: Step, arrived: float) -> None:
+    def _entry(self, event: Event, step: Step, arrived: float) -> Entry:
         log, report, numbered = self.log, None, []
         for record in step.records:
             log.records += 1
             numbered.append((log.records, record, record.model_dump_json()))
         if step.report_changed or arrived - self._reported > _REPORT_SECONDS:
             report, self._reported = self.core.report(), arrived
-        self.host.writer.put(Entry(log, self.core.state.seq, event, numbered, step.updated, report))
+        state = self.core.state
+        return Entry(log, state.seq, event, numbered, step.updated, report, state.judgment.stored())
 
     def _follow_up(self, event: Event, step: Step) -> None:
         core = self.core

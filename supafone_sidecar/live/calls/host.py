@@ -70,7 +70,7 @@ class Host:
     is_remote: bool = False
     """A server decides, and each call here is only a copy."""
     sheds_model: bool = False
-    holds_lease: Callable[[], bool] | None = None
-    """In a cluster: whether this node may still decide and steer."""
+    holds_lease: Callable[[str], bool] | None = None
+    """In a cluster: whether this node may still decide and steer this call."""
     background: Background = field(default_factory=Background)
     watchers: list[Callable[[Any, Event, Step], None]] = field(default_factory=list)

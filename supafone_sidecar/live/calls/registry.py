@@ -2,43 +2,33 @@
 
 import asyncio
 import contextlib
-import logging
 from collections import OrderedDict
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from functools import partial
 from time import monotonic
 from typing import Literal
 
 from supafone_sidecar.audit.store import Log
 from supafone_sidecar.audit.writer import MAX_BACKLOG
-from supafone_sidecar.core.call import Call, rebuild
+from supafone_sidecar.core.call import Call
 from supafone_sidecar.live.background import log_fault, running_loop
 from supafone_sidecar.live.calls.call import LiveCall, Result
 from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.calls.queue import Queues, Steps, Wait
 from supafone_sidecar.live.calls.sessions import Session, Sessions
 from supafone_sidecar.live.calls.setups import for_call
+from supafone_sidecar.live.history.reading import Stored, StoreReader
+from supafone_sidecar.live.history.resume import resume, resume_now
 from supafone_sidecar.schema.errors import LimitError, OverloadError, SidecarError
 from supafone_sidecar.schema.events import CallEnd, CallStart, Event
 from supafone_sidecar.schema.setup import Setup
 
-logger = logging.getLogger(__name__)
-
 Resume = Literal["own", "same_setup", "any"]
 """Which stored calls an event carries on: this brain's, those begun under its setup, or all."""
 
-Stored = tuple[Log, list[Event]]
-
-_LOOKUP_SECONDS = 2.0
-# After a failed read, calls begin without asking the store for this long.
-_UNREADABLE_SECONDS = 3.0
-_BLOCKING_SECONDS = 0.25
 _SWEEP_SECONDS = 15.0
+_UNSTORED_SECONDS = 2.0
 _REMEMBERED = 20_000
-
-# Not the loop's own pool, which the application's tools may have filled.
-_readers = ThreadPoolExecutor(4, "lookup")
 
 
 class Calls:
@@ -52,7 +42,7 @@ class Calls:
         self.remembered: float = _REMEMBERED
         """How many freed calls are still known to be this brain's own."""
         self._host = host
-        self._unreadable_until = 0.0
+        self._reader = StoreReader(host.writer, host.tenant)
         self._freed: OrderedDict[str, None] = OrderedDict()
         self._lookups: dict[str, asyncio.Task[Stored | None]] = {}
         self._sweeper: tuple[asyncio.AbstractEventLoop, asyncio.TimerHandle] | None = None
@@ -89,19 +79,22 @@ class Calls:
 
     def open_blocking(self, event: Event) -> LiveCall:
         """Raises `TimeoutError` rather than hold up a running loop for a slow store."""
-        return self._resumed(event, self._read_blocking(event.call_id, self._load))
+        call_id = event.call_id
+        stored = self._reader.read_blocking(call_id, call_id in self._freed, takes_over=True)
+        return self._resumed(event, stored)
 
     def begin(self, first: Event, setup: Setup | None = None, replaces: int = 0) -> LiveCall:
         self._check_room()
         setup, was_freed = setup or self._setup_for(first), first.call_id in self._freed
         log = Log(self._host.tenant, first.call_id, setup)
+        log.date_by(first)
         # A server that could not read its store must not push a stored call aside unseen.
         log.replaces = replaces if self.resume == "any" else None
         call = self._add(LiveCall(self._host, log, self.queues, self._ended))
         if (
             first.type != "call_start"
             and (was_freed or self.resume != "own")
-            and self._is_unreadable()
+            and self._reader.is_unreadable
         ):
             # Its earlier tools may be in the store, so their absence proves nothing.
             unread = CallStart(
@@ -118,9 +111,10 @@ class Calls:
         host, attached = self._host, self.sessions.get(call_id)
         if not call and self._may_be_stored(call_id):
             with contextlib.suppress(TimeoutError, SidecarError):
-                stored = self._read_blocking(call_id, partial(host.writer.store.load, host.tenant))
+                stored = self._reader.read_blocking(call_id, call_id in self._freed, False)
                 if stored and stored[1] and self._carries_on(*stored):
-                    core, _ = rebuild(call_id, stored[0].setup, host.reflexes, stored[1])
+                    core = Call(call_id, stored[0].setup, host.reflexes)
+                    resume_now(core, stored[1])
                     if core.state.idled or not core.state.ended:
                         return core
         return Call(call_id, attached.setup if attached else host.setup, host.reflexes)
@@ -159,7 +153,8 @@ class Calls:
         for call in list(self.live.values()):
             quiet = now - call.last_heard
             if call.core.state.ended:
-                if quiet >= min(idle, _SWEEP_SECONDS) and not call.has_jobs:
+                is_unstored = self.resume == "any" and self._host.writer.is_failing
+                if quiet >= min(idle, _SWEEP_SECONDS) and not (call.has_jobs or is_unstored):
                     self.free(call)
             elif quiet >= idle:
                 call.add(CallEnd(call_id=call.call_id, reason="no events came", idle=True))
@@ -173,8 +168,7 @@ class Calls:
 
     def _replace(self, earlier: LiveCall, opening: list[Event]) -> Steps[LiveCall]:
         """End a call whose id another has taken, and begin that one with all but the last event."""
-        if earlier.attached and not earlier.attached.has_joined:
-            earlier.attached = None  # It came for the new call.
+        earlier.attached = None  # A session that is still there carries the new call.
         if not earlier.core.state.ended:
             end = CallEnd(call_id=earlier.call_id, reason="another call began under its id")
             with contextlib.suppress(LimitError):
@@ -188,43 +182,24 @@ class Calls:
 
     def _may_be_stored(self, call_id: str) -> bool:
         host, is_freed = self._host, call_id in self._freed
-        if self._is_unreadable() or (self.resume == "own" and not is_freed):
+        if self._reader.is_unreadable or (self.resume == "own" and not is_freed):
             return False
         # Only a server looks on its loop: an application's loop may be carrying the call's audio.
         may_probe = self.resume == "any" and not is_freed
         return not (may_probe and host.writer.store.surely_lacks(host.tenant, call_id))
 
-    def _is_unreadable(self) -> bool:
-        return bool(self._host.writer.error) or monotonic() < self._unreadable_until
-
     async def _look_up(self, call_id: str) -> Stored | None:
-        try:
-            async with asyncio.timeout(_LOOKUP_SECONDS):
-                if call_id in self._freed and not await self._host.writer.flush():
-                    return None
-                return await asyncio.wrap_future(_readers.submit(self._load, call_id))
-        except TimeoutError:
-            logger.error("the store did not answer, so call %r begins anew", call_id)
-            self._unreadable_until = monotonic() + _UNREADABLE_SECONDS
-            return None
-
-    def _read_blocking(self, call_id: str, read: Callable[[str], Stored | None]) -> Stored | None:
-        def flush_and_read() -> Stored | None:
-            if call_id in self._freed:
-                self._host.writer.flush_blocking(_LOOKUP_SECONDS)
-            return read(call_id)
-
-        if running_loop() is None:
-            return flush_and_read()
-        return _readers.submit(flush_and_read).result(_BLOCKING_SECONDS)
-
-    def _load(self, call_id: str) -> Stored | None:
-        try:
-            return self._host.writer.store.take_over(self._host.tenant, call_id)
-        except (SidecarError, ValueError) as error:
-            log_fault(f"reading call {call_id!r} from the store", error)
-            self._unreadable_until = monotonic() + _UNREADABLE_SECONDS
-            return None
+        stored = await self._reader.take_over(call_id, flushes=call_id in self._freed)
+        if stored and (call := self._to_resume(stored)):
+            try:
+                await resume(call.core, stored[1], call.remember)
+            except Exception as error:
+                log_fault(f"resuming call {call_id!r}", error)
+                return stored
+            # Synchronous code may have resumed it meanwhile.
+            if call_id not in self.live:
+                self._add(call).carry_on()
+        return stored
 
     def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:
         call = self._restored(event.call_id, stored)
@@ -232,15 +207,25 @@ class Calls:
 
     def _restored(self, call_id: str, stored: Stored | None) -> LiveCall | None:
         call = self.live.get(call_id)
-        if call is not None or not stored or not stored[1] or not self._carries_on(*stored):
+        if call is not None or not stored or not (call := self._to_resume(stored)):
             return call
         try:
-            call = LiveCall(self._host, stored[0], self.queues, self._ended)
-            call.restore(stored[1])
+            resume_now(call.core, stored[1], call.remember)
         except Exception as error:
             log_fault(f"resuming call {call_id!r}", error)
             return None
-        return self._add(call)
+        self._add(call).carry_on()
+        return call
+
+    def _to_resume(self, stored: Stored) -> LiveCall | None:
+        log, history = stored
+        if log.call_id in self.live or not history or not self._carries_on(log, history):
+            return None
+        try:
+            return LiveCall(self._host, log, self.queues, self._ended)
+        except SidecarError as error:  # Such as a runtime whose adapter is not installed here.
+            log_fault(f"resuming call {log.call_id!r}", error)
+            return None
 
     async def _stored(self, call_id: str) -> Stored | None:
         lookup = self._lookups.get(call_id)
@@ -253,7 +238,7 @@ class Calls:
         writer = self._host.writer
         return self.resume == "any" and not writer.error and writer.backlog < MAX_BACKLOG / 2
 
-    def _carries_on(self, log: Log, events: list[Event]) -> bool:
+    def _carries_on(self, log: Log, events: Sequence[Event]) -> bool:
         if self.resume == "any" or log.call_id in self._freed:
             return True
         if (session := self.sessions.get(log.call_id)) and session.is_new:
@@ -286,13 +271,17 @@ class Calls:
     def _ended(self, call: LiveCall) -> None:
         async def wind_down() -> None:
             await call.settle()
+            # Its client sends again what is not acknowledged, which must not begin another call.
+            while is_served and not (call.log.has_gap or await self._host.writer.flush()):
+                await asyncio.sleep(_UNSTORED_SECONDS)
             if call.core.state.ended:
                 self.free(call)
                 if call.attached and not call.core.state.idled:
                     await call.attached.detach()
 
         call.timer.stop()
-        if call.has_jobs or call.attached or call.core.decisions.awaiting:
+        is_served = self.resume == "any"
+        if is_served or call.has_jobs or call.attached or call.core.decisions.awaiting:
             self._host.background.spawn(wind_down)
         else:
             self.free(call)

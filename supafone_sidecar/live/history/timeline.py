@@ -1,11 +1,12 @@
-"""What only the core knows about a stored event, found again by replaying the log."""
+"""Where each stored event stands in its call, by what the log says was decided."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from supafone_sidecar.audit.history import Past
 from supafone_sidecar.core.call import Call
-from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.live.history.resume import recall, with_transforms
+from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.setup import Setup
 
@@ -13,24 +14,25 @@ Note = dict[str, Any]
 
 
 class Timeline:
-    def __init__(self, call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]]) -> None:
-        self._call = Call(call_id, setup, reflexes)
+    def __init__(self, call_id: str, setup: Setup) -> None:
+        self._call = Call(call_id, setup, ())
+        self._belief: Belief | None = None
 
-    def note(self, event: Event) -> Note:
-        """For the log's next event: `t`, its call time, and whichever of these it has.
+    def notes(self, steps: Iterable[Past]) -> Iterator[tuple[Event, Note]]:
+        """For each of the log's next events: `t`, its call time, and whichever of these it has.
 
         `belief` where that changed. `turn` or `tool`, a number that the events of one turn or one
         use of a tool share. `state`, what the ledger made of a tool.
         """
+        for past, transforms in with_transforms(steps):
+            recall(self._call, past, transforms, events_since=1)
+            yield past.event, self._note(past.event)
+
+    def _note(self, event: Event) -> Note:
         state = self._call.state
-        belief, is_first = state.belief, state.seq == 0
-        # The live call carried on past a fault in the core, so its page must too.
-        with suppress(Exception):
-            self._call.apply(event)
-        self._call.reflexes.faults.clear()
         note: Note = {"t": state.event_ts}
-        if is_first or state.belief != belief:
-            note["belief"] = state.belief
+        if state.belief != self._belief:
+            note["belief"] = self._belief = state.belief
         if event.type == "transcript" and state.turn and state.turn.event_id == event.id:
             if state.turn.text or state.turn.final:  # A turn gets its row once it has words.
                 note["turn"] = state.turn.seq

@@ -82,7 +82,7 @@ def what_if(
     )
 
 
-def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, list[Event], list[Record]]:
+def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, Sequence[Event], list[Record]]:
     """A live call grows between two reads, so read until its events and records belong together."""
     for _ in range(_READS):
         loaded = store.load(tenant, call_id) if "\0" not in call_id else None

@@ -40,6 +40,7 @@ class Cluster:
     def __init__(self, url: str, lease_seconds: float) -> None:
         self.node = Node(url, lease_seconds)
         self.node.on_mail, self.node.on_lost = self._read, self._drop_calls
+        self.node.on_cut_off, self.node.on_reconnected = self._go_alone, self._end_alone
         self._background = Background()
         self._routes = Routes(self.node, self._run, self._refusal, self._background.spawn)
         self._members: dict[str, Member] = {}
@@ -128,7 +129,7 @@ class Cluster:
                 self._background.spawn(partial(self._acknowledge, member, receipt, told, job))
             elif job.kind == "follow":
                 if live := await member.brain.calls.adopt(call_id):
-                    live.outbox.client = client
+                    live.outbox.connect(client)
                 job.on_reply({"value": None})
             else:
                 job.on_reply({"value": await member.handlers[job.kind](call_id, job.payload)})
@@ -146,6 +147,24 @@ class Cluster:
         finally:
             self._unacknowledged -= 1
 
+    def _go_alone(self) -> None:
+        for member in self._members.values():
+            for call in member.brain.calls.live.values():
+                if (client := call.outbox.client) and not isinstance(client, _FarClient):
+                    member.alone.keep(call, client)
+
+    def _end_alone(self) -> None:
+        for member in self._members.values():
+            member.alone.calls.clear()
+        self._drop_unleased()
+
+    def _drop_unleased(self) -> None:
+        """Such a call was begun without Redis, or its lease ran out while it was being resumed."""
+        for member in self._members.values():
+            for call_id, call in list(member.brain.calls.live.items()):
+                if member.key(call_id) not in self.node.held and call_id not in member.alone.calls:
+                    member.brain.calls.abandon(call)
+
     def _drop_calls(self) -> None:
         for member in self._members.values():
             for call in list(member.brain.calls.live.values()):
@@ -157,6 +176,7 @@ class Cluster:
             await asyncio.sleep(self.node.seconds / BEATS_PER_LEASE)
             idle = max(member.brain.host.limits.idle_seconds for member in self._members.values())
             self._routes.check(idle)
+            self._drop_unleased()
             with contextlib.suppress(SidecarError, *UNREACHABLE):
                 await self._release_finished()
                 await self._adopt_orphans()

@@ -2,15 +2,17 @@
 
 import asyncio
 import uuid
+from time import monotonic
 from typing import Any
 
 import orjson
 
 from supafone_sidecar.live.brain import Brain
-from supafone_sidecar.live.calls.queue import Ticket
+from supafone_sidecar.live.calls.queue import Steps, Ticket
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.parse import event_json
 from supafone_sidecar.server import frames
+from supafone_sidecar.server.cluster.alone import Alone, OnceStored
 from supafone_sidecar.server.cluster.node import Node, NoLeaseError
 from supafone_sidecar.server.cluster.routes import Job, Reply, Routes, error_of
 from supafone_sidecar.server.frames import Frame
@@ -22,13 +24,18 @@ class Member(Tenant):
     def __init__(self, brain: Brain, rate: RateLimit | None, node: Node, routes: Routes) -> None:
         super().__init__(brain, rate)
         self._node, self._routes = node, routes
-        brain.host.holds_lease = node.is_trusted
+        self.alone = Alone(brain)
+        brain.host.holds_lease = self._may_act
 
     def key(self, call_id: str) -> str:
         return f"{self.name}/{call_id}"
 
     async def route(self, event: Event, send: Send | None, stays: bool) -> Ticket[Receipt]:
         key = self.key(event.call_id)
+        if stays and send and self._node.is_cut_off and not self._routes.is_forwarding(key):
+            if call := self.brain.calls.live.get(event.call_id):
+                self.alone.keep(call, send)
+            return self.brain.put(event.call_id, self._decide_alone(event, monotonic(), send))
         if self._is_here(key):
             return await super().route(event, send, stays)
         # It may be sent more than once, and only an id makes a repeat harmless.
@@ -63,6 +70,16 @@ class Member(Tenant):
         if self._is_here(key):
             return await super().is_live(call_id)
         return bool(await self._node.owner_of(key, takes=False))
+
+    def _decide_alone(self, event: Event, arrived: float, send: Send) -> Steps[Receipt]:
+        yield from self.alone.admit(event.call_id)
+        if not self._node.is_cut_off:  # Redis came back while it waited.
+            raise NoLeaseError
+        self.alone.calls.add(event.call_id)
+        return (yield from self._decide(event, arrived, OnceStored(self.brain, send), True))
+
+    def _may_act(self, call_id: str) -> bool:
+        return self._node.is_trusted() or call_id in self.alone.calls
 
     def _is_here(self, key: str) -> bool:
         if not self._node.is_trusted():

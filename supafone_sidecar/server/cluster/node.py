@@ -32,6 +32,10 @@ class Node:
         """Each call that it holds, and since when."""
         self.on_mail: Callable[[str, Message], None] = lambda sender, message: None
         self.on_lost: Callable[[], None] = lambda: None
+        self.on_cut_off: Callable[[], None] = lambda: None
+        self.on_reconnected: Callable[[], None] = lambda: None
+        self.is_cut_off = False
+        """Its last heartbeat did not reach Redis. A node that was only paused is not cut off."""
         self._trusted_until = 0.0
         self._releasing: tuple[set[str], asyncio.Event] | None = None
         self._postmen: list[asyncio.Task[None]] = []
@@ -89,22 +93,22 @@ class Node:
     async def _join(self) -> None:
         asked = monotonic()
         await self.leases.join(self.mail.me)
+        self._reached()
         self._postmen = [
             asyncio.create_task(self.mail.keep_sending()),
-            asyncio.create_task(self.mail.keep_reading(self.on_mail, self._cut_off)),
+            asyncio.create_task(self.mail.keep_reading(self.on_mail, self._distrust)),
         ]
         self._trusted_until = asked + self.seconds * _TRUSTED_SHARE
 
     async def _keep_beating(self) -> None:
-        was_reachable = True
         while True:
             try:
                 await (self._beat() if self._postmen else self._join())
-                was_reachable = True
             except UNREACHABLE as error:
-                if was_reachable:
+                if not self.is_cut_off:
                     logger.error("Redis cannot be reached (%s)", type(error).__name__)
-                was_reachable = False
+                    self.is_cut_off = True
+                    self.on_cut_off()
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(self.seconds / BEATS_PER_LEASE):
                     await self._beat_now.wait()
@@ -113,6 +117,7 @@ class Node:
     async def _beat(self) -> None:
         asked = monotonic()
         living = await self.leases.renew(self.mail.me)
+        self._reached()
         if living is not None:
             self.living, self._trusted_until = living, asked + self.seconds * _TRUSTED_SHARE
             return
@@ -124,7 +129,12 @@ class Node:
         self.on_lost()
         await self._join()
 
-    def _cut_off(self) -> None:
+    def _reached(self) -> None:
+        if self.is_cut_off:
+            self.is_cut_off = False
+            self.on_reconnected()
+
+    def _distrust(self) -> None:
         """Redis may have restarted and forgotten every lease, so none is trusted until renewed."""
         self._trusted_until = 0.0
         self._beat_now.set()

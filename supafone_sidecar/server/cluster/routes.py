@@ -72,10 +72,16 @@ class Routes:
         route = self.all.get(call) or self.all.setdefault(call, Route())
         if len(route.unsent) + len(route.unanswered) >= _MAX_UNANSWERED_PER_CALL:
             raise OverloadError("the call's node is too far behind; send it again")
+        if client and route.client and client != route.client:
+            self._follow(route)  # To the owner, this node's sockets all look alike.
         route.client, route.active = client or route.client, job.made
         route.unsent.append(job)
         self.waiting += 1
         self._move(call, route)
+
+    def is_forwarding(self, call: str) -> bool:
+        route = self.all.get(call)
+        return route is not None and bool(route.owner or route.unsent or route.unanswered)
 
     def answered(self, sender: str, call: str, number: int, reply: Reply | None) -> None:
         """A reply of `None`: the sender does not hold the call."""
@@ -105,14 +111,17 @@ class Routes:
             elif route.owner not in node.living or (oldest and now - oldest.made > node.seconds):
                 if route.client and not oldest:
                     # The next owner has to learn where the call's frames go.
-                    route.unsent.append(Job("follow", None, lambda reply: None))
-                    self.waiting += 1
+                    self._follow(route)
                 self._send_again(call, route)
 
     def forget_owners(self) -> None:
         """After rejoining under a new name, to which no earlier answer will come."""
         for route in self.all.values():
             route.owner = ""
+
+    def _follow(self, route: Route) -> None:
+        route.unsent.append(Job("follow", None, lambda reply: None))
+        self.waiting += 1
 
     def _send_again(self, call: str, route: Route) -> None:
         route.unsent.extendleft(reversed(route.unanswered.values()))

@@ -2,12 +2,14 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
 
+from supafone_sidecar.audit import metadata
+from supafone_sidecar.audit.history import fetch, steps_of
 from supafone_sidecar.audit.marks import marks_of
 from supafone_sidecar.audit.sql import (
     CALL_COLUMNS,
@@ -17,10 +19,9 @@ from supafone_sidecar.audit.sql import (
     log_key,
     stored_setup,
 )
-from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.audit.waiting import waits
 from supafone_sidecar.live.history.timeline import Note, Timeline
 from supafone_sidecar.schema.errors import UnknownCallError
-from supafone_sidecar.schema.parse import stored_event
 
 PAGE_EVENTS = 500
 _KEPT_CALLS, _KEPT_EVENTS = 32, 200_000
@@ -47,7 +48,6 @@ class CallPages:
         tenant: str,
         call_id: str,
         after: int,
-        reflexes: Sequence[type[Reflex]],
     ) -> dict[str, Any]:
         with store.reading() as execute:
             key = log_key(execute, tenant, call_id)
@@ -64,21 +64,23 @@ class CallPages:
             )
             follow_ups = execute(
                 "SELECT id, delivery, delivery_detail, effect FROM records"
-                " WHERE log = ? AND outcome = 'accepted'",
+                " WHERE log = ? AND outcome = 'accepted' ORDER BY n",
                 (key,),
             )
             marks = marks_of(execute, key)
+            given = metadata.of_calls(execute, [key])[key]
+            wait = waits(execute, [row[:5] for row in calls]).get(key)
         if not calls:
             raise UnknownCallError(call_id)
         setup = stored_setup(calls[0][-1])
         notes = []
         if events:
-            replayed = self._replay_of((tenant, key), lambda: Timeline(call_id, setup, reflexes))
+            replayed = self._replay_of((tenant, key), lambda: Timeline(call_id, setup))
             notes = _notes(replayed, store, key, events)
         names = "id", "delivery", "delivery_detail", "effect"
         return {
             "log": str(key),
-            "report": call_summary(calls[0]),
+            "report": call_summary(calls[0]) | {"waiting": wait and wait.shown()},
             "setup": {
                 "scenario": setup.scenario.name,
                 "runtime": setup.runtime,
@@ -91,6 +93,7 @@ class CallPages:
             "records": [{"seq": seq, "record": orjson.Fragment(body)} for seq, body in records],
             "follow_ups": [dict(zip(names, row, strict=True)) for row in follow_ups],
             "marks": marks,
+            "metadata": given,
             "after": last,
             "more": len(events) == PAGE_EVENTS,
         }
@@ -109,13 +112,7 @@ class CallPages:
 def _notes(replayed: _Replayed, store: SqlStore, key: int, events: list[Row]) -> list[Note]:
     first, last, notes = events[0][0], events[-1][0], replayed.notes
     with replayed.lock:
-        while len(notes) < last:
-            rows = events
-            if len(notes) + 1 != first:
-                with store.reading() as execute:
-                    rows = execute(_EVENTS, (key, len(notes), PAGE_EVENTS))
-            if not rows:
-                break  # Purged meanwhile.
-            for _, body in rows:
-                notes.append(replayed.timeline.note(stored_event(body)))
+        with store.reading() as execute:
+            pages = fetch(execute, store.join, key, len(notes), last)
+        notes += (note for _, note in replayed.timeline.notes(steps_of(pages, {})))
         return notes[first - 1 : last]

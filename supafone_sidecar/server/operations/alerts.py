@@ -1,24 +1,22 @@
 """Which moments of a call are worth a webhook."""
 
-import hashlib
+import hmac
 import time
 from collections.abc import Iterator, Sequence
 
 import orjson
 
 from supafone_sidecar.audit.sql import iso_time
+from supafone_sidecar.audit.store import Message
+from supafone_sidecar.audit.writer import Writer
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.server.operations import fields
 from supafone_sidecar.server.operations.fields import Fields
-from supafone_sidecar.server.operations.sender import (
-    MAX_WAITING,
-    RETRY_SECONDS,
-    Message,
-    Sender,
-)
+from supafone_sidecar.server.operations.sender import MAX_WAITING, RETRY_SECONDS, Sender
+from supafone_sidecar.server.operations.stored_alerts import StoredAlerts
 
 _ALERTED = frozenset({"emergency", "human_requested", "opt_out"})
 _TRUTH_OR_SAFETY = _ALERTED | {"unverified_claim", "value_mismatch", "rule_broken"}
@@ -36,12 +34,40 @@ class AlertWebhook:
         max_waiting: int = MAX_WAITING,
     ) -> None:
         self._sender = Sender(url, secret, retry_seconds, max_waiting)
-        self.results, self.close = self._sender.results, self._sender.close
+        self._stored, self._secret = StoredAlerts(self._sender), secret.encode()
+        self.results = self._sender.results
 
     def __call__(self, call: LiveCall, event: Event, step: Step) -> None:
         if step.report_changed or step.updated:
+            log, is_stored = call.log, not (call.host.is_remote or call.log.has_gap)
+            self.recover(call.host.writer, log.tenant)
             for kind, about, details in _alerts(call, event, step):
-                self._sender.send(_message(call, kind, about, details))
+                message = self._message(call, event, kind, about, details)
+                if is_stored:
+                    log.outbox = [*(log.outbox or ()), message]
+                self._sender.send(message, is_stored)
+
+    def recover(self, writer: Writer, tenant: str) -> None:
+        """Also send the alerts that a process which stopped has left in this store."""
+        self._stored.follow(writer, tenant)
+
+    def close(self, seconds: float = 5.0) -> None:
+        """Give whatever is waiting one last try. What that leaves stays in the store. Blocks."""
+        self._sender.close(seconds)
+        self._stored.close(seconds)
+
+    def _message(
+        self, call: LiveCall, event: Event, kind: str, about: str, details: Fields
+    ) -> Message:
+        # A server's client may send a whole call again, to a node that gives it another key. So
+        # there a call is told from others with its id by the one that it followed, and its words.
+        log = call.log
+        which = log.key if log.replaces is None else [log.replaces, getattr(event, "text", "")]
+        identity = orjson.dumps([log.tenant, log.call_id, which, kind, about])
+        message_id = "msg_" + hmac.digest(self._secret, identity, "sha256").hex()[:24]
+        data = fields.of_call(call) | details
+        body = orjson.dumps({"type": kind, "timestamp": iso_time(time.time()), "data": data})
+        return Message(message_id, log.tenant, self._sender.destination, body, kind != _REPORT)
 
 
 def _alerts(call: LiveCall, event: Event, step: Step) -> Iterator[tuple[str, str, Fields]]:
@@ -63,15 +89,3 @@ def _is_about_safety(record: Record) -> bool:
     # The candidate's rules are the steer's own; the directive's include the standing ones.
     prohibits = record.candidate is not None and bool(record.candidate.guardrails)
     return prohibits or not _TRUTH_OR_SAFETY.isdisjoint(record.findings)
-
-
-def _message(call: LiveCall, kind: str, about: str, details: Fields) -> Message:
-    identity = hashlib.blake2b(f"{call.log.key} {kind} {about}".encode(), digest_size=12)
-    body = {
-        "type": kind,
-        "timestamp": iso_time(time.time()),
-        "data": fields.of_call(call) | details,
-    }
-    return Message(
-        "msg_" + identity.hexdigest(), call.log.tenant, orjson.dumps(body), kind != _REPORT
-    )

@@ -81,6 +81,7 @@ def install(
                 tenant.brain.watch(log_decisions)
             if webhook:
                 tenant.brain.watch(webhook)
+                webhook.recover(tenant.brain.host.writer, name)
             if provider:
                 spans = Spans(provider)
                 tenant.brain.watch(spans)

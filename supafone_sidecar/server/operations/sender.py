@@ -5,15 +5,20 @@ The headers and the signature are those of the Standard Webhooks specification.
 
 import base64
 import binascii
-import hmac
+import hashlib
 import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
+from standardwebhooks import Webhook
+
+from supafone_sidecar.audit import forks
+from supafone_sidecar.audit.store import Message
 from supafone_sidecar.schema.errors import ConfigError
 
 logger = logging.getLogger(__name__)
@@ -27,11 +32,9 @@ _WORTH_RETRYING = frozenset({408, 425, 429})
 
 
 @dataclass(slots=True, eq=False)
-class Message:
-    id: str
-    tenant: str
-    body: bytes
-    is_urgent: bool
+class _Pending:
+    message: Message
+    is_stored: bool
     attempts: int = 0
     due: float = 0.0
 
@@ -40,33 +43,48 @@ class Sender:
     def __init__(
         self, url: str, secret: str, retry_seconds: Sequence[float], max_waiting: int
     ) -> None:
-        import httpx2
-
-        self._url, self._key = _checked(url), _key(secret)
-        self._client = httpx2.Client(timeout=_TIMEOUT_SECONDS)
+        self._url, self._signer = _checked(url), Webhook(_key(secret))
+        self.destination = hashlib.sha256(self._url.encode()).hexdigest()[:16]
+        self.on_settled: Callable[[Message], None] = lambda message: None
+        """Told of each message that was delivered or given up on."""
         self._retry_seconds, self._max_waiting = retry_seconds, max_waiting
-        self._waiting: list[Message] = []
-        self._sending = self._threads = 0
         self._counts: Counter[tuple[str, str]] = Counter()
-        self._changed = threading.Condition()
-        self._closing = self._is_dropping = False
+        self._closing = self._is_full = False
+        self._start_empty()
+        forks.guard(self)
 
-    def send(self, message: Message) -> None:
+    def send(self, message: Message, is_stored: bool) -> None:
+        """`is_stored`: if there is no room for it here, it will be offered again."""
         with self._changed:
+            if message.id in self._held:
+                return
             # Reports get half of the room, so that a flood of them cannot crowd out an emergency.
             room = self._max_waiting if message.is_urgent else self._max_waiting // 2
-            if self._closing or len(self._waiting) + self._sending >= room:
-                self._counts[message.tenant, "dropped"] += 1
-                if not self._is_dropping:
-                    logger.error("alerts are being dropped: the webhook is not keeping up")
-                self._is_dropping = True
+            if self._closing or len(self._held) >= room:
+                self._counts[message.tenant, "dropped"] += not is_stored
+                if not self._is_full:
+                    logger.error("the alert webhook is not keeping up")
+                self._is_full = True
                 return
-            self._is_dropping = False
-            self._waiting.append(message)
+            self._is_full = False
+            self._held.add(message.id)
+            self._waiting.append(_Pending(message, is_stored))
             self._changed.notify_all()
-            if self._threads < min(_THREADS, len(self._waiting) + self._sending):
+            if self._threads < min(_THREADS, len(self._held)):
                 threading.Thread(target=self._run, name="alerts", daemon=True).start()
                 self._threads += 1
+
+    def held(self) -> list[str]:
+        """The ids of the messages that it has taken and not settled."""
+        with self._changed:
+            return sorted(self._held)
+
+    def before_fork(self) -> None:
+        pass
+
+    def after_fork(self, is_child: bool) -> None:
+        if is_child:
+            self._start_empty()
 
     def results(self, tenant: str) -> dict[str, int]:
         names = "delivered", "retried", "failed", "dropped"
@@ -78,39 +96,47 @@ class Sender:
             self._closing = True
             self._changed.notify_all()
             self._changed.wait_for(lambda: not (self._waiting or self._sending), seconds)
-            if left := len(self._waiting) + self._sending:
-                logger.error("%d alerts were still undelivered at the close", left)
-            self._counts.update((message.tenant, "dropped") for message in self._waiting)
+            if self._held:
+                logger.error("%d alerts were still undelivered at the close", len(self._held))
+            unstored = (each for each in self._waiting if not each.is_stored)
+            self._counts.update((each.message.tenant, "dropped") for each in unstored)
             self._waiting.clear()
         self._client.close()
 
-    def _run(self) -> None:
-        while message := self._take():
-            self._settle(message, *self._post(message))
+    def _start_empty(self) -> None:
+        import httpx2
 
-    def _take(self) -> Message | None:
+        self._client = httpx2.Client(timeout=_TIMEOUT_SECONDS)
+        self._waiting: list[_Pending] = []
+        self._held: set[str] = set()
+        self._sending = self._threads = 0
+        self._changed = threading.Condition()
+
+    def _run(self) -> None:
+        while pending := self._take():
+            self._settle(pending, *self._post(pending.message))
+
+    def _take(self) -> _Pending | None:
         with self._changed:
             while self._waiting or not self._closing:
                 now = time.monotonic()
                 due = [each for each in self._waiting if each.due <= now or self._closing]
                 if due:
-                    message = min(due, key=lambda each: (not each.is_urgent, each.attempts))
-                    self._waiting.remove(message)
+                    pending = min(due, key=lambda each: (not each.message.is_urgent, each.attempts))
+                    self._waiting.remove(pending)
                     self._sending += 1
-                    return message
+                    return pending
                 self._changed.wait(min((each.due - now for each in self._waiting), default=None))
             return None
 
     def _post(self, message: Message) -> tuple[str | None, bool]:
         """What went wrong, if anything, and whether another try might go better."""
-        timestamp = str(int(time.time()))
-        signed = f"{message.id}.{timestamp}.".encode() + message.body
-        signature = base64.b64encode(hmac.digest(self._key, signed, "sha256")).decode()
+        now = datetime.now(UTC)
         headers = {
             "content-type": "application/json",
             "webhook-id": message.id,
-            "webhook-timestamp": timestamp,
-            "webhook-signature": f"v1,{signature}",
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": self._signer.sign(message.id, now, message.body.decode()),
         }
         try:
             # Streamed, so that the answer's body is never read, however large it is.
@@ -123,18 +149,24 @@ class Sender:
         problem = None if 200 <= status < 300 else f"HTTP {status}"
         return problem, status >= 500 or status in _WORTH_RETRYING
 
-    def _settle(self, message: Message, problem: str | None, may_pass: bool) -> None:
+    def _settle(self, pending: _Pending, problem: str | None, may_pass: bool) -> None:
+        message = pending.message
         with self._changed:
             self._sending -= 1
-            result = "failed" if problem else "delivered"
-            has_tries = message.attempts < len(self._retry_seconds) and not self._closing
-            if problem and may_pass and has_tries:
-                message.due = time.monotonic() + self._retry_seconds[message.attempts]
-                message.attempts += 1
-                self._waiting.append(message)
+            has_tries = bool(problem) and may_pass and pending.attempts < len(self._retry_seconds)
+            if has_tries and not self._closing:
+                pending.due = time.monotonic() + self._retry_seconds[pending.attempts]
+                pending.attempts += 1
+                self._waiting.append(pending)
                 result = "retried"
-            elif problem:
-                logger.error("alert %s was given up on: %s", message.id, problem)
+            elif has_tries and pending.is_stored:
+                result = "retried"  # By the next process.
+            else:
+                if problem:
+                    logger.error("alert %s was given up on: %s", message.id, problem)
+                result = "failed" if problem else "delivered"
+                self.on_settled(message)
+                self._held.remove(message.id)
             self._counts[message.tenant, result] += 1
             self._changed.notify_all()
 
