@@ -24,6 +24,7 @@ from supafone_sidecar.schema.limits import MAX_NESTING
 
 _NOT_DIGITS = re.compile(r"\D")
 _ONE_TOKEN = re.compile(r"[\w+.:-]{1,64}")
+_LOOKS_LIKE_DATA = re.compile(r"[@ ]|\d{3}")
 _NUMERAL = re.compile(r"\d[\d -]{4,40}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}")
 _HEADER = re.compile(r'(?:"?[\w .]{1,40}"?([,;\t|]))+"?[\w .]{1,40}"?\r?\n')
@@ -97,7 +98,7 @@ class DataMask:
             if label or outer or key in _THE_VALUE:
                 label = _label_within(key, label, outer, value)
             name = self._string(key, None, MAX_NESTING) if key in self._suspect else key
-            if self._own and name is key and (" " in key or "@" in key or key[-3:].isdigit()):
+            if self._own and name is key and _LOOKS_LIKE_DATA.search(key):
                 name = self._own(key)
             if name in masked:
                 name = f"{name} {len(masked)}"
@@ -188,8 +189,7 @@ class DataMask:
         columns = [(at, label) for at, label in enumerate(labels) if label in SENSITIVE]
         if not columns:
             return text
-        rows = [line.split(header[1]) for line in text.split("\n")] if '"' not in text else None
-        rows = rows or list(csv.reader(io.StringIO(text, newline=""), delimiter=header[1]))
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=header[1]))
         for row in rows[1:]:
             for at, label in columns:
                 if at < len(row):

@@ -28,7 +28,9 @@ _HOW_TO_PAY = re.compile(
     r"|karte)|(?:how|como|comment|wie)(?! (?:much|many|viel))[^.?]{0,40}"
     r"(?:pay|paying|pagar|payer|regler|zahlen))\b"
 )
-_A_MESSAGE = re.compile(r"\b(?:a (?:text|message)|texted|sms|un mensaje|uma mensagem|nachricht)\b")
+_A_MESSAGE = re.compile(
+    r"\b(?:a (?:text|message)|texted|sms|fob|verification|un mensaje|uma mensagem|nachricht)\b"
+)
 _REFERS_BACK = re.compile(r"\b(?:it|they|those|them|er|sie|es|lo|los|il|ele|e)\W*\?|\blo\b")
 _REQUESTS = re.compile(r"\?|\b(?:please|por favor|bitte|plait|tell me|give me|say)\b")
 _NOT_THE_WORD = re.compile(
@@ -72,13 +74,13 @@ class Dialogue:
             if label in SENSITIVE and not (marked == "code" and label == "card"):
                 return label
             if said.speaker == "agent":
-                if label and not (marked and label in ("payment", "bank")):
+                if label and not (marked and label in ("payment", "bank", "aside")):
                     return None if is_answered and label in ("other", "reference") else label
                 is_new_subject = _ASKS.search(text) or text.count(" ") > 12
                 if is_new_subject and not marked and not _GOES_ON.search(text):
                     return "aside" if _ASKS.search(text) else None
             elif label and not marked and (label == "payment" or _is_announcement(text)):
-                return label
+                return "other" if label == "aside" else label
             elif not marked and len(text) > 30 and event.speaker == "caller":
                 is_answered = True
             if marked:
@@ -146,7 +148,7 @@ def _subject(text: str) -> Label | None:
     if _HOW_TO_PAY.search(fold(text)):
         return "payment"
     if not labels:
-        return "code" if _A_MESSAGE.search(fold(text)) else "other" if found else None
+        return "code" if _A_MESSAGE.search(fold(text)) else "aside" if found else None
     # "The zip code for the card" asks for no card.
     is_only_where = len(found) > 1 and found[-1][1] - found[-2][1] < 24 and found[-2][0] != "aside"
     return found[-2][0] if found[-1][0] in ("payment", "bank") and is_only_where else labels[-1]

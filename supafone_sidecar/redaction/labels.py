@@ -74,7 +74,7 @@ _LABELS = {
         |account(?=\ id))\ (?:number|no|id|code)|(?:numero|{_CODE})\ d[eou]l?\ (?:\w+\ )?{_THINGS}
         |(?:bestell|buchungs|rechnungs|sendungs|kunden|auftrags|reservierungs)(?:nummer|code)""",
     "other": rf"""last\ (?:four|4)(?:\ digits)?(?:{_OF_THE_CARD}|\ of\ \w+\ account)(?:\ number)?
-        |{_THINGS}|{_FIGURES}|call\ (?:me|you|us|back)|callback|reach|post\ ?code
+        |{_FIGURES}|call\ (?:me|you|us|back)|callback|reach|post\ ?code
         |(?:telefon|handy)\w+
         |(?:zip|postal|area|country|promo\w*|discount|coupon|voucher|error|status|sort|product|item
           |branch|bank|swift|billing|diagnosis|response|exit|http)\ code|zip|postal|routing|transit
@@ -98,16 +98,17 @@ _LABELS = {
         |(?:read|give|tell|have|take|enter)\ (?:\w+\ )?(?:your|the)\ (?:credit\ |debit\ )?card
         |(?:(?:read|give)\ you|here'?s|here\ is)\ my
         \ (?:credit\ |debit\ )?(?:card|visa|amex|mastercard)|\w*karten(?:nummer|daten)""",
+    "topic": _THINGS,
     "payment": rf"{_CARD}|visa|mastercard|amex|american\ express|cc",
     "bank": r"account|acct|checking|savings|cuenta|compte|conta|\w*konto",
     "code": rf"(?:^|{_AFTER_AN_ARTICLE}){_CODE}",
 }
 # What may stand between a label and the number that it names outright.
 _LINK = re.compile(
-    r"(?:\W|(?:number|no|id|code|is|was|it's|as|of|on|the|es|el|est|le|ist|der|am|lautet|e|o|em|en"
+    r"(?:\W|(?:number|no|id|code|is|was|it's|s|as|of|on|the|es|el|est|le|ist|der|am|lautet|e|o|em|en"
     r"|bancaria|bancaire|corriente|corrente|courant|de ahorros)\b){0,14}"
 )
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_CLAUSE_END = re.compile(r"[.!?,]\s|\n")
 _FOLDED = {
     code: unicodedata.normalize("NFKD", chr(code).lower())[0] for code in range(0x41, 0x180)
 } | {ord("’"): "'", ord("_"): " "}
@@ -127,7 +128,8 @@ def _pattern() -> re.Pattern[str]:
 def labels_in(text: str) -> list[tuple[Label, int]]:
     """Each label with the place where it ends."""
     found = _pattern().finditer(fold(without_marks(text)))
-    return [(cast(Label, label.lastgroup), label.end()) for label in found]
+    names = {"topic": "aside"}
+    return [(cast(Label, names.get(it.lastgroup or "", it.lastgroup)), it.end()) for it in found]
 
 
 def label_before(lead: str) -> tuple[Label | None, bool]:
@@ -143,7 +145,7 @@ def label_before(lead: str) -> tuple[Label | None, bool]:
     is_direct = _LINK.fullmatch(fold(lead[end:])) is not None
     # In "the security code on my card" and "the card for the order", the first names the number.
     for before, before_end in reversed(labels[:-1]):
-        if label not in ("aside", "payment", "bank") or _SENTENCE_END.search(lead, before_end, end):
+        if label not in ("aside", "payment", "bank") or _CLAUSE_END.search(lead, before_end, end):
             break
         if before in SENSITIVE or (label == "aside" and before != "other") or before == "code":
             label = before

@@ -199,7 +199,8 @@ def _is_read_back(found: _Found, setting: Setting) -> bool:
         return bool(known.find_birth(readings_of(" ".join(found.run.groups))))
     # A resumed call has lost what it heard, so while a number is being taken any digits may be it.
     is_blind = not known.secrets and not known.pieces and label in (*SENSITIVE, "digits")
-    is_likely = found.named is None and (known.is_resumed or found.other_words <= 2)
+    is_cut_short = known.is_resumed and label != "secret"
+    is_likely = found.named is None and (is_cut_short or found.other_words <= 1)
     return (is_blind and is_likely) or known.is_read_back(found.run.digits)
 
 

@@ -74,7 +74,11 @@ class Redactor:
         other stays as it is, so the result is never to be stored or shown.
         """
         own = self._apply_own if self._own else None
-        return DataMask(self._known.copy(), own, echoes=True, as_said=True).mask(arguments)
+        try:
+            return DataMask(self._known.copy(), own, echoes=True, as_said=True).mask(arguments)
+        except Exception as error:
+            self._warn("masking", type(error).__name__)
+            return WITHHELD
 
     def _mask_turn(self, event: Transcript) -> None:
         text, dialogue, known = event.text, self._dialogue, self._known
