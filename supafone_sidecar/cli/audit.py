@@ -213,6 +213,7 @@ def purge(
 @click.option(
     "--reflex", "own", multiple=True, metavar="MODULE:CLASS", help="Load your own reflex."
 )
+@click.option("--reread", is_flag=True, help="Read the text afresh, with today's encoder.")
 @click.option("--json", "as_json", is_flag=True, help="One call a line.")
 def what_if_command(
     trail: Trail,
@@ -220,6 +221,7 @@ def what_if_command(
     wanted: Filter,
     contract: Path | None,
     own: tuple[str, ...],
+    reread: bool,
     as_json: bool,
 ) -> None:
     """Show which decisions another contract would change. No model is called.
@@ -231,7 +233,8 @@ def what_if_command(
     reflexes, totals = with_built_in(own_reflexes), audit_text.WhatIfTotals()
     for _, summary in trail.calls(call_ids, wanted):
         try:
-            result = what_if(trail.store, trail.tenant, summary["call_id"], reflexes, loaded)
+            call_id = summary["call_id"]
+            result = what_if(trail.store, trail.tenant, call_id, reflexes, loaded, reread)
         except UnknownCallError:
             continue  # Purged since it was listed.
         totals.add(result)

@@ -53,9 +53,15 @@ def what_if(
     call_id: str,
     reflexes: Sequence[type[Reflex]],
     contract: DirectiveContract | None = None,
+    reread: bool = False,
 ) -> WhatIf:
-    """With no contract, the changes are whatever today's reflexes do differently."""
+    """With no contract, the changes are whatever today's reflexes do differently.
+
+    The stored readings are used, unless `reread` asks for today's encoder.
+    """
     log, events, stored = _read(store, tenant, call_id)
+    if reread:
+        events = [_unread(event) for event in events]
     # Record ids come from the id that the call ran under, which a later call may have taken.
     own_id = events[0].call_id if events else call_id
     _, again = rebuild(own_id, log.setup, reflexes, events)
@@ -94,6 +100,10 @@ def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, Sequence[Event]
         if not has_grown:
             break
     return log, events, records
+
+
+def _unread(event: Event) -> Event:
+    return event.model_copy(update={"reading": None}) if "reading" in event.__dict__ else event
 
 
 def _changes(before: list[Record], after: list[Record]) -> list[Change]:
