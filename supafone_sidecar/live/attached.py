@@ -91,6 +91,10 @@ class AttachedCall:
         """The finding that a sentence would raise if the agent spoke it now."""
         return self.brain.screen(self.call_id, sentence)
 
+    async def screened(self, sentence: str) -> Finding | None:
+        """`screen`, with the encoder run off the loop."""
+        return await self.brain.screened(self.call_id, sentence)
+
     def check_tool(self, name: str, arguments: Any, tool_call_id: str | None = None) -> str | None:
         return self.brain.check_tool(self.call_id, name, arguments, tool_call_id)
 

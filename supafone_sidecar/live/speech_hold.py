@@ -6,6 +6,7 @@ what follows a false "you're booked" is its invented confirmation number.
 
 from collections.abc import AsyncIterable, AsyncIterator
 
+from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.text.streaming import Sentences
@@ -22,42 +23,61 @@ class SpeechHold:
         self.is_open = _only_watches(call)
         """Text is passing straight through, and not in whole sentences."""
 
-    def push(self, text: str) -> list[str]:
+    async def push(self, text: str) -> list[str]:
         """What may be spoken now that `text` has come."""
+        spoken = [await self._read_and_screen(sentence) for sentence in self._split(text)]
+        if self.is_open:
+            spoken.append(self._sentences.flush())
+        return [part for part in spoken if part]
+
+    async def flush(self) -> list[str]:
+        """What is still to be spoken when the text ends."""
+        last = await self._read_and_screen(self._sentences.flush())
+        return [last] if last else []
+
+    def whole(self, text: str) -> str:
+        """For synchronous code, which runs the encoder on its own thread."""
+        spoken = ""
+        for sentence in [*self._split(text), self._sentences.flush()]:
+            try:
+                is_wanted = self._is_screening(sentence)
+                finding = self._call.screen(sentence.strip()) if is_wanted else None
+            except Exception as error:
+                finding = None
+                self._open(error)
+            spoken += self._swapped(sentence, finding)
+        return spoken
+
+    def _split(self, text: str) -> list[str]:
         if self.held is not None or not text:
             return []
         if self.is_open:
             return [text]
         try:
-            sentences = self._sentences.push(text)
+            return self._sentences.push(text)
         except Exception as error:
             self._open(error)
-            return [*self.flush(), text]
-        spoken = [self._screened(sentence) for sentence in sentences]
-        if self.is_open:
-            spoken.append(self._sentences.flush())
-        return [part for part in spoken if part]
+            return [self._sentences.flush(), text]
 
-    def flush(self) -> list[str]:
-        """What is still to be spoken when the text ends."""
-        last = self._screened(self._sentences.flush())
-        return [last] if last else []
+    def _is_screening(self, sentence: str) -> bool:
+        return self.held is None and not self.is_open and bool(sentence.strip())
 
-    def _screened(self, sentence: str) -> str:
-        if self.held is not None:
-            return ""
-        said = sentence.strip()
-        if self.is_open or not said:
-            return sentence
+    async def _read_and_screen(self, sentence: str) -> str:
         try:
-            finding = self._call.screen(said)
-            if finding is None or not finding.safe_line:
-                return sentence
-            self._call.feed({"type": "speech_held", "text": said, "replacement": finding.safe_line})
+            is_wanted = self._is_screening(sentence)
+            finding = await self._call.screened(sentence.strip()) if is_wanted else None
         except Exception as error:
+            finding = None
             self._open(error)
-            return sentence
-        self.held = said
+        return self._swapped(sentence, finding)
+
+    def _swapped(self, sentence: str, finding: Finding | None) -> str:
+        if finding is None or not finding.safe_line:
+            return sentence if self.held is None else ""
+        self.held = sentence.strip()
+        self._call.feed(
+            {"type": "speech_held", "text": self.held, "replacement": finding.safe_line}
+        )
         return sentence[: len(sentence) - len(sentence.lstrip())] + finding.safe_line
 
     def _open(self, error: Exception) -> None:
@@ -67,8 +87,7 @@ class SpeechHold:
 
 def hold_text(call: AttachedCall, text: str) -> str:
     """A whole reply, as it may be spoken. With a transform, `await call.caught_up()` first."""
-    hold = SpeechHold(call)
-    return "".join(hold.push(text) + hold.flush())
+    return SpeechHold(call).whole(text)
 
 
 async def hold_stream(call: AttachedCall, tokens: AsyncIterable[str]) -> AsyncIterator[str]:
@@ -77,14 +96,14 @@ async def hold_stream(call: AttachedCall, tokens: AsyncIterable[str]) -> AsyncIt
     hold = SpeechHold(call)
     try:
         async for token in tokens:
-            for sentence in hold.push(token):
+            for sentence in await hold.push(token):
                 yield sentence
     except Exception:
         # Without the hold, the words before the stream broke would have been spoken.
-        for sentence in hold.flush():
+        for sentence in await hold.flush():
             yield sentence
         raise
-    for sentence in hold.flush():
+    for sentence in await hold.flush():
         yield sentence
 
 

@@ -120,6 +120,11 @@ class Supervisor:
         """The finding that a sentence would raise if the agent spoke it now."""
         return self._core(str(call_id)).screen(sentence)
 
+    async def screened(self, call_id: str, sentence: str) -> Finding | None:
+        """`screen`, with the encoder run off the loop."""
+        await Supervisor.caught_up(self, call_id)
+        return self.screen(call_id, sentence)
+
     async def guidance(self, call_id: str, wait: float = 0.0) -> Directive | None:
         """The current directive, after waiting at most `wait` seconds for a model in flight."""
         call_id = str(call_id)

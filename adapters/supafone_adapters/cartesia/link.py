@@ -86,16 +86,16 @@ class AgentLink(Link):
         hold, last_text = SpeechHold(self._call), AgentSendText(text="")
         async for output in outputs:
             if output.type == "agent_send_text":
-                last_text, spoken = output, hold.push(output.text)
+                last_text, spoken = output, await hold.push(output.text)
             else:
-                spoken = [] if output.type.startswith("log_") else hold.flush()
+                spoken = [] if output.type.startswith("log_") else await hold.flush()
             for text in spoken:
                 yield last_text.model_copy(update={"text": text})
             if output is not last_text:
                 yield output
             if output.type == "agent_tool_returned":
                 hold = SpeechHold(self._call)
-        for text in hold.flush():
+        for text in await hold.flush():
             yield last_text.model_copy(update={"text": text})
 
     async def _steered(self, own: list[Any]) -> list[Any]:

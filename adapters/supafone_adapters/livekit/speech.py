@@ -115,7 +115,7 @@ async def held(chunks: AsyncIterator[Any], call: AttachedCall) -> AsyncIterator[
                 yield chunk
                 continue
             is_first = is_first and bool(text)  # The agent's own flush does as well as ours.
-            for sentence in hold.push(text) if text else hold.flush():
+            for sentence in await hold.push(text) if text else await hold.flush():
                 yield sentence
                 if is_first and sentence.strip():
                     # A TTS ends a sentence only on seeing the next, which is still being held.
@@ -127,11 +127,11 @@ async def held(chunks: AsyncIterator[Any], call: AttachedCall) -> AsyncIterator[
             elif isinstance(chunk, FlushSentinel):
                 yield chunk
     except Exception:
-        for sentence in hold.flush():
+        for sentence in await hold.flush():
             yield sentence
         raise
     else:
-        for sentence in hold.flush():
+        for sentence in await hold.flush():
             yield sentence
     finally:
         await _close(chunks)

@@ -27,17 +27,17 @@ class TtsSpeechHold:
         elif hold is None or hold.is_open or getattr(frame, "skip_tts", False):
             pass
         elif isinstance(frame, frames.LLMTextFrame):
-            await self._speak(process, hold.push(frame.text))
+            await self._speak(process, await hold.push(frame.text))
             return
         elif isinstance(frame, frames.AggregatedTextFrame):
             # A processor upstream has cut the reply into sentences already.
-            spoken = "".join(hold.push(frame.text) + hold.flush())
+            spoken = "".join(await hold.push(frame.text) + await hold.flush())
             if hold.held is not None:
                 await self._speak(process, [spoken])
                 return
         elif isinstance(frame, frames.LLMFullResponseEndFrame | frames.EndFrame):
             self._hold = None
-            await self._speak(process, hold.flush())
+            await self._speak(process, await hold.flush())
         await process(frame, direction)
 
     async def _speak(self, process: _Process, sentences: list[str]) -> None:

@@ -15,7 +15,8 @@ from supafone_sidecar.fences.once import add_fingerprint
 from supafone_sidecar.live.adapter import Steer, find_adapter
 from supafone_sidecar.live.background import Jobs, log_fault
 from supafone_sidecar.live.calls.host import Host
-from supafone_sidecar.live.calls.queue import Queues, Steps, Wait
+from supafone_sidecar.live.calls.queue import Queues, Steps, Wait, in_thread
+from supafone_sidecar.live.calls.reading import is_large
 from supafone_sidecar.live.calls.reuse import MADE_UP, Reuse
 from supafone_sidecar.live.calls.sessions import Session
 from supafone_sidecar.live.calls.setups import for_call
@@ -109,8 +110,13 @@ class LiveCall:
         if result.repeat:
             return result
         self._check(event)
-        self._mask(event)
-        self.apply(event, result, arrived, ride)
+        if self.timer.runs and is_large(event):
+            yield from in_thread(partial(self._mask, event))
+            step = yield from in_thread(partial(self._decide, event, arrived))
+        else:
+            self._mask(event)
+            step = self._decide(event, arrived)
+        self.publish(event, step, result, arrived, ride)
         result.event_id = event.id or ""
         if core.decisions.awaiting:
             yield from self._transform(result, arrived, ride)
@@ -125,7 +131,10 @@ class LiveCall:
         self._queues.put(self.call_id, self._take_own(event, monotonic()))
 
     def apply(self, event: Event, result: Result, arrived: float, ride: bool = False) -> None:
-        """The end of the path, for an event that is masked and read."""
+        """For an event of our own that has nothing to read, from within the call's queue."""
+        self.publish(event, self._decide(event, arrived), result, arrived, ride)
+
+    def _decide(self, event: Event, arrived: float) -> Step:
         core, state = self.core, self.core.state
         is_timed, before = event.ts is not None, state.now
         event.id = event.id or self._new_id()
@@ -144,7 +153,7 @@ class LiveCall:
             state.judgment.findings.clear()
         if is_timed:
             self.timer.follow(event, arrived, before)
-        self.publish(event, step, result, arrived, ride)
+        return step
 
     def publish(self, event: Event, step: Step, result: Result, arrived: float, ride: bool) -> None:
         """Deliver, store and announce what was decided."""

@@ -10,9 +10,11 @@ and a program that has no loop.
 
 import asyncio
 import contextvars
+import os
 from collections import deque
 from collections.abc import Awaitable, Callable, Generator
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from supafone_sidecar.live.background import Background, log_fault, running_loop
@@ -39,6 +41,24 @@ class Wait(NamedTuple):
 
 
 Steps = Generator[Wait, Any, _T]
+
+
+def in_thread(work: Callable[[], _T]) -> Steps[_T]:
+    """For work that would hold up the loop. The call's queue keeps its other events away."""
+    if running_loop() is None:
+        return work()
+    running = _threads(os.getpid()).submit(contextvars.copy_context().run, work)
+
+    async def awaited() -> _T:
+        return await asyncio.shield(asyncio.wrap_future(running))
+
+    return cast(_T, (yield Wait(awaited, running.result, can_restart=True)))
+
+
+@cache
+def _threads(pid: int) -> ThreadPoolExecutor:
+    """Not the loop's own, which an application's tools may have filled. A fork copies none."""
+    return ThreadPoolExecutor(4, "large event")
 
 
 class Ticket(Generic[_T]):

@@ -132,10 +132,10 @@ async def test_when_only_watching_speech_is_neither_changed_nor_delayed(call_aft
 
 async def test_after_a_fault_every_word_passes(call_after, monkeypatch, caplog):
     call = await call_after(failed_booking())
-    monkeypatch.setattr(call, "screen", lambda sentence: 1 / 0)
+    monkeypatch.setattr(type(call.live.core), "screen", lambda *_, **__: 1 / 0)
     hold = SpeechHold(call)
 
-    assert hold.push("You're booked. And") + hold.push(" more") == [
+    assert await hold.push("You're booked. And") + await hold.push(" more") == [
         "You're booked. ",
         "And",
         " more",
@@ -146,7 +146,7 @@ async def test_after_a_fault_every_word_passes(call_after, monkeypatch, caplog):
 
 async def test_what_is_not_text_passes_too(call_after):
     hold = SpeechHold(await call_after(failed_booking()))
-    assert hold.push("Hello") + hold.push(b"audio") == ["Hello", b"audio"]
+    assert await hold.push("Hello") + await hold.push(b"audio") == ["Hello", b"audio"]
 
 
 async def test_a_stream_that_breaks_gives_up_its_words_and_then_its_error(call_after):
