@@ -97,7 +97,9 @@ def _mask_assigned(text: str, known: Known) -> str:
             continue
         # "Invalid token: expired" is prose, and `code=404` opens nothing.
         word = value[0].strip("“”*")
-        is_prose = found["joint"] == ": " and word.isalpha() and word[1:].islower()
+        is_prose = found["joint"] == ": " and (
+            len(word) < 4 or (word.isalpha() and word[1:].islower())
+        )
         if (is_prose and not name.lower().startswith("pass")) or (
             name == "code" and len(value[0]) < 16
         ):

@@ -138,7 +138,8 @@ def _by_form(found: _Found, setting: Setting) -> str | None:
 def _by_label(found: _Found, is_carried: bool, setting: Setting) -> str | None:
     run, label, known = found.run, found.label, setting.known
     digits, size = run.digits, len(run.digits)
-    if found.is_in_word and (label not in SENSITIVE or size < 6 or found.lead[-1:] == "_"):
+    shortest = 12 if label == "card" and not found.is_direct else 6
+    if found.is_in_word and (label not in SENSITIVE or size < shortest or found.lead[-1:] == "_"):
         return None
     if size < 8 and label != "id" and found.named != "secret" and _TAIL.search(found.lead):
         return None
@@ -154,7 +155,8 @@ def _by_label(found: _Found, is_carried: bool, setting: Setting) -> str | None:
     match label:
         case "birth":
             readings = readings_of(" ".join(run.groups))
-            is_year = size == 4 and digits[:2] in ("19", "20")
+            is_answer = found.named is not None or found.other_words <= 6
+            is_year = size == 4 and digits[:2] in ("19", "20") and is_answer
             is_piece = size < 3 and setting.speaker == "caller"
             if readings or is_year or is_piece:
                 return known.birth(readings, not setting.is_partial)
