@@ -15,19 +15,24 @@ from rich.progress import Progress
 
 from supafone_sidecar.audio import transcriber_for
 from supafone_sidecar.audio.files import is_audio
-from supafone_sidecar.cli.options import ExistingFile, supervisor_options
+from supafone_sidecar.cli.options import (
+    ExistingFile,
+    agent_option,
+    format_option,
+    recordings_argument,
+    supervisor_options,
+)
 from supafone_sidecar.cli.replay_audio import AudioCall, AudioOptions
 from supafone_sidecar.cli.timeline import Timeline, line
 from supafone_sidecar.core.decisions import Step
-from supafone_sidecar.live.adapter import runtime_names
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.supercharge import supercharge
+from supafone_sidecar.replay.files import CallNames, files_in
 from supafone_sidecar.replay.player import Player
-from supafone_sidecar.replay.recording import OWN_FORMATS, Recording
+from supafone_sidecar.replay.recording import Recording
 from supafone_sidecar.schema.errors import ConfigError, EventError, StoreError
 from supafone_sidecar.schema.events import Event
-from supafone_sidecar.schema.settings import unknown
 from supafone_sidecar.text.cut import one_line
 
 _LONG_INPUT_BYTES = 200_000
@@ -35,11 +40,10 @@ _ERRORS_SHOWN = 50
 
 
 @click.command("replay")
-@click.argument(
-    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, allow_dash=True)
-)
+@recordings_argument
 @click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
-@click.option("--from", "source", metavar="FORMAT", help="events, messages, audio or a runtime.")
+@format_option("audio")
+@agent_option
 @click.option("--to", "runtime", metavar="RUNTIME", help="Compile each steer for this runtime.")
 @click.option("--swap-channels", is_flag=True, help="Audio has the agent left, the caller right.")
 @click.option("--transcriber", metavar="KIND[:MODEL]", help="Transcribe audio: openai or whisper.")
@@ -47,9 +51,10 @@ _ERRORS_SHOWN = 50
 @supervisor_options
 @click.option("--db", metavar="PATH_OR_URL", help="Store the calls. Without it, nothing is stored.")
 def command(
-    files: tuple[str, ...],
+    paths: tuple[str, ...],
     as_json: bool,
     source: str | None,
+    agents: tuple[str, ...],
     runtime: str | None,
     swap_channels: bool,
     transcriber: str | None,
@@ -60,12 +65,10 @@ def command(
 ) -> None:
     """Run recorded calls through the supervisor, in call time. `-` is standard input.
 
-    A file holds events, messages, a runtime's own frames, or two-channel audio.
+    Give files or folders of transcripts, exports, events or two-channel audio.
     A bad line is reported and the rest goes on; the exit status is then 1.
     """
-    formats = [*OWN_FORMATS, "audio", *runtime_names()]
-    if source is not None and source not in formats:
-        raise ConfigError("--from: " + unknown("format", source, formats))
+    files = list(files_in(paths))
     if events and len(files) > 1:
         raise ConfigError("--events goes with one recording")
     words = transcriber_for(transcriber) if transcriber else None
@@ -74,7 +77,7 @@ def command(
     )
     brain.calls.resume = "own"
     run = _Run(brain, runtime, as_json, AudioOptions(swap_channels, words, events))
-    asyncio.run(run.play(files, source))
+    asyncio.run(run.play(files, source, agents))
     click.echo(run.summary(), err=True)
     if brain.host.writer.lost:
         raise StoreError(f"{brain.host.writer.lost:,} events were not stored")
@@ -86,24 +89,29 @@ class _Run:
         self, brain: Brain, runtime: str | None, as_json: bool, audio: AudioOptions
     ) -> None:
         self._audio = audio
-        self.errors = self._skipped = self._calls = self._steers = 0
+        self.errors = self._skipped = self._left_out = self._calls = self._steers = 0
         self._brain, self._player = brain, Player(brain, runtime)
         self._findings: Counter[str] = Counter()
         self._print = _print_records if as_json else _TimelineWithSpeech()
         self._failure: OSError | None = None
-        self._names: Counter[str] = Counter()
+        self._names = CallNames()
         brain.watch(self._watch)
 
-    async def play(self, files: tuple[str, ...], source: str | None) -> None:
+    async def play(self, files: list[str], source: str | None, agents: tuple[str, ...]) -> None:
         async with self._brain:
             for file in files:
-                with _opened(file) as raw:
-                    await self._play_file(file, raw, source)
+                try:
+                    with _opened(file) as raw:
+                        await self._play_file(file, raw, source, agents)
+                except OSError as error:
+                    await self._play(EventError(error.strerror), file)
         if close := getattr(self._audio.transcriber, "aclose", None):
             await close()
 
-    async def _play_file(self, file: str, raw: io.BufferedReader, source: str | None) -> None:
-        call_id = self._default_call_id(file)
+    async def _play_file(
+        self, file: str, raw: io.BufferedReader, source: str | None, agents: tuple[str, ...]
+    ) -> None:
+        call_id = self._names.of(file)
         if source == "audio" or (source is None and is_audio(raw.peek())):
             async for where, event in AudioCall(self._brain, call_id, self._audio).events(
                 file, raw
@@ -112,10 +120,11 @@ class _Run:
             return
         if self._audio.events:
             raise ConfigError(f"--events goes with audio, and {one_line(file)} is not audio")
-        recording = Recording(raw, call_id, source)
+        recording = Recording(raw, call_id, source, agents)
         for number, event in recording:
             await self._play(event, f"{file}: line {number}")
         self._skipped += recording.skipped
+        self._left_out += recording.left_out
 
     def summary(self) -> str:
         counts = {
@@ -124,6 +133,7 @@ class _Run:
             "steers": self._steers,
             "repeated events ignored": self._player.repeats or None,
             "unknown native events skipped": self._skipped or None,
+            "turns of other speakers left out": self._left_out or None,
             "errors": self.errors or None,
         }
         shown = {name: count for name, count in counts.items() if count is not None}
@@ -154,11 +164,6 @@ class _Run:
             self._print(call, event, step)
         except OSError as error:  # Such as `| head` closing the pipe.
             self._failure = error
-
-    def _default_call_id(self, file: str) -> str:
-        name = "stdin" if file == "-" else one_line(Path(file).name.partition(".")[0]) or "call"
-        self._names[name] += 1
-        return name + (f"~{self._names[name]}" if self._names[name] > 1 else "")
 
 
 class _TimelineWithSpeech(Timeline):

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from supafone_sidecar.replay.messages import Conversation, is_message
+from supafone_sidecar.replay.plain_text import labelled
 from supafone_sidecar.schema.errors import EventError, LimitError
 from supafone_sidecar.schema.events import SPEAKER_NAMES, Event
 from supafone_sidecar.schema.limits import MAX_EVENTS_PER_REQUEST
 from supafone_sidecar.schema.parse import parse_event
-
-_LABEL = re.compile(rf"\s*(?:[\[(][\d:.]+[\])]\s*)?({'|'.join(SPEAKER_NAMES)})\s*:\s*", re.I)
 
 
 def transcript_events(transcript: Any, call_id: str) -> list[Event]:
@@ -30,7 +29,7 @@ def transcript_events(transcript: Any, call_id: str) -> list[Event]:
 
 
 def _events(item: Any, conversation: Conversation, call_id: str) -> Iterator[Any]:
-    if is_message(item):
+    if is_message(item) and "speaker" not in item:
         yield from conversation.read(item)
     elif isinstance(item, Mapping):
         yield {"type": "transcript", **item, "call_id": call_id}
@@ -42,8 +41,8 @@ def _turns(text: str) -> list[dict[str, str]]:
     turns: list[tuple[str, list[str]]] = []
     # Not `splitlines`: a separator inside a caller's words must not begin an agent's turn.
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        if label := _LABEL.match(line):
-            turns.append((label[1], [line[label.end() :]]))
+        if (read := labelled(number, line)).label.lower() in SPEAKER_NAMES:
+            turns.append((read.label, [read.text]))
         elif turns:
             turns[-1][1].append(line)
         elif line.strip():

@@ -88,8 +88,8 @@ def test_a_bad_line_is_named_and_costs_only_itself(replay, bad, named):
 
 def test_a_cut_archive_and_a_binary_file_say_so(replay):
     assert "damaged" in replay(gzip.compress(LINES.encode())[:-20]).stderr
-    assert "holds no events" in replay("\n").stderr
-    assert "not a text file" in replay(b"SQLite format 3" + bytes(100)).stderr
+    assert "holds no calls" in replay("\n").stderr
+    assert "format is not known" in replay(b"SQLite format 3" + bytes(100)).stderr
 
 
 def test_the_timeline_shows_steers_and_no_caller_can_write_to_the_terminal(replay):
