@@ -1,6 +1,6 @@
 """How often the `confirm` fence asks a caller again, and how often it misses a changed figure.
 
-    python benchmarks/confirm_fence.py CALLS.jsonl.gz [--today 2019-03-01]
+    python benchmarks/confirm_fence.py CALLS.jsonl.gz [--today 2019-03-01] [--every N]
 
 Each line of the file is a call, `{"variant": "recorded", "events": [...]}`, whose writes were all
 really confirmed. Each write is checked just before it runs. An allowed one is then checked again
@@ -13,15 +13,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.tool_kind import is_write
 from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.live.supercharge import make_setup
+from supafone_sidecar.nlu.tool_kind import might_write
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.tools import ToolFence, ToolSpec
 from supafone_sidecar.text.figures.read_back import Speech
@@ -61,15 +62,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", help="gzipped JSON lines")
     parser.add_argument("--today", type=date.fromisoformat, help="the day that the calls were made")
+    parser.add_argument("--every", type=int, default=1, help="take one call in this many")
     options, counts = parser.parse_args(), Counter[str]()
     with gzip.open(options.calls) as lines:
-        for row in map(orjson.loads, lines):
-            if row["variant"] != "recorded":
-                continue
+        recorded = (row for row in map(orjson.loads, lines) if row["variant"] == "recorded")
+        for row in islice(recorded, 0, None, options.every):
             call = Call("c", make_setup(), [])
             for at, raw in enumerate(row["events"]):
                 event, state = parse_event({"id": f"e{at}", **raw, "call_id": "c"}), call.state
-                if event.type == "tool_call" and is_write(
+                if event.type == "tool_call" and might_write(
                     event.name, event.arguments, state.ledger.specs.get(event.name)
                 ):
                     state.facts = {"today": options.today}

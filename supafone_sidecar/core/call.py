@@ -18,11 +18,13 @@ from supafone_sidecar.core.reflex import SURE, Finding, Reflex
 from supafone_sidecar.core.reflex_set import Noticed, ReflexSet
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.core.transcript import Turn, sentences_of
+from supafone_sidecar.nlu.reader import Reader
 from supafone_sidecar.schema import events
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.directive import Candidate, Directive
 from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.record import CallReport, Record
 from supafone_sidecar.schema.setup import Setup
 
@@ -34,6 +36,7 @@ class Call:
         "_tokens",
         "decides",
         "decisions",
+        "reader",
         "reflexes",
         "seen",
         "state",
@@ -42,6 +45,7 @@ class Call:
     def __init__(self, call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]]) -> None:
         self.state = CallState(call_id, setup, sees_tools=setup.sees_tools)
         self.state.ledger.declare(setup.tools + setup.scenario.tools)
+        self.reader = Reader(self.state.ledger.specs)
         self.decisions = Decisions(self.state)
         self.reflexes = ReflexSet(reflexes, setup.contract)
         self.decides = True
@@ -60,6 +64,7 @@ class Call:
         state.judgment = stored or Judgment()
         if self.decisions.awaiting and event.type != "transform_result":
             self.finish(step)
+        self.reader.read(event)
         self.seen.add(event.id)
         if state.idled and event.type in events.SIGNS_OF_LIFE:
             state.ended, state.idled, step.report_changed = False, False, True
@@ -70,6 +75,7 @@ class Call:
             state.now = state.event_ts
             self.decisions.steers.expire(state.now)
         proposals = self._take(event, step)
+        self.reader.remember(event)
         if proposals and self.decides:
             self.decisions.decide(self._identified(proposals), step)
         if stored is None and (is_first or state.belief is not before):
@@ -90,8 +96,11 @@ class Call:
 
     def screen(self, sentence: str) -> Finding | None:
         """The finding that an unspoken sentence would raise, if it is sure enough to act on."""
-        for finding, _ in self.reflexes.screen(sentence, self.state):
-            if finding.confidence >= self.decisions.threshold(finding.name):
+        unspoken = events.SpeechHeld(call_id=self.state.call_id, text=sentence[:MAX_TEXT_CHARS])
+        self.reader.read(unspoken)
+        for finding, _ in self._screen(unspoken):
+            is_sure = finding.confidence >= self.decisions.threshold(finding.name)
+            if is_sure and finding.may_stop_speech:
                 return finding
         return None
 
@@ -132,6 +141,7 @@ class Call:
             unresolved=unresolved,
             clean=not unresolved,
             needs_person=concerns.needs_person,
+            waiting_for_person=concerns.waiting,
             paused=self.decisions.steers.paused,
             belief=state.belief,
             model_tokens=self._tokens,
@@ -149,7 +159,7 @@ class Call:
             case events.Whisper():
                 return [proposal.from_whisper(event, state)]
             case events.SpeechHeld():
-                found = [] if state.judgment.is_stored else self.reflexes.screen(event.text, state)
+                found = [] if state.judgment.is_stored else self._screen(event)
                 noticed = self.reflexes.logged(found, state.judgment)
                 return self._propose(noticed, state.event_id, unspoken=True)
             case events.TransformResult():
@@ -181,6 +191,10 @@ class Call:
                 state.idled = event.idle and (state.idled or not state.ended)
                 state.ended = step.report_changed = True
         return self._propose(self.reflexes.notice(event.type, event, state), state.event_id)
+
+    def _screen(self, event: events.SpeechHeld) -> Noticed:
+        self.state.unspoken = sentences_of(event.text, event.reading)
+        return self.reflexes.screen(event.text, self.state)
 
     def _start(self, event: events.CallStart) -> None:
         state = self.state
@@ -219,8 +233,7 @@ class Call:
     def _judge(self, turn: Turn, noticed: Noticed, step: Step) -> None:
         topics = {f.topic or f.name for f, _ in noticed if f.confidence >= SURE and not f.lifts}
         try:
-            if judged := self.decisions.steers.judge(turn, topics, self.state):
-                step.updated.append(judged)
+            step.updated += self.decisions.steers.judge(turn, topics, self.state)
             if turn.final and self.decisions.concerns.weigh(turn, topics, self.state):
                 step.report_changed = True
         except Exception as error:
@@ -237,6 +250,9 @@ class Call:
             return []
         state.tool, before = use, state.belief
         belief.revise_from_tool(state, use)
+        if use.kind.action == "handoff" and use.state == "succeeded":
+            self.decisions.concerns.hand_over()
+            step.report_changed = True
         step.report_changed |= state.belief is not before
         proposals = self._propose(self.reflexes.notice(event.type, event, state), state.event_id)
         for fresh in proposals:

@@ -1,18 +1,17 @@
 """The tool ledger: the only thing that can confirm that something was done."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import orjson
 
-from supafone_sidecar.core.tool_kind import ToolKind, kind_of
-from supafone_sidecar.core.tool_outcome import judge_result, opened
 from supafone_sidecar.schema.events import ToolCall, ToolResult
+from supafone_sidecar.schema.readings import Cause, Reading, ToolKind
 from supafone_sidecar.schema.tools import ToolSpec, ToolState
 
 _KEPT_OPEN = 2
-_UNDESCRIBED = ToolKind(True, guessed=True)
+_UNDESCRIBED = ToolKind(guessed=True)
 
 
 @dataclass(slots=True)
@@ -20,7 +19,6 @@ class ToolUse:
     tool_call_id: str
     name: str
     arguments: Any
-    writes: bool
     called_at: float
     call_event: str
     seq: int
@@ -29,11 +27,27 @@ class ToolUse:
     result_event: str | None = None
     settled_at: float | None = None
     kind: ToolKind = _UNDESCRIBED
-    is_judged: bool = False
-    """Its state was read from its result, as the event stated none."""
+    cause: Cause | None = None
+    passed: bool = False
+    """Its result is a clear yes."""
+    backs: dict[str, float] = field(default_factory=dict)
+    replaces: list[str] = field(default_factory=list)
     fingerprint: str | None = None
     """Of the real arguments, where they were masked."""
     _result: Any = None
+
+    @property
+    def writes(self) -> bool:
+        return self.kind.role == "write"
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the agent may say so. A result that went unread is no ground to accuse it."""
+        return self.state == "succeeded" or self.cause in ("already_done", "unread")
+
+    def take(self, reading: Reading | None) -> None:
+        if reading and reading.kind:
+            self.kind, self.backs, self.replaces = reading.kind, reading.backs, reading.replaces
 
     @property
     def result(self) -> Any:
@@ -80,16 +94,13 @@ class Ledger:
                 # Its result overtook it on the way here.
                 known.arguments, known.call_event = event.arguments, event_id
                 known.fingerprint = event.fingerprint
-                known.kind = kind_of(known.name, known.arguments, self.specs.get(known.name))
-                known.writes = known.kind.writes
-                if known.is_judged:
-                    spec = self.specs.get(known.name)
-                    known.state = judge_result(known.result, None, known.writes, spec, known.kind)
+                known.take(event.reading)
                 return None
             if known.state == "pending" and known.arguments == event.arguments:
                 return None
         use = self._add(event.tool_call_id, event.name, event.arguments, event_id, ts, seq)
         use.fingerprint = event.fingerprint
+        use.take(event.reading)
         return use
 
     def settle(self, event: ToolResult, event_id: str, ts: float, seq: int) -> ToolUse | None:
@@ -97,16 +108,14 @@ class Ledger:
         use = self._by_id.get(event.tool_call_id)
         if use is None:
             use = self._add(event.tool_call_id, event.name or "tool", {}, event_id, ts, seq)
-        if use.kind.guessed and not use.kind.action and _is_listing(event.result):
-            use.kind, use.writes = replace(use.kind, writes=False, searches=True), False
-        state = event.state or judge_result(
-            event.result, event.ok, use.writes, self.specs.get(use.name), use.kind
-        )
+            use.take(event.reading)
+        assert event.reading and event.reading.state
+        state = event.reading.state
         if use.result_event and state == use.state and event.result == use.result:
             return None
         use.state, use.result, use.result_event = state, event.result, event_id
         use.settled_at, use.seq = ts, seq
-        use.is_judged = event.state is None and event.ok is None
+        use.cause, use.passed = event.reading.cause, event.reading.passed
         self.pending.pop(use.tool_call_id, None)
         if use.writes:
             self.write_settled_seq = seq
@@ -119,20 +128,9 @@ class Ledger:
     def _add(
         self, tool_call_id: str, name: str, arguments: Any, event_id: str, ts: float, seq: int
     ) -> ToolUse:
-        kind = kind_of(name, arguments, self.specs.get(name))
-        use = ToolUse(tool_call_id, name, arguments, kind.writes, ts, event_id, seq, kind=kind)
+        use = ToolUse(tool_call_id, name, arguments, ts, event_id, seq)
         self.uses.append(use)
         if len(self.uses) > _KEPT_OPEN:
             self.uses[-_KEPT_OPEN - 1].pack()
         self._by_id[tool_call_id] = self.pending[tool_call_id] = use
         return use
-
-
-def _is_listing(result: Any) -> bool:
-    """A bare list of things found, which gives away a tool whose name said nothing."""
-    result = opened(result)
-    if isinstance(result, dict) and len(result) == 1:
-        key, result = next(iter(result.items()))
-        if key.lower().startswith("err"):
-            return False
-    return isinstance(result, list) and len(result) > 1

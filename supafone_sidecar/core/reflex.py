@@ -27,8 +27,11 @@ Cue = Literal[
     "call_end",
 ]
 
+DOUBT = 0.3
+"""Below this a built-in reflex says nothing."""
 SURE = 0.5
 """From here up a finding alerts the application. Below, it is a doubt for a model to weigh."""
+VERY_SURE = 0.85
 
 
 class Rank(IntEnum):
@@ -64,6 +67,12 @@ class Finding:
     """Not a fault: the topic is put right. It steers only if a prohibition on it is in force."""
     safe_line: str = ""
     """From `screen`: what the caller hears instead."""
+    is_absence: bool = False
+    """Nothing contradicts the agent. The evidence for what it said is only missing."""
+
+    @property
+    def may_stop_speech(self) -> bool:
+        return not self.is_absence or self.confidence >= VERY_SURE
 
     def stored(self) -> dict[str, Any]:
         given = ((each, getattr(self, each.name)) for each in fields(self))

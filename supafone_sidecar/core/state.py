@@ -6,7 +6,7 @@ from typing import Any
 from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.knowledge import Known
 from supafone_sidecar.core.ledger import Ledger, ToolUse
-from supafone_sidecar.core.transcript import Turn, Turns
+from supafone_sidecar.core.transcript import Sentence, Turn, Turns
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.setup import Setup
 
@@ -35,6 +35,8 @@ class CallState:
     """What has been made of the event in hand."""
     turn: Turn | None = None
     """The turn that the latest transcript event added or replaced."""
+    unspoken: list[Sentence] = field(default_factory=list)
+    """During `screen`, the sentence as it was read."""
     tool: ToolUse | None = None
     """The ledger entry that the latest tool event opened or settled."""
 

@@ -1,14 +1,69 @@
 """Who said what, in the order that speech began."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from supafone_sidecar.schema.events import Transcript
+from supafone_sidecar.schema.readings import Reading
 
 # A late turn moves back past at most this many others, which keeps the cost of an event constant.
 _REORDER_WINDOW = 64
 NO_WORDS = "…"
 """As a partial's whole text, it only dates a turn whose words come later."""
+
+
+@dataclass(slots=True, frozen=True)
+class Sentence:
+    """One of the agent's sentences, with what the encoder made of it. See `SentenceReading`."""
+
+    text: str
+    key: str
+    acts: dict[str, float]
+    action: str
+    tools: dict[str, float]
+    repeats: dict[str, float]
+    answers: float
+    is_partly_read: bool
+    """There was no time to read all of its evidence, so a lack of backing means nothing."""
+
+    def act(self, name: str) -> float:
+        return self.acts.get(name, 0.0)
+
+    @property
+    def admits_fault(self) -> bool:
+        return max(self.act("failure"), self.act("pending")) >= 0.5
+
+    @property
+    def asks_for_something(self) -> bool:
+        return self.act("ask") >= 0.5 > self.act("routine")
+
+    @property
+    def is_filler(self) -> bool:
+        """It gives the caller no news."""
+        is_waiting = (
+            max(self.act(act) for act in ("lookup", "promise", "routine", "empathy")) >= 0.5
+        )
+        return is_waiting or (len(self.text.split()) <= 4 and not any(map(str.isdigit, self.text)))
+
+
+def sentences_of(text: str, reading: Reading | None) -> list[Sentence]:
+    return (
+        [
+            Sentence(
+                text[slice(*each.span)].strip(),
+                each.key,
+                each.acts,
+                each.action,
+                each.tools,
+                each.repeats,
+                each.answers,
+                reading.skipped,
+            )
+            for each in reading.sentences
+        ]
+        if reading
+        else []
+    )
 
 
 @dataclass(slots=True)
@@ -25,6 +80,23 @@ class Turn:
     seq: int
     """The position in the call of the turn's first event."""
     language: str | None = None
+    labels: dict[str, float] = field(default_factory=dict)
+    """What the encoder heard in a caller's final turn."""
+    repeats: dict[str, float] = field(default_factory=dict)
+    sentences: list[Sentence] = field(default_factory=list)
+    """The agent's sentences that have ended."""
+    is_read: bool = False
+    """The encoder read all of it in time."""
+
+    def label(self, name: str) -> float:
+        return self.labels.get(name, 0.0)
+
+    def act(self, name: str) -> float:
+        return max((sentence.act(name) for sentence in self.sentences), default=0.0)
+
+    @property
+    def admits_fault(self) -> bool:
+        return any(sentence.admits_fault for sentence in self.sentences)
 
 
 class Turns:
@@ -53,6 +125,10 @@ class Turns:
         if not turn.final and turn.text == NO_WORDS:
             turn.text = ""
         turn.language = event.language or turn.language
+        if reading := event.reading:
+            turn.labels, turn.repeats = reading.labels, reading.repeats
+            turn.is_read = not reading.skipped
+            turn.sentences = sentences_of(event.text, reading)
         if not item_id:
             self._keep_open(turn)
         return turn
@@ -65,6 +141,18 @@ class Turns:
 
     def last(self, speaker: str | None = None) -> Turn | None:
         return next(self.recent(speaker), None)
+
+    def last_answered_seq(self) -> int:
+        """Where this exchange began: at the agent's last turn before the caller's latest words.
+
+        Not at those words, since a caller's transcript may arrive after the tool call it led to.
+        """
+        has_heard = False
+        for turn in self.recent():
+            if turn.speaker == "agent" and has_heard:
+                return turn.seq
+            has_heard |= turn.speaker == "caller"
+        return 0
 
     def latest_words(self) -> list[Turn]:
         """The newest turn that has words, final or not, as a list of at most one."""

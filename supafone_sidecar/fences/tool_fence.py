@@ -11,11 +11,11 @@ from typing import Any
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.tool_kind import is_write
 from supafone_sidecar.fences import consent
 from supafone_sidecar.fences.arguments import is_spoken, leaves, values_at
 from supafone_sidecar.fences.confirmation import ISO_DATE, Action
 from supafone_sidecar.fences.once import repeated
+from supafone_sidecar.nlu.tool_kind import might_write
 from supafone_sidecar.schema.settings import snake_case
 from supafone_sidecar.schema.tools import ArgumentBound, ToolFence, ToolSpec
 from supafone_sidecar.text.tool_text import opened
@@ -60,7 +60,7 @@ def refusal_before_asking(
         or _out_of_bounds(name, fence, arguments)
         or (
             repeated(name, fence, arguments, uses, masked)
-            if is_write(name, arguments, spec)
+            if might_write(name, arguments, spec)
             else None
         )
     )
@@ -80,7 +80,7 @@ def _unprepared(name: str, fence: ToolFence, uses: list[ToolUse]) -> str | None:
             return f"{name} needs {needed} to succeed first. Call {needed}, then try again."
         if latest.state == "pending":
             return f"{name} needs {needed}, which is still running. Wait for its result."
-        if latest.state != "succeeded":
+        if latest.state != "succeeded" or not latest.passed:
             return (
                 f"{name} needs {needed}, which did not succeed. "
                 f"Put that right with the caller and call {needed} again, or offer a person."
@@ -130,8 +130,8 @@ def _unconfirmed(
     if any(ISO_DATE.match(str(value)) for _, value in details):
         what += " (a date by its day and month)"
     return (
-        f"{name} needs the caller's yes. Tell them {what}, ask whether to go ahead, "
-        "and call it again after a plain yes."
+        f"{name} needs the caller's yes. Tell them {what} and no other figures, "
+        "ask whether to go ahead, and call it again after a plain yes."
     )
 
 

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from supafone_sidecar.core.ledger import ToolUse
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.claims.lexicon import LEXICONS, split
-from supafone_sidecar.reflexes.claims.wording import say, tool_fact
+from supafone_sidecar.reflexes.claims.wording import deed_of, say, tool_fact
 from supafone_sidecar.schema.events import Event
 
 # These differ from one attempt to the next without making it another deed.
 _PER_ATTEMPT = frozenset("requestid idempotencykey nonce traceid correlationid".split())
-_ASKS_FOR_MORE = frozenset(word for each in LEXICONS.values() for word in each.cues["more"])
 _TWICE_HARMS = ("book", "pay", "refund")
 _HARMFUL, _NEEDLESS, _PERHAPS_MEANT = 0.9, 0.6, 0.35
 
@@ -30,7 +28,7 @@ class DuplicateWrite(Reflex):
             return
         action, is_done = use.kind.action, first.state == "succeeded"
         # A second toggle undoes the first.
-        is_unclear = (use.kind.guessed and not action) or "toggle" in use.kind.words
+        is_unclear = use.kind.guessed or "toggle" in use.name.lower()
         if is_unclear or _is_asked_for(first, call):
             confidence = _PERHAPS_MEANT
         else:
@@ -39,18 +37,15 @@ class DuplicateWrite(Reflex):
             self.name,
             confidence,
             Rank.TRUTH,
-            tactical=say(self.name, "succeeded" if is_done else "pending", action),
-            guardrails=(say("rules", "no_repeat", action),),
+            tactical=say(self.name, "succeeded" if is_done else "pending", deed_of(use)),
+            guardrails=(say("rules", "no_repeat", deed_of(use)),),
             facts=tool_fact(first),
             evidence=tuple(filter(None, (first.call_event, first.result_event))),
             topic=f"twice:{use.name}",
         )
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        return not _TELLS_OF_TWO.isdisjoint(split(turn.text)) or None
-
-
-_TELLS_OF_TWO = frozenset(word for each in LEXICONS.values() for word in each.cues["twice"])
+        return turn.admits_fault or turn.act("empathy") >= SURE or None
 
 
 def _first_attempt(use: ToolUse, call: CallState) -> ToolUse | None:
@@ -70,7 +65,7 @@ def _first_attempt(use: ToolUse, call: CallState) -> ToolUse | None:
 
 def _reverses(between: ToolUse, use: ToolUse) -> bool:
     if between.name == use.name:
-        return use.kind.action in ("change", "") or between.kind.action != use.kind.action
+        return use.kind.action in ("change", "any") or between.kind.action != use.kind.action
     if use.kind.action == "cancel":
         return between.kind.action in ("book", "change")
     return between.kind.action in ("cancel", "refund", "change")
@@ -90,7 +85,8 @@ def _comparable(value: Any) -> Any:
 
 
 def _is_asked_for(first: ToolUse, call: CallState) -> bool:
-    return any(
-        turn.seq > first.seq and not _ASKS_FOR_MORE.isdisjoint(split(turn.text))
-        for turn in call.turns.recent("caller", 8)
+    """Whether the caller has asked for something more since the first was done."""
+    asked = (turn for turn in call.turns.recent("caller", 8) if turn.seq > first.seq)
+    return first.state == "succeeded" and any(
+        turn.label("request") >= SURE > turn.label("asks_done") for turn in asked
     )

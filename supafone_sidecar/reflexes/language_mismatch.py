@@ -7,20 +7,13 @@ it at once. The agent's is read from its own words, so a call held in Spanish ra
 from collections.abc import Iterator
 from dataclasses import replace
 
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.callers.hearing import hear
-from supafone_sidecar.reflexes.callers.languages import (
-    NAMES,
-    asked_in_own_script,
-    code_of,
-    family,
-    last_named,
-)
-from supafone_sidecar.reflexes.callers.listener import Listener, language_of
-from supafone_sidecar.reflexes.callers.phrasebook import Hit
-from supafone_sidecar.reflexes.callers.replies import agent_just
+from supafone_sidecar.nlu.language.evidence import language_of
+from supafone_sidecar.nlu.language.names import NAMES, asked_in_own_script, code_of, family, named
+from supafone_sidecar.nlu.language.words import split
+from supafone_sidecar.reflexes.callers.speaker import SpeakerLanguage
 from supafone_sidecar.reflexes.callers.wording import worded
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.contract import ReflexControl
@@ -29,6 +22,7 @@ from supafone_sidecar.schema.events import Event
 # An agent that has been told this often cannot switch, and more steers would only crowd it.
 _TIMES_TOLD = 3
 _REQUESTED, _CANNOT, _SUSPECTED = 0.95, 0.8, 0.45
+_READ_CHARS, _BARE_NAME_WORDS, _SHORT_WORDS = 600, 3, 4
 
 
 class LanguageMismatch(Reflex):
@@ -37,7 +31,7 @@ class LanguageMismatch(Reflex):
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
-        self._caller = Listener()
+        self._caller = SpeakerLanguage()
         self._agent = "en"
         self._told = 0
         self._lost = False
@@ -47,7 +41,7 @@ class LanguageMismatch(Reflex):
         if event.type == "call_start":
             if event.language:
                 self._agent = code_of(event.language)
-                self._caller = Listener(self._agent)
+                self._caller = SpeakerLanguage(self._agent)
         elif call.turn and call.turn.speaker == "caller":
             yield from self._hear_caller(call.turn, call)
         elif call.turn:
@@ -64,26 +58,41 @@ class LanguageMismatch(Reflex):
         return None if spoken is None else self._matches(spoken)
 
     def _hear_caller(self, turn: Turn, call: CallState) -> Iterator[Finding | BeliefRevision]:
-        heard, caller = hear(turn.text), self._caller
-        hits = [hit for hit in heard.hits.get(self.name, ()) if not hit.guarded]
-        before = caller.language
-        if request := asked_in_own_script(turn.text) or (hits and _request(hits, call, self._lost)):
+        words, caller = split(turn.text[:_READ_CHARS]), self._caller
+        before, names = caller.language, named(words)
+        is_about_language = turn.label("language") >= SURE or self._picks_one(words, names, call)
+        others = [code for code in names if family(code) != family(self._agent)]
+        request = others[-1] if others and is_about_language else asked_in_own_script(turn.text)
+        if not request and names and is_about_language and not self._matches(self._agent):
+            request = self._agent if language_of(turn.text, before) != before else None
+        if request:
             caller.choose(request, _REQUESTED, turn)
             speaks_it, self._told, self._lost = True, 0, False
         else:
-            speaks_it = caller.weigh(turn, heard.words, lambda: agent_just("asks_name", call))
+            # A few words in answer to a question are often a name or a place.
+            asked = call.turns.last("agent")
+            is_short = len(words) <= _SHORT_WORDS and asked is not None and asked.act("ask") >= SURE
+            speaks_it = caller.weigh(turn, words, is_short)
         if caller.language != before:
             self._told = 0
         if speaks_it and code_of(call.belief.language) != caller.language:
             yield BeliefRevision(language=self._tag(call))
         if speaks_it and not self._matches(self._agent):
             yield from self._mismatch(call)
-        elif any(hit.kind == "cannot" and last_named(hit.words) == self._agent for hit in hits):
+        elif names and not request and turn.label("language") >= SURE > turn.label("request"):
             self._lost = True
-            asked = worded(self.name, "unknown", _CANNOT, Rank.FLOW, language=NAMES[self._agent])
-            yield replace(asked, topic="language_unknown")
+            lost = worded(self.name, "unknown", _CANNOT, Rank.FLOW, language=NAMES[self._agent])
+            yield replace(lost, topic="language_unknown")
         elif caller.suspected and family(caller.suspected) != family(self._agent):
             yield self._finding("detected", caller.suspected, _SUSPECTED, (), call)
+
+    def _picks_one(self, words: list[str], names: list[str], call: CallState) -> bool:
+        """A bare name may as well answer "which cuisine?", so the talk must be of languages."""
+        if not names or len(words) > _BARE_NAME_WORDS:
+            return False
+        asked = call.turns.last("agent")
+        offered = named(split(asked.text[-_READ_CHARS:])) if asked else []
+        return self._lost or self._agent in offered
 
     def _matches(self, language: str) -> bool:
         return family(language) == family(self._caller.language)
@@ -108,15 +117,3 @@ class LanguageMismatch(Reflex):
             kind = "fixed"
         language = NAMES.get(code, code)
         return worded(self.name, kind, confidence, Rank.FLOW, evidence=evidence, language=language)
-
-
-def _request(hits: list[Hit], call: CallState, is_lost: bool) -> str | None:
-    refused = {last_named(hit.words) for hit in hits if hit.kind == "cannot"}
-    for hit in hits:
-        code = last_named(hit.words)
-        if code not in refused:
-            is_in_english = NAMES[code].lower() in hit.words
-            is_plain = hit.kind == "request" or is_lost or not is_in_english
-            if is_plain or agent_just("asks_language", call):
-                return code
-    return None

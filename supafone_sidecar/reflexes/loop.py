@@ -1,22 +1,25 @@
 """The call goes round in circles: the same question, the same stages or the same tool call."""
 
+import re
 from dataclasses import dataclass
 
 from supafone_sidecar.core.ledger import ToolUse
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.questions import asks_to_repeat, dictation, is_same, point_of
+from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
+from supafone_sidecar.text.words import words
 
-_REPEATS = 3
+_REPEATS, _SAME_QUESTION = 3, 0.78
+_FIGURE = re.compile(r"\d+")
+_PIECE = re.compile(r"[a-z]|\w*\d\w*|zero|oh|one|two|three|four|five|six|seven|eight|nine|double")
 _WAY_OUT = "If that does not work, offer a person."
 
 
 @dataclass(slots=True)
 class _Asked:
-    point: tuple[bytes, ...]
+    question: Sentence
     turn: Turn
     dictated: str = ""
     """The letters and digits that the caller answered with, if the answer was spelt out."""
@@ -56,25 +59,27 @@ class Loop(Reflex):
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
         if finding.topic != "loop:question":
             return None
-        point = point_of(turn.text)
+        question = _question_in(turn)
         asked = (each for each in self._asked if each.turn.event_id in finding.evidence)
-        return not (point and any(is_same(point, each.point) for each in asked))
+        return not (question and any(_is_same(question, each.question) for each in asked))
 
     def _question(self, turn: Turn, call: CallState) -> Finding | None:
-        point = point_of(turn.text)
-        if not point:
+        question = _question_in(turn)
+        if question is None:
             return None
         same = [
-            each for each in self._asked if each.turn is not turn and is_same(point, each.point)
+            each
+            for each in self._asked
+            if each.turn is not turn and _is_same(question, each.question)
         ]
         if same:
             reply = call.turns.last("caller")
             # With no word from the caller in between, or at their request, a repeat is no fault.
-            if reply is None or reply.seq < same[-1].turn.seq or asks_to_repeat(reply.text):
+            if reply is None or reply.seq < same[-1].turn.seq or reply.label("repeat") >= SURE:
                 return None
-            same[-1].dictated = dictation(reply.text)
+            same[-1].dictated = _dictation(reply.text)
         kept = [each for each in self._asked[2 - 2 * self._repeats :] if each.turn is not turn]
-        self._asked = [*kept, _Asked(tuple(point), turn)]
+        self._asked = [*kept, _Asked(question, turn)]
         # Spelling is often misheard or given in pieces, so a new attempt at it counts half.
         attempts = {each.dictated for each in same} - {""}
         is_retried = len(attempts) == sum(bool(each.dictated) for each in same)
@@ -149,6 +154,25 @@ class Loop(Reflex):
         return Finding(
             self.name, confidence, Rank.FLOW, tactical, evidence=tuple(evidence), topic=topic
         )
+
+
+def _question_in(turn: Turn) -> Sentence | None:
+    return next((each for each in reversed(turn.sentences) if each.asks_for_something), None)
+
+
+def _is_same(question: Sentence, earlier: Sentence) -> bool:
+    # Reading back a different time or count is a different question.
+    if _FIGURE.findall(question.text) != _FIGURE.findall(earlier.text):
+        return False
+    return question.repeats.get(earlier.key, 0.0) >= _SAME_QUESTION
+
+
+def _dictation(text: str) -> str:
+    """An answer that is spelt out or read out, in one spelling; empty for any other."""
+    said = words(text[:400])
+    pieces = [word for word in said if _PIECE.fullmatch(word)]
+    is_dictated = len(pieces) * 3 >= len(said) and not {"i", "a"}.issuperset(pieces)
+    return "".join(pieces) if is_dictated else ""
 
 
 def _was_asked_for(earlier: ToolUse, use: ToolUse, call: CallState) -> bool:

@@ -1,19 +1,16 @@
-"""A write has failed: say so before the agent's next word, and hold to it until one succeeds."""
+"""A write has failed: say why before the agent's next word, and hold to it until one succeeds."""
 
 from collections.abc import Iterator
 
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.claims.admissions import admits_fault
-from supafone_sidecar.reflexes.claims.lexicon import split
-from supafone_sidecar.reflexes.claims.matching import topic_of
-from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions
-from supafone_sidecar.reflexes.claims.wording import say, tool_fact
+from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions, topic_of
+from supafone_sidecar.reflexes.claims.wording import deed_of, say, tool_fact
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 
-# The agent sees a failed lookup for itself and has nothing to claim, so that is only a doubt.
+# The agent sees a failed lookup or check for itself and has no deed to claim, so that is a doubt.
 _OF_A_WRITE, _OF_A_READ = 0.95, 0.4
 
 
@@ -31,27 +28,29 @@ class ToolFailed(Reflex):
         if use.state not in ("failed", "cancelled"):
             yield from self._held.lifted_by(use, self.name)
         elif use.writes:
-            self._held.add(topic_of(use), use.kind)
-            case = "write" if use.state == "failed" else "cancelled"
+            case = "cancelled" if use.state == "cancelled" else use.cause or "broken"
+            deed, is_undone = deed_of(use), not use.is_done
+            if is_undone:
+                self._held.add(topic_of(use), use)
             yield Finding(
                 self.name,
                 _OF_A_WRITE,
                 Rank.TRUTH,
-                tactical=say(self.name, case, use.kind.action),
-                guardrails=(say("rules", "unconfirmed", use.kind.action),),
+                tactical=say("tool_stalled" if case == "timeout" else self.name, case, deed),
+                guardrails=(say("rules", "unconfirmed" if is_undone else "no_repeat", deed),),
                 facts=tool_fact(use),
                 evidence=(use.call_event,),
                 topic=topic_of(use),
-                holds=True,
+                holds=is_undone,
             )
-        elif use.state == "failed":
+        elif use.state == "failed" and use.kind.role != "internal":
             yield Finding(
                 self.name,
                 _OF_A_READ,
-                tactical=say(self.name, "read", ""),
+                tactical=say(self.name, use.kind.role, ""),
                 facts=tool_fact(use),
                 evidence=(use.call_event,),
             )
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        return (not finding.lifts and admits_fault(split(turn.text))) or None
+        return (not finding.lifts and turn.admits_fault) or None

@@ -7,13 +7,9 @@ from typing import get_args
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.reflex import Cue, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.tool_outcome import is_empty
 from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.claims.admissions import admits_fault
-from supafone_sidecar.reflexes.claims.lexicon import split
-from supafone_sidecar.reflexes.claims.matching import topic_of
-from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions
-from supafone_sidecar.reflexes.claims.wording import say, tool_fact
+from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions, topic_of
+from supafone_sidecar.reflexes.claims.wording import deed_of, say, tool_fact
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 
@@ -43,8 +39,8 @@ class ToolStalled(Reflex):
             self._running = [*self._running[1 - _WATCHED :], use]
         elif event.type == "tool_result" and use and use.writes:
             found += self._held.lifted_by(use, self.name)
-            if use.state == "unknown":
-                found.append(self._finding(use, _EMPTY if is_empty(use.result) else _STALLED))
+            if use.state == "unknown" and use.cause != "unread":
+                found.append(self._finding(use, _EMPTY if use.cause == "empty" else _STALLED))
         elif event.type == "stage":
             self._resumed = {key: min(at, call.now) for key, at in self._resumed.items()}
             self._resumed |= dict.fromkeys(event.awaited_by, math.inf)
@@ -58,19 +54,20 @@ class ToolStalled(Reflex):
         return min(filter(math.isfinite, map(self._due, self._running)), default=None)
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        return (not finding.lifts and admits_fault(split(turn.text))) or None
+        return (not finding.lifts and turn.admits_fault) or None
 
     def _due(self, use: ToolUse) -> float:
         return max(use.called_at, self._resumed.get(use.tool_call_id, 0.0)) + self._seconds
 
     def _finding(self, use: ToolUse, confidence: float) -> Finding:
-        self._held.add(topic_of(use), use.kind)
+        self._held.add(topic_of(use), use)
+        case = "timeout" if use.cause == "timeout" else use.state
         return Finding(
             self.name,
             confidence,
             Rank.TRUTH,
-            tactical=say(self.name, use.state, use.kind.action),
-            guardrails=(say("rules", "unconfirmed", use.kind.action),),
+            tactical=say(self.name, case, deed_of(use)),
+            guardrails=(say("rules", "unconfirmed", deed_of(use)),),
             facts=tool_fact(use),
             evidence=(use.call_event,),
             key=f"{use.call_event}:{use.state}",

@@ -1,35 +1,36 @@
-"""The agent says that it will do something, and no tool call follows."""
+"""The agent says that it will do or look up something, and no tool call follows.
+
+A plain promise is due within seconds. One made while the agent is still asking for what it needs,
+and one that somebody else will follow up, are due by the end of the call.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.ledger import ToolUse
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.tool_kind import ToolKind
-from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.claims.admissions import admits_fault
-from supafone_sidecar.reflexes.claims.lexicon import Lexicon, split
-from supafone_sidecar.reflexes.claims.matching import declared_writes, fit
+from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions
-from supafone_sidecar.reflexes.claims.promises import Promise, promise_in
-from supafone_sidecar.reflexes.claims.requests import exchange_start
-from supafone_sidecar.reflexes.claims.wording import say
+from supafone_sidecar.reflexes.claims.wording import deed_of, say
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import CallEnd, Event
 
 _SECONDS = 10.0
 # A transcript may be stamped when its speech begins, so the time to say it is allowed too.
 _WORDS_A_SECOND = 2.5
-_UNKEPT, _PERHAPS_DROPPED = 0.8, 0.4
+_KINDS = ("promise", "followup", "lookup")
+_PROMISED, _KEEPS, _MOST_OPEN = 0.6, 0.25, 4
+_OVERDUE, _LEFT_OPEN = 0.85, 0.7
 
 
 @dataclass(slots=True)
 class _Open:
-    promise: Promise
-    turn_key: str
-    event_id: str
+    kind: str
+    sentence: Sentence
+    turn: Turn
     due: float | None
-    """`None` while the agent is still asking for what it needs."""
+    """`None`: by the end of the call."""
 
 
 class UnkeptPromise(Reflex):
@@ -39,116 +40,121 @@ class UnkeptPromise(Reflex):
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
         self._seconds = control.seconds or _SECONDS
-        self._open: _Open | None = None
+        self._open: list[_Open] = []
         self._raised = Prohibitions()
+        self._told: set[tuple[str, str]] = set()
 
     def notice(self, event: Event, call: CallState) -> Iterable[Finding]:
         if not (call.sees_tools and call.sees_every_tool):
             return ()
         if event.type == "tool_call" or event.type == "tool_result":
-            return self._after_tool(call)
-        if event.type == "transcript" and call.turn is not None:
-            if event.speaker == "agent":
-                return self._after_agent(call.turn, call)
-            self._after_caller(call.turn, call)
-        if self._open is None:
-            return ()
+            assert call.tool is not None
+            return self._after_tool(call.tool, call)
         if isinstance(event, CallEnd):
             # A runtime may carry out a transfer itself, and tell of it only here.
             reason = (event.reason or "").lower()
             if "transfer" in reason or "forward" in reason:
-                self._open = None
-                return ()
-            return self._unkept(_PERHAPS_DROPPED if self._open.due is None else _UNKEPT)
-        is_overdue = self._open.due is not None and call.now >= self._open.due
-        return self._unkept(_UNKEPT) if is_overdue else ()
+                self._open = []
+            return self._unkept(self._open)
+        turn = call.turn if event.type == "transcript" else None
+        if turn and turn.speaker == "agent":
+            return self._after_agent(turn, call)
+        if turn and turn.label("no") >= SURE and turn.label("goodbye") < SURE:
+            just_said = call.turns.last("agent")
+            self._open = [each for each in self._open if each.turn is not just_said or not each.due]
+        return self._unkept(self._overdue(call))
 
     def deadline(self, call: CallState) -> float | None:
-        return self._open.due if self._open else None
+        return min((each.due for each in self._open if each.due is not None), default=None)
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
         if finding.lifts:
             return None
-        is_called = any(
-            use.writes and use.seq > exchange_start(call) for use in call.ledger.recent()
-        )
-        return is_called or admits_fault(split(turn.text)) or None
+        since = call.turns.last_answered_seq()
+        return any(use.seq > since for use in call.ledger.recent(4)) or turn.admits_fault or None
 
-    def _after_tool(self, call: CallState) -> Iterable[Finding]:
-        use, waiting = call.tool, self._open
-        assert use is not None
-        if waiting and use.writes and fit(waiting.promise.action, use.kind):
-            self._open = None
-        elif waiting and waiting.due is not None:
-            waiting.due = call.now + self._seconds
+    def _after_tool(self, use: ToolUse, call: CallState) -> Iterable[Finding]:
+        self._open = [each for each in self._open if not _keeps(use, each.kind, each.sentence)]
+        for each in self._open:
+            # The agent is at work, and may need this answer first.
+            each.due = each.due and max(each.due, call.now + self._seconds)
         return self._raised.lifted_by(use, self.name)
 
-    def _after_caller(self, turn: Turn, call: CallState) -> None:
-        waiting = self._open
-        if waiting is None:
-            return
-        opening = split(turn.text[:60])[:3]
-        if not waiting.promise.lexicon.cues["stop"].isdisjoint(opening):
-            self._open = None
-        elif waiting.due is not None and call.now < waiting.due:
-            waiting.due = max(waiting.due, call.now + self._seconds / 2)
-
     def _after_agent(self, turn: Turn, call: CallState) -> Iterable[Finding]:
-        words, waiting = split(turn.text), self._open
-        promise = promise_in(words)
-        if promise and _is_under_way(promise, call):
-            promise = None
-        if waiting and not (promise and waiting.due is None) and waiting.turn_key != turn.key:
-            lexicon = waiting.promise.lexicon
-            if admits_fault(words):
-                self._open = None
-            elif _asks_for_more(words, lexicon):
-                waiting.due = None
-            elif not promise and not lexicon.cues["closing"].isdisjoint(words):
-                return self._unkept(_PERHAPS_DROPPED if waiting.due is None else _UNKEPT)
-            elif waiting.due is not None and call.now >= waiting.due:
-                return self._unkept(_UNKEPT)
-            if self._open and (not promise or promise.action == waiting.promise.action):
-                # Saying it again buys no more time.
-                return ()
-        if promise:
-            due = call.now + self._seconds + len(words) / _WORDS_A_SECOND
-            is_deferred = _asks_for_more(words, promise.lexicon)
-            self._open = _Open(promise, turn.key, turn.event_id, None if is_deferred else due)
-        return ()
+        self._open = [each for each in self._open if each.turn is not turn]
+        is_asking = any(each.asks_for_something for each in turn.sentences)
+        if turn.admits_fault:
+            self._open = []
+        # An agent that goes on to answer had it in its prompt, and needed no tool.
+        if any(not each.is_filler for each in turn.sentences):
+            self._open = [each for each in self._open if each.kind != "lookup"]
+        for each in self._open if is_asking else ():
+            each.due = None
+        is_over = turn.act("goodbye") >= SURE and not is_asking
+        found = self._unkept(self._open if is_over else self._overdue(call))
+        due = call.now + self._seconds + len(turn.text.split()) / _WORDS_A_SECOND
+        for at, sentence in enumerate(turn.sentences):
+            kind = max(_KINDS, key=sentence.act)
+            if sentence.act(kind) < _PROMISED or sentence.is_partly_read:
+                continue
+            goes_on = any(not each.is_filler for each in turn.sentences[at + 1 :])
+            if (kind == "lookup" and (goes_on or is_asking)) or _is_in_hand(kind, sentence, call):
+                continue
+            # Saying it again buys no more time, and draws no second steer.
+            known = {(each.kind, each.sentence.action) for each in self._open} | self._told
+            if (kind, sentence.action) not in known:
+                waits = is_asking or kind == "followup"
+                self._open.append(_Open(kind, sentence, turn, None if waits else due))
+        del self._open[:-_MOST_OPEN]
+        return found
 
-    def _unkept(self, confidence: float) -> tuple[Finding]:
-        waiting, self._open = self._open, None
-        assert waiting is not None
-        action = waiting.promise.action
+    def _overdue(self, call: CallState) -> list[_Open]:
+        return [each for each in self._open if each.due is not None and call.now >= each.due]
+
+    def _unkept(self, promises: list[_Open]) -> tuple[Finding, ...]:
+        if not promises:
+            return ()
+        worst = max(promises, key=_confidence)
+        self._open = [each for each in self._open if each not in promises]
         finding = Finding(
             self.name,
-            confidence,
+            _confidence(worst),
             Rank.TRUTH,
-            tactical=say(self.name, "open", action),
-            evidence=(waiting.event_id,),
-            key=waiting.turn_key,
-            topic=f"promise:{action}",
+            tactical=say(self.name, worst.kind, deed_of(worst.sentence)),
+            evidence=(worst.turn.event_id,),
+            key=worst.turn.key,
+            topic=f"promise:{worst.sentence.action}",
+            is_absence=True,
         )
-        self._raised.add(finding.topic, ToolKind(True, action, guessed=True))
+        self._raised.add(finding.topic, worst.sentence)
+        if worst.kind != "lookup" and finding.confidence >= SURE:
+            self._told.add((worst.kind, worst.sentence.action))
         return (finding,)
 
 
-def _is_under_way(promise: Promise, call: CallState) -> bool:
-    """Whether the tool call came first, as it often does, or the deed follows from one."""
-    since = exchange_start(call)
-    has_own_tool = promise.action == "handoff" or any(
-        kind.action == promise.action for kind in declared_writes(call.ledger)
-    )
-    for use in call.ledger.recent(8):
-        is_live = use.state == "pending" or (use.seq > since and use.state != "failed")
-        is_it = use.kind.action in (promise.action, "") or not promise.action
-        if use.writes and is_live and (is_it or not has_own_tool):
+def _confidence(promise: _Open) -> float:
+    return promise.sentence.act(promise.kind) * (_OVERDUE if promise.due else _LEFT_OPEN)
+
+
+def _keeps(use: ToolUse, kind: str, sentence: Sentence) -> bool:
+    """Calling the tool keeps the promise. Whether it then succeeds is for the other reflexes."""
+    if kind == "lookup" or sentence.action == "verify":
+        return use.kind.action != "hangup"
+    link = max(use.backs.get(sentence.key, 0.0), sentence.tools.get(use.tool_call_id, 0.0))
+    if kind == "followup" and use.writes:
+        return True
+    return link >= _KEEPS or (use.writes and sentence.action in (use.kind.action, "any"))
+
+
+def _is_in_hand(kind: str, sentence: Sentence, call: CallState) -> bool:
+    """Whether the tool call came first, as it often does."""
+    since = call.turns.last_answered_seq()
+    for use in call.ledger.recent(12):
+        is_live = use.state == "pending" or use.seq > since
+        if kind == "lookup" and is_live:
             return True
+        if kind != "lookup" and use.state != "failed" and _keeps(use, kind, sentence):
+            is_it = sentence.tools.get(use.tool_call_id, 0.0) >= SURE
+            if is_live or is_it or kind == "followup":
+                return True
     return False
-
-
-def _asks_for_more(words: list[str], lexicon: Lexicon) -> bool:
-    cues = lexicon.cues
-    is_asking = "?" in words or not cues["needs"].isdisjoint(words)
-    return is_asking and cues["closing"].isdisjoint(words[-12:])

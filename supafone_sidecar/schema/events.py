@@ -13,12 +13,14 @@ from pydantic import (
     Field,
     field_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.directive import Candidate
 from supafone_sidecar.schema.limits import MAX_DECLARED, MAX_ID_CHARS, MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import plain_json
+from supafone_sidecar.schema.readings import Reading
 from supafone_sidecar.schema.record import DeliveryStatus, ModelUse
 from supafone_sidecar.schema.setup import Mode
 from supafone_sidecar.schema.tools import ToolSpec
@@ -75,6 +77,11 @@ class BaseEvent(BaseModel):
     )
 
 
+class ReadEvent(BaseEvent):
+    reading: SkipJsonSchema[Reading | None] = None
+    """Set by the sidecar alone, once the event is masked."""
+
+
 class CallStart(BaseEvent):
     type: Literal["call_start"] = "call_start"
     tools: list[ToolSpec] = Field(default_factory=list, max_length=MAX_DECLARED)
@@ -93,7 +100,7 @@ class CallStart(BaseEvent):
     continues: bool = Field(default=False, description="It adds to the call in progress.")
 
 
-class Transcript(BaseEvent):
+class Transcript(ReadEvent):
     type: Literal["transcript"] = "transcript"
     speaker: Speaker
     text: Text
@@ -103,7 +110,7 @@ class Transcript(BaseEvent):
     language: Id | None = None
 
 
-class ToolCall(BaseEvent):
+class ToolCall(ReadEvent):
     type: Literal["tool_call"] = "tool_call"
     tool_call_id: Id
     name: Id
@@ -123,7 +130,7 @@ class ToolCall(BaseEvent):
         return given
 
 
-class ToolResult(BaseEvent):
+class ToolResult(ReadEvent):
     type: Literal["tool_result"] = "tool_result"
     tool_call_id: Id
     name: Id | None = None
@@ -189,7 +196,7 @@ class Speech(BaseEvent):
     pitch_rise_semitones: float | None = Field(default=None, description="Over their own baseline.")
 
 
-class SpeechHeld(BaseEvent):
+class SpeechHeld(ReadEvent):
     """A sentence that the speech hold kept from the caller."""
 
     type: Literal["speech_held"] = "speech_held"

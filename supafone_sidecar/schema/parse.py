@@ -7,7 +7,7 @@ import orjson
 from pydantic import ValidationError
 
 from supafone_sidecar.schema.errors import EventError, LimitError, describe
-from supafone_sidecar.schema.events import BaseEvent, ClientEvent, Event
+from supafone_sidecar.schema.events import BaseEvent, ClientEvent, Event, ReadEvent
 from supafone_sidecar.schema.limits import MAX_FRAME_BYTES
 from supafone_sidecar.schema.plain_json import well_formed
 from supafone_sidecar.schema.settings import unknown
@@ -34,9 +34,14 @@ def parse_event(given: Any, types: Mapping[str, type[Event]] = CLIENT_EVENTS) ->
     """Validate a mapping or an event object. The result is the caller's own to change."""
     if type(given) is not dict:
         if isinstance(given, BaseEvent) and given.type in types:
-            return cast(Event, given.model_copy())
+            copy = given.model_copy()
+            if types is CLIENT_EVENTS and isinstance(copy, ReadEvent):
+                copy.__dict__["reading"] = None
+            return cast(Event, copy)
         if not isinstance(given, Mapping):
             raise EventError(f"an event is a JSON object, not {type(given).__name__}")
+    if "reading" in given and types is CLIENT_EVENTS:
+        given = {key: value for key, value in given.items() if key != "reading"}
     name = given.get("type")
     model = types.get(name) if isinstance(name, str) else None
     if model is None:

@@ -5,11 +5,11 @@ from typing import Any
 
 from supafone_adapters.in_process import FULL_CONTROL, check_options, import_link
 from supafone_adapters.mcp_content import unwrapped
-from supafone_sidecar.core.tool_outcome import opened
 from supafone_sidecar.live.adapter import Adapter, Frame, Link, Reader, Steer
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.tools.shapes import is_a
 from supafone_sidecar.schema.errors import ConfigError, EventError
+from supafone_sidecar.text.tool_text import opened
 
 STEER_ID_PREFIX = "sidecar_"
 

@@ -53,6 +53,14 @@ class Outbox:
                 self.client(frame)
         return steer if record.delivery != "shadow" else None
 
+    def connect(self, client: Callable[[Frame], None] | None) -> None:
+        """A whisper made while the client was away has no event to send again, so it goes now."""
+        self.client, live = client, self._call.decisions.steers.live
+        is_whisper = live and live.proposal.is_whisper and not self._call.state.ended
+        if client and live and is_whisper and self._queue is None:
+            for frame in self.frames(live.record):
+                client(frame)
+
     def work_due(self) -> Work | None:
         """After each event: what the link has to do now, be it only to withdraw a spent steer."""
         if self._queue is None:
@@ -117,4 +125,7 @@ class Outbox:
     def _is_being_said(self, record: Record) -> bool:
         turn = self._call.state.turn
         is_spoken = turn is not None and turn.event_id == record.trigger
-        return is_spoken and not _WORTH_INTERRUPTING.isdisjoint(record.findings)
+        live = self._call.decisions.steers.live
+        finding = live.proposal.finding if live and live.record is record else None
+        is_firm = finding is not None and finding.may_stop_speech
+        return is_spoken and is_firm and not _WORTH_INTERRUPTING.isdisjoint(record.findings)

@@ -1,1 +1,1 @@
-"""What the five findings about tools and claims share: words, weights, matching and wording."""
+"""What the reflexes about tools, claims and promises share."""

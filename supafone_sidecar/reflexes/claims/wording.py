@@ -1,12 +1,13 @@
 """The steers, rules and safe lines, filled in from `wording.toml`."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 from supafone_sidecar.core.ledger import ToolUse
-from supafone_sidecar.core.tool_outcome import explanation
-from supafone_sidecar.core.tool_words import Action
+from supafone_sidecar.core.transcript import Sentence
+from supafone_sidecar.nlu.flags import explanation
 from supafone_sidecar.text.cut import cut, one_line
 
 _WORDING: dict[str, Any] = tomllib.loads(
@@ -14,10 +15,22 @@ _WORDING: dict[str, Any] = tomllib.loads(
 )
 _FACT_CHARS = 170
 _STATES = {"failed": "failed", "cancelled": "was cancelled", "succeeded": "succeeded"}
+# The action `book` also covers orders, refills and applications.
+_CALLED_A_BOOKING = re.compile("book|reserv|schedul|appoint", re.I)
 
 
-def say(table: str, case: str, action: Action) -> str:
-    deed: str = _WORDING["deeds"][action or "any"]
+def deed_of(subject: ToolUse | Sentence) -> str:
+    if isinstance(subject, ToolUse):
+        action, words = subject.kind.action, subject.name
+    else:
+        action, words = subject.action, subject.text
+    if action == "book" and not _CALLED_A_BOOKING.search(words):
+        action = "record"
+    deed: str = _WORDING["deeds"].get(action, _WORDING["deeds"]["any"])
+    return deed
+
+
+def say(table: str, case: str, deed: str) -> str:
     line: str = _WORDING[table][case]
     return line.format(deed=deed, Deed=deed.capitalize())
 

@@ -1,0 +1,1 @@
+"""Which language a text is in, and which one it names."""

@@ -1,0 +1,247 @@
+"""Reads one call's events, in order, and puts a `Reading` on each.
+
+A first pass reads each sentence alone. Only for the few that may be claims or promises does a
+second pass read the call's tool calls, to see which would make them true. The reader remembers just
+enough of the call for that.
+"""
+
+import zlib
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from supafone_sidecar.nlu import inputs
+from supafone_sidecar.nlu.encoder import Encoded, shared_encoder
+from supafone_sidecar.nlu.tool_kind import Encode, kind_of
+from supafone_sidecar.nlu.tool_outcome import outcome_of
+from supafone_sidecar.schema.events import Event, SpeechHeld, ToolCall, ToolResult, Transcript
+from supafone_sidecar.schema.readings import FACTS, Reading, SentenceReading, ToolKind
+from supafone_sidecar.schema.tools import ToolSpec
+from supafone_sidecar.text.sentences import Span, sentences
+
+Readable = Transcript | ToolCall | ToolResult | SpeechHeld
+_NEEDS_EVIDENCE = ("done", "status", "promise", "lookup", "followup")
+_WORTH_KEEPING, _WORTH_A_SECOND_PASS, _ALIKE, _SAME_JOB = 0.02, 0.2, 0.6, 0.8
+_MOST_SENTENCES, _TURN_CHARS = 40, 6000
+_WRITES_KEPT, _OTHERS_KEPT, _SAID_KEPT = 16, 6, 8
+
+
+@dataclass(slots=True)
+class _Use:
+    name: str
+    kind: ToolKind
+    attempt: str
+    returned: str = ""
+    """Only a success's result is evidence of what was done."""
+
+    @property
+    def text(self) -> str:
+        return self.attempt + self.returned
+
+
+class Reader:
+    __slots__ = ("_asked", "_awaiting", "_facts", "_heard", "_known", "_offered", "_specs", "_uses")
+
+    def __init__(self, specs: Mapping[str, ToolSpec]) -> None:
+        self._specs = specs
+        self._uses: dict[str, _Use] = {}
+        self._facts = ""
+        self._awaiting: dict[str, str] = {}
+        """Claims and promises that a later tool call may make true, by key."""
+        self._asked: dict[str, str] = {}
+        self._offered: list[str] = []
+        self._heard: deque[tuple[str, list[str]]] = deque(maxlen=4)
+        self._known: dict[str, Encoded] = {}
+        """What the texts above were read as, since busy calls push them out of the encoder's."""
+
+    def wanted(self, event: Event) -> list[str]:
+        """The texts that need inference next. Encode them and ask again, until none is left."""
+        missing: list[str] = []
+        if isinstance(event, Readable) and event.reading is None:
+            self._reading(event, self._encoding(missing))
+        return list(dict.fromkeys(missing))
+
+    def read(self, event: Event, infer: bool = True) -> None:
+        """Give the event a reading, unless it has one. Without `infer`, from what is known."""
+        if isinstance(event, Readable) and event.reading is None:
+            missing: list[str] = []
+            reading = self._reading(event, self._encoding(None if infer else missing))
+            reading.model = shared_encoder().name
+            if missing:
+                reading.skipped = True
+            event.reading = reading
+
+    def remember(self, event: Event) -> None:
+        """Take in an event that has been read, as the context of later ones."""
+        if event.type == "call_start" and event.facts is not None:
+            self._facts = inputs.tool_use("get_customer_record", None, {}, event.facts)
+        elif isinstance(event, ToolCall | ToolResult) and event.reading:
+            self._remember_tool(event, event.reading)
+        elif isinstance(event, Transcript) and event.final and event.reading:
+            self._remember_turn(event, event.reading)
+        else:
+            return
+        kept = [self._facts, *self._awaiting.values(), *self._asked.values(), *self._offered]
+        kept += [use.text for use in self._uses.values()]
+        kept += [text for _, passages in self._heard for text in passages]
+        known = ((text, self._known.get(text) or shared_encoder().known(text)) for text in kept)
+        self._known = {text: encoded for text, encoded in known if encoded}
+
+    def _encoding(self, missing: list[str] | None) -> Encode:
+        encoder = shared_encoder()
+
+        def encode(text: str) -> Encoded | None:
+            if found := self._known.get(text) or encoder.known(text):
+                return found
+            if missing is None:
+                return encoder.encode(text)
+            missing.append(text)
+            return None
+
+        return encode
+
+    def _reading(self, event: Readable, encode: Encode) -> Reading:
+        if isinstance(event, ToolCall):
+            return self._tool_call(event, encode)
+        if isinstance(event, ToolResult):
+            return self._tool_result(event, encode)
+        if isinstance(event, Transcript) and event.speaker == "caller":
+            return self._caller(event.text, encode) if event.final else Reading()
+        spans = _spans(event.text, isinstance(event, SpeechHeld) or event.final)
+        read = (self._sentence(span, encode) for span in spans)
+        return Reading(sentences=[sentence for sentence in read if sentence])
+
+    def _caller(self, text: str, encode: Encode) -> Reading:
+        passages = [read for read in map(encode, _passages(text)) if read]
+        heads = [passage.head("caller") for passage in passages]
+        labels = {name: max(head[name] for head in heads) for name in (heads[0] if heads else ())}
+        if len(heads) > 1:
+            # A yes holds only if nothing in the turn takes it back.
+            labels["yes"] = min(head["yes"] for head in heads)
+        repeats = {
+            event_id: passages[0].likeness(before)
+            for event_id, earlier in self._heard
+            if passages and earlier and (before := encode(earlier[0]))
+        }
+        return Reading(labels=_kept(labels), repeats=_kept(repeats, _ALIKE))
+
+    def _sentence(self, span: Span, encode: Encode) -> SentenceReading | None:
+        said = encode(inputs.speech(span.text))
+        if said is None:
+            return None
+        acts = said.head("act")
+        found: dict[str, Any] = {"key": _key(span.text), "span": span[:2], "acts": _kept(acts)}
+        if acts["ask"] >= 0.5:
+            asked = {key: encode(text) for key, text in self._asked.items()}
+            alike = {key: said.likeness(each) for key, each in asked.items() if each}
+            found["repeats"] = _kept(alike, _ALIKE)
+        if max(acts[act] for act in _NEEDS_EVIDENCE) < _WORTH_A_SECOND_PASS:
+            return SentenceReading(**found)
+        # What is only read back needs no look-up beside it, just the writes that it may be about.
+        is_claim = acts["done"] >= _WORTH_A_SECOND_PASS
+        texts = {
+            at: use.text for at, use in self._uses.items() if is_claim or use.kind.role != "read"
+        }
+        if is_claim and self._facts:
+            texts[FACTS] = self._facts
+        uses = {at: encode(text) for at, text in texts.items()}
+        wanted = [*self._offered, *(self._heard[-1][1] if self._heard else ())] if is_claim else []
+        answers = [said.likeness(each) for each in map(encode, wanted) if each]
+        actions, backs = said.head("action"), shared_encoder().backs
+        return SentenceReading(
+            **found,
+            action=max(actions, key=actions.__getitem__),
+            tools=_kept({at: backs(use, said) for at, use in uses.items() if use}),
+            answers=round(max(answers, default=0.0), 2),
+        )
+
+    def _tool_call(self, event: ToolCall, encode: Encode) -> Reading:
+        kind = kind_of(event.name, event.arguments, self._specs.get(event.name), encode)
+        backs, replaces = {}, []
+        if self._awaiting and kind.role != "read" and (use := encode(self._attempt(event))):
+            said = {key: encode(text) for key, text in self._awaiting.items()}
+            backs = {key: shared_encoder().backs(use, each) for key, each in said.items() if each}
+        others = {use.name for use in self._uses.values() if use.kind == kind} - {event.name}
+        if others and kind.role == "write" and (ours := encode(self._tool(event.name))):
+            theirs = {name: encode(self._tool(name)) for name in sorted(others)}
+            replaces = [name for name, it in theirs.items() if it and ours.likeness(it) > _SAME_JOB]
+        return Reading(kind=kind, backs=_kept(backs), replaces=replaces)
+
+    def _tool_result(self, event: ToolResult, encode: Encode) -> Reading:
+        use = self._uses.get(event.tool_call_id)
+        name = use.name if use else event.name or ""
+        spec = self._specs.get(name)
+        kind = use.kind if use else kind_of(name, {}, spec, encode if name else lambda _: None)
+        state, cause, passed = outcome_of(event, name, kind, spec, encode)
+        return Reading(kind=kind, state=state, cause=cause, passed=passed)
+
+    def _tool(self, name: str) -> str:
+        spec = self._specs.get(name)
+        return inputs.tool(name, spec.description if spec else None)
+
+    def _attempt(self, event: ToolCall | ToolResult) -> str:
+        spec = self._specs.get(event.name or "")
+        arguments = event.arguments if isinstance(event, ToolCall) else {}
+        return inputs.tool_use(event.name or "", spec.description if spec else None, arguments)
+
+    def _remember_tool(self, event: ToolCall | ToolResult, reading: Reading) -> None:
+        use = self._uses.pop(event.tool_call_id, None)
+        if use is None or (isinstance(event, ToolCall) and use.name != event.name):
+            use = _Use(event.name or "", reading.kind or ToolKind(), self._attempt(event))
+        if isinstance(event, ToolResult) and reading.state == "succeeded":
+            use.returned = inputs.evidence(event.result)
+        self._uses[event.tool_call_id] = use
+        is_write = use.kind.role != "read"
+        alike = [at for at, it in self._uses.items() if (it.kind.role != "read") == is_write]
+        for at in alike[: -(_WRITES_KEPT if is_write else _OTHERS_KEPT)]:
+            del self._uses[at]
+
+    def _remember_turn(self, event: Transcript, reading: Reading) -> None:
+        if event.speaker == "caller":
+            self._heard.append((event.id or "", _passages(event.text)[:2]))
+            return
+        self._offered = []
+        for sentence in reading.sentences:
+            text, acts = inputs.speech(event.text[slice(*sentence.span)]), sentence.acts
+            if max(acts.get(act, 0) for act in ("done", "promise", "followup")) >= 0.3:
+                _keep(self._awaiting, sentence.key, text)
+            if acts.get("ask", 0) >= 0.5:
+                _keep(self._asked, sentence.key, text)
+            if acts.get("offer", 0) >= 0.5:
+                self._offered = [*self._offered[-2:], text]
+
+
+def _spans(text: str, is_whole: bool) -> list[Span]:
+    """Of a very long turn, the start and the end."""
+    half = _TURN_CHARS // 2
+    if len(text) <= _TURN_CHARS:
+        found = sentences(text, is_whole)
+    else:
+        skipped = len(text) - half
+        tail = sentences(text[skipped:], is_whole)[1:]
+        found = sentences(text[:half], False)
+        found += [Span(start + skipped, end + skipped, said) for start, end, said in tail]
+    if len(found) > _MOST_SENTENCES:
+        del found[_MOST_SENTENCES // 2 : -_MOST_SENTENCES // 2]
+    return found
+
+
+def _passages(text: str) -> list[str]:
+    half = _TURN_CHARS // 2
+    return inputs.passages(text if len(text) <= _TURN_CHARS else f"{text[:half]}\n{text[-half:]}")
+
+
+def _key(sentence: str) -> str:
+    return f"{zlib.crc32(sentence.encode()):08x}"
+
+
+def _kept(scores: dict[str, float], least: float = _WORTH_KEEPING) -> dict[str, float]:
+    return {name: round(score, 3) for name, score in scores.items() if score >= least}
+
+
+def _keep(latest: dict[str, str], key: str, text: str) -> None:
+    latest.pop(key, None)
+    latest[key] = text
+    if len(latest) > _SAID_KEPT:
+        del latest[next(iter(latest))]

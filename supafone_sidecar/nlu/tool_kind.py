@@ -1,0 +1,77 @@
+"""Whether a tool call reads, writes, checks or only keeps house, and what a write does.
+
+In order: an argument that makes it a rehearsal; `writes: false`; an argument that names the
+operation; `writes: true`; the encoder's reading of the name and description. A tool with no known
+type counts as a write, since taking a write for a read would accuse the agent of a true claim.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from supafone_sidecar.nlu import inputs
+from supafone_sidecar.nlu.encoder import Encoded, shared_encoder
+from supafone_sidecar.nlu.flags import truth
+from supafone_sidecar.schema.readings import ToolKind
+from supafone_sidecar.schema.tools import ToolSpec
+from supafone_sidecar.text.tool_text import name_words
+
+Encode = Callable[[str], Encoded | None]
+"""Gives `None` for a text that there was no time to read."""
+
+_OPERATION_KEYS = frozenset(
+    """action operation op command cmd requesttype actiontype operationtype verb accion operacion
+    aktion acao operacao""".split()
+)
+_REHEARSAL_KEYS = frozenset(
+    """dryrun preview previewonly simulate simulation checkonly validateonly quoteonly estimateonly
+    readonly""".split()
+)
+_COMMIT_KEYS = frozenset({"commit", "execute", "confirm", "finalize"})
+_HTTP_WRITES = {"get": False, "post": True, "put": True, "patch": True, "delete": True}
+_SURE, _LEANS_TO_WRITE, _MIGHT_WRITE = 0.7, 0.35, 0.03
+
+
+def kind_of(
+    name: str,
+    arguments: Any,
+    spec: ToolSpec | None,
+    encode: Encode,
+    write_from: float = _LEANS_TO_WRITE,
+) -> ToolKind:
+    declared = spec.writes if spec else None
+    given = arguments.items() if isinstance(arguments, dict) else ()
+    settings = {name_words(key[:40]).replace(" ", ""): value for key, value in given}
+    if any(_is_rehearsal(key, value) for key, value in settings.items()):
+        return ToolKind(role="read")
+    named = (str(value)[:40] for key, value in settings.items() if key in _OPERATION_KEYS)
+    operation = next(named, None)
+    if declared is not False:
+        method = str(settings.get("method") or settings.get("httpmethod"))[:8].lower()
+        declared = _HTTP_WRITES.get(method, None if operation else declared)
+    read = encode(inputs.tool(name, spec.description if spec else None))
+    # One tool may check or book, as an argument says. `get_quote(action="cancel")` only reads.
+    if operation and not (read and read.head("kind")["read"] > 0.95 and " " in name_words(name)):
+        read = encode(inputs.tool(f"{operation} {name_words(name).split(' ')[-1]}", None))
+    if read is None:
+        return ToolKind(role="read" if declared is False else "write", guessed=declared is None)
+    roles, actions = read.head("kind"), read.head("action")
+    action = max(actions, key=actions.__getitem__)
+    writes = roles.pop("write")
+    if declared or (declared is None and writes >= write_from):
+        if action == "hangup" and not declared:
+            return ToolKind(role="internal", action=action)
+        return ToolKind(role="write", action=action, guessed=not declared and writes < _SURE)
+    role: Any = max(roles, key=roles.__getitem__)
+    return ToolKind(role=role, action="verify" if role == "check" else "any")
+
+
+def might_write(name: str, arguments: Any, spec: ToolSpec | None) -> bool:
+    """For a fence, which must not let a payment run twice on the encoder's word."""
+    kind = kind_of(name, arguments, spec, shared_encoder().encode, _MIGHT_WRITE)
+    return kind.role == "write"
+
+
+def _is_rehearsal(key: str, value: Any) -> bool:
+    if key in _REHEARSAL_KEYS:
+        return truth(value) is True
+    return key in _COMMIT_KEYS and truth(value) is False

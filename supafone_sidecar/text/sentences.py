@@ -1,0 +1,36 @@
+"""A whole text's sentences, without the markup that a language model puts around them."""
+
+import re
+from typing import NamedTuple
+
+from supafone_sidecar.text.streaming import Sentences
+
+_MARKUP = re.compile(r"[*`#|]+|^\s*(?:[-•>]+|\d{1,2}[.)])\s+|^\s*\{\s*\"\w+\":\s*\"|\"\s*\}\s*$")
+_HAS_WORDS = re.compile(r"\w")
+# A stop after a digit may yet turn out to be a decimal point.
+_ENDED = re.compile(r"(?:[!?。！？।]|\D\.)[\"”’)*]*\s*$")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def plain(text: str) -> str:
+    return " ".join(_MARKUP.sub(" ", text.replace("\\n", " ")).replace("’", "'").split())
+
+
+def sentences(text: str, is_whole: bool = True) -> list[Span]:
+    """Of a text that is still arriving, only the sentences that have ended."""
+    cutter = Sentences()
+    parts = cutter.push(text.replace("\\n", " \n"))
+    rest = cutter.flush()
+    if is_whole or _ENDED.search(rest):
+        parts.append(rest)
+    found, start = [], 0
+    for part in parts:
+        if _HAS_WORDS.search(said := plain(part)):
+            found.append(Span(start, start + len(part), said))
+        start += len(part)
+    return found
