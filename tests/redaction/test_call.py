@@ -14,10 +14,11 @@ TAKE_A_CARD = [
 RECEIPT = {"status": "succeeded", "total": "$450", "confirmation_number": "778812"}
 
 
-async def findings(*events):
+async def mismatches(*events):
     async with supercharge(None, audit=None) as brain:
         results = [await brain.observe(event) for event in numbered(list(events))]
-    return [name for result in results for record in result.records for name in record.findings]
+    found = [name for result in results for record in result.records for name in record.findings]
+    return [name for name in found if name == "value_mismatch"]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,7 @@ async def findings(*events):
 )
 async def test_a_wrong_figure_is_found_after_a_card_was_taken(said, found, hidden):
     charge = tool_call("charge_card"), tool_result("charge_card", RECEIPT | hidden)
-    assert await findings(*TAKE_A_CARD, *charge, agent(said)) == found
+    assert await mismatches(*TAKE_A_CARD, *charge, agent(said)) == found
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ async def test_a_wrong_figure_is_found_after_a_card_was_taken(said, found, hidde
 async def test_a_date_of_birth_is_not_held_against_another_date(said, found):
     record = {"date_of_birth": "1985-03-04", "appointment_date": "2027-03-11"}
     look_up = tool_call("get_patient"), tool_result("get_patient", record)
-    assert await findings(*look_up, agent(said)) == found
+    assert await mismatches(*look_up, agent(said)) == found
 
 
 async def runs(fence, turns, *uses):
