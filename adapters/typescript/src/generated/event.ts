@@ -46,6 +46,10 @@ export interface CallStart {
   scenario?: string | null;
   mode?: ("apply" | "shadow") | null;
   contract?: DirectiveContract | null;
+  /**
+   * It adds to the call in progress.
+   */
+  continues?: boolean;
 }
 export interface ToolSpec {
   name: string;
@@ -264,6 +268,12 @@ export interface Stage {
    */
   ts?: number | string | null;
   stage: string;
+  /**
+   * Running tool calls that wait for this part of the conversation.
+   *
+   * @maxItems 1000
+   */
+  awaited_by?: string[];
 }
 /**
  * What became of a steer.
