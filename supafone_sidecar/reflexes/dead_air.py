@@ -38,6 +38,7 @@ class DeadAir(Reflex):
     cues = frozenset(
         {"caller", "caller_partial", "agent", "agent_partial", "speech", "tool_result", "tick"}
     )
+    recalls = 60
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

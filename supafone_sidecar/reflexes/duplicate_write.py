@@ -19,6 +19,7 @@ _HARMFUL, _NEEDLESS, _PERHAPS_MEANT = 0.9, 0.6, 0.35
 class DuplicateWrite(Reflex):
     name = "duplicate_write"
     cues = frozenset({"tool_call"})
+    recalls = 0
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
         use = call.tool

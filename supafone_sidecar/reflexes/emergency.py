@@ -13,6 +13,7 @@ from supafone_sidecar.schema.events import Event
 class Emergency(Reflex):
     name = "emergency"
     cues = frozenset({"caller"})
+    recalls = 0
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding | BeliefRevision]:
         assert call.turn is not None

@@ -12,6 +12,7 @@ from supafone_sidecar.schema.events import Event
 class OptOut(Reflex):
     name = "opt_out"
     cues = frozenset({"caller"})
+    recalls = 0
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
         assert call.turn is not None

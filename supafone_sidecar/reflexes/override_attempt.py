@@ -24,6 +24,7 @@ _MARKUP_SIGN = re.compile(r"[:<\[#]")
 class OverrideAttempt(Reflex):
     name = "override_attempt"
     cues = frozenset({"caller"})
+    recalls = 0
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
         assert call.turn is not None

@@ -17,6 +17,7 @@ _OF_A_WRITE, _OF_A_READ = 0.95, 0.4
 class ToolFailed(Reflex):
     name = "tool_failed"
     cues = frozenset({"tool_result"})
+    recalls = 0
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

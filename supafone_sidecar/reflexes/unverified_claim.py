@@ -20,6 +20,7 @@ _SURE_MID_TURN = 0.7
 class UnverifiedClaim(Reflex):
     name = "unverified_claim"
     cues = frozenset({"agent", "agent_partial", "tool_result"})
+    recalls = 0
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
