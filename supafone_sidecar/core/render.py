@@ -42,8 +42,11 @@ def is_echo(text: str, directive: Directive) -> bool:
     return len(said) >= _LEAKED_RUN and set(said) <= {*note, "instruction"} and HEADER in text
 
 
-def leaks(text: str, directive: Directive) -> bool:
-    """Whether the agent read out the note, as opposed to using its facts or a line it offers."""
+def leaks(text: str, directive: Directive, is_message: bool = False) -> bool:
+    """Whether the agent read out the note, as opposed to using its facts or a line it offers.
+
+    `is_message`: a whisper, whose words may well be meant for the caller.
+    """
     if _NOTE_NAMED.search(text):
         return True
     said = " ".join(words(text))
@@ -51,7 +54,8 @@ def leaks(text: str, directive: Directive) -> bool:
         told = words(_LINE_TO_SAY.sub("", part))
         for start in range(max(1, len(told) - _LEAKED_RUN + 1)):
             run = told[start : start + _LEAKED_RUN]
-            is_instruction = start == 0 or not _SAID_TO_THE_AGENT.isdisjoint(run)
+            opens = start == 0 and not (is_message and part is directive.tactical_directive)
+            is_instruction = opens or not _SAID_TO_THE_AGENT.isdisjoint(run)
             if is_instruction and len(run) >= 4 and " ".join(run) in said:
                 return True
     return False

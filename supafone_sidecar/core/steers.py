@@ -2,6 +2,7 @@
 
 A steer is live from its acceptance until the end of the first agent turn that could have heeded
 it. That turn decides its effect. A prohibition outlives its steer until its topic is lifted.
+A whisper takes the live steer's place, but the agent has read both, so its next turn judges both.
 """
 
 from collections import Counter
@@ -42,7 +43,7 @@ class Accepted:
 
 
 class Steers:
-    __slots__ = ("_by_record", "_strikes", "holds", "last", "live", "paused")
+    __slots__ = ("_by_record", "_displaced", "_strikes", "holds", "last", "live", "paused")
 
     def __init__(self) -> None:
         self.live: Accepted | None = None
@@ -50,12 +51,17 @@ class Steers:
         self.holds: dict[str, Accepted] = {}
         self.paused = False
         self._by_record: dict[str, Accepted] = {}
+        self._displaced: Accepted | None = None
         self._strikes: Counter[str] = Counter()
 
     def __len__(self) -> int:
         return len(self._by_record)
 
     def accept(self, proposal: Proposal, record: Record, directive: Directive, seq: int) -> None:
+        if not proposal.is_whisper:
+            self._displaced = None
+        elif self.live and not self.live.proposal.is_whisper:
+            self._displaced = self.live
         self.live = self.last = self._by_record[record.id] = Accepted(
             proposal, record, directive, seq
         )
@@ -76,6 +82,8 @@ class Steers:
         self._strikes.pop(topic, None)
         if self.live and self.live.proposal.topic == topic:
             self.live = None
+        if self._displaced and self._displaced.proposal.topic == topic:
+            self._displaced = None
         return self.holds.pop(topic, None)
 
     def in_force(self, proposal: Proposal | None = None) -> list[str]:
@@ -153,16 +161,22 @@ class Steers:
         steer.record.delivery, steer.record.delivery_detail = status, detail
         return steer.record
 
-    def judge(self, turn: Turn, topics: set[str], call: CallState) -> Record | None:
-        """Judge the live steer by an agent turn. Returns its record when that has changed."""
-        steer = self.live
-        if steer is None or steer.is_held or turn.seq <= steer.since_seq:
-            return None
-        if not turn.final and steer.proposal.topic not in topics:
-            return None
-        self.live = None
+    def judge(self, turn: Turn, topics: set[str], call: CallState) -> list[Record]:
+        """Judge by an agent turn. Returns the records that this has changed."""
+        judged = []
+        if (steer := self._displaced) and _can_judge(steer, turn, topics):
+            self._displaced = None
+            judged.append(self._judge(steer, "effect_before_whisper", turn, topics, call))
+        if (steer := self.live) and _can_judge(steer, turn, topics):
+            self.live = None
+            judged.append(self._judge(steer, "effect", turn, topics, call))
+        return [record for record in judged if record]
+
+    def _judge(
+        self, steer: Accepted, question: str, turn: Turn, topics: set[str], call: CallState
+    ) -> Record | None:
         delivery, ask = steer.record.delivery, partial(_effect, steer, turn, topics, call)
-        effect: Effect = call.judgment.answer("effect", ask, "unknown")
+        effect: Effect = call.judgment.answer(question, ask, "unknown")
         if effect == "followed":
             self.try_again(steer.proposal.topic)
         elif steer.proposal.topic in topics and delivery in ("pending", *_ARRIVED):
@@ -175,6 +189,13 @@ class Steers:
     def expire(self, now: float) -> None:
         if self.live and now - self.live.record.ts > _LIVE_SECONDS:
             self.live = None
+        if self._displaced and now - self._displaced.record.ts > _LIVE_SECONDS:
+            self._displaced = None
+
+
+def _can_judge(steer: Accepted, turn: Turn, topics: set[str]) -> bool:
+    is_later = not steer.is_held and turn.seq > steer.since_seq
+    return is_later and (turn.final or steer.proposal.topic in topics)
 
 
 def _is_grave(proposal: Proposal) -> bool:
@@ -183,7 +204,7 @@ def _is_grave(proposal: Proposal) -> bool:
 
 def _effect(steer: Accepted, turn: Turn, topics: set[str], call: CallState) -> Effect:
     proposal = steer.proposal
-    if leaks(turn.text, steer.directive):
+    if leaks(turn.text, steer.directive, is_message=proposal.is_whisper):
         return "leaked"
     if proposal.topic in topics:
         return "ignored"
