@@ -9,10 +9,15 @@ from supafone_sidecar.live.background import running_loop
 from supafone_sidecar.schema.events import SIGNS_OF_LIFE, Event, Tick
 
 _SLACK = 0.02
+# Past this it is a recording, or a call that went on another day.
+_LONGEST_OUTAGE = 1800.0
+_HEARD_FROM = SIGNS_OF_LIFE | {"call_end"}
 
 
 class Timer:
-    __slots__ = ("_call", "_client_keeps_time", "_due", "_handle", "_origin", "_tick", "runs")
+    __slots__ = (
+        "_call", "_client_keeps_time", "_due", "_handle", "_origin", "_outage", "_tick", "runs"
+    )  # fmt: skip
 
     def __init__(self, call: Call, runs: bool, tick: Callable[[Event], None]) -> None:
         self.runs = runs
@@ -20,10 +25,14 @@ class Timer:
         self._call, self._tick = call, tick
         self._origin = monotonic()
         self._client_keeps_time = False
+        self._outage = 0.0
         self._handle: asyncio.TimerHandle | None = None
         self._due: float | None = None
 
-    def resume(self) -> None:
+    def resume(self, seconds_since_start: float) -> None:
+        """The time that the call was out of our hands counts once it is heard from again."""
+        outage = seconds_since_start - self._call.state.now
+        self._outage = outage if 0 < outage < _LONGEST_OUTAGE else 0.0
         self._origin, self._client_keeps_time = monotonic() - self._call.state.now, True
         self.wake()
 
@@ -31,6 +40,8 @@ class Timer:
         """Give a time to an event that has none."""
         is_the_calls = event.type in SIGNS_OF_LIFE or event.type == "tick"
         moves = self.runs and (is_the_calls or not self._client_keeps_time)
+        if self._outage and event.type in _HEARD_FROM:
+            self._origin, self._outage, moves = self._origin - self._outage, 0.0, self.runs
         now = round(arrived - self._origin, 3) if moves else 0.0
         # Set directly, which costs a tenth of what pydantic's setter does.
         event.__dict__["ts"] = max(now, self._call.state.now)
@@ -41,6 +52,7 @@ class Timer:
         state = self._call.state
         if event.type != "tick" and state.event_ts >= before:
             self._origin, self._client_keeps_time = arrived - state.now, True
+            self._outage = 0.0
         elif state.now > arrived - self._origin:
             self._origin = arrived - state.now
 
