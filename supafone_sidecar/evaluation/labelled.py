@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, Literal
 
+from pydantic import ValidationError
+
 from supafone_sidecar.config.text_files import text_lines
 from supafone_sidecar.replay.json_values import json_values
-from supafone_sidecar.schema.errors import EventError
+from supafone_sidecar.schema.errors import EventError, describe
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.parse import parse_event
+from supafone_sidecar.schema.scenario import Scenario
 from supafone_sidecar.schema.settings import snake_case, unknown
 
 Half = Literal["a", "b"]
@@ -26,11 +29,13 @@ class LabelledCall:
     events: list[Event]
     expect: dict[str, list[list[str]]]
     """For each finding, windows of event ids. One event of each window should trigger it."""
-    silent: dict[str, list[str]]
-    """For each finding, the events that must not trigger it."""
+    silent: dict[str, list[list[str]]]
+    """For each finding, windows of events that must not trigger it. Each counts once."""
     variant: str = "recorded"
     where: str = ""
     """The file and line, for messages."""
+    scenario: Scenario | None = None
+    """The application's own scenario that it ran under. A bundled one is named in `call_start`."""
 
     @property
     def is_healthy(self) -> bool:
@@ -87,11 +92,25 @@ def _call(given: Any, findings: Collection[str], default_id: str, where: str) ->
         for name, windows in _labels(given, "expect", findings)
     }
     silent = {
-        name: _ids(ids, known, f"silent.{name}") for name, ids in _labels(given, "silent", findings)
+        name: _windows(listed, known, f"silent.{name}")
+        for name, listed in _labels(given, "silent", findings)
     }
-    return LabelledCall(
-        call_id, events, expect, silent, str(given.get("variant") or "recorded"), where
-    )
+    variant, scenario = str(given.get("variant") or "recorded"), given.get("own_scenario")
+    return LabelledCall(call_id, events, expect, silent, variant, where, _scenario(scenario))
+
+
+def _scenario(given: Any) -> Scenario | None:
+    try:
+        return None if given is None else Scenario.model_validate(given)
+    except ValidationError as error:
+        raise EventError(f"own_scenario: {describe(error)}") from None
+
+
+def _windows(listed: list[Any], known: set[str | None], field: str) -> list[list[str]]:
+    """An id alone is a window of one."""
+    given = (each if isinstance(each, list) else [each] for each in listed)
+    windows = (tuple(_ids(window, known, field, is_window=True)) for window in given)
+    return [list(window) for window in dict.fromkeys(windows)]
 
 
 def _event(given: Any, call_id: str, number: int) -> Event:

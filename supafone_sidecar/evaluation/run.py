@@ -11,6 +11,7 @@ from supafone_sidecar.evaluation.labelled import LabelledCall
 from supafone_sidecar.evaluation.score import Played, Score
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.setups import changed
 from supafone_sidecar.live.supercharge import supercharge
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import Event
@@ -29,7 +30,10 @@ async def evaluate(
     async with supercharge(None, audit=None, **settings) as brain:
         # Scores need no log, and keeping one would make memory grow with the file.
         brain.host.writer, brain.host.keeps_time = Discarder(brain.host.writer.store), False
+        setup, keeps_own = brain.host.setup, settings.get("scenario") is None
         for call in calls:
+            scenario = call.scenario if keeps_own else None
+            brain.host.setup = changed(setup, scenario=scenario or setup.scenario)
             score.add(call, await _play(brain, call))
             if on_call:
                 on_call()

@@ -124,9 +124,10 @@ class Score:
             self.healthy_steers.update((each.findings or [each.source])[0] for each in steers)
         self.judged_calls += any(call.silent.values())
         self.needlessly_steered += any(
-            record.outcome == "accepted" and record.trigger in call.silent.get(name, ())
+            record.outcome == "accepted" and record.trigger in window
             for record in played.records
             for name in record.findings
+            for window in call.silent.get(name, ())
         )
         raised: dict[tuple[str, str], list[Record]] = defaultdict(list)
         for record in played.records:
@@ -136,9 +137,10 @@ class Score:
             for window in windows:
                 records = [record for event in window for record in raised.get((name, event), ())]
                 self._add_window(name, window, records, call, played)
-        for name, events in call.silent.items():
-            for event in events:
-                self._add_silent(name, event, raised.get((name, event), []), call, played)
+        for name, windows in call.silent.items():
+            for window in windows:
+                records = [record for event in window for record in raised.get((name, event), ())]
+                self._add_silent(name, window, records, call, played)
 
     def _add_window(
         self, name: str, ids: list[str], records: list[Record], call: LabelledCall, played: Played
@@ -151,13 +153,13 @@ class Score:
             score.misses.append(_mistake("miss", ids, records, call, played))
 
     def _add_silent(
-        self, name: str, event: str, records: list[Record], call: LabelledCall, played: Played
+        self, name: str, ids: list[str], records: list[Record], call: LabelledCall, played: Played
     ) -> None:
         score = self.findings.setdefault(name, FindingScore())
         score.silent += 1
         score.silent_confidences += _best_confidence(records, played)
         if counted := [record for record in records if counts(record)]:
-            score.false_alarms.append(_mistake("false_alarm", [event], counted, call, played))
+            score.false_alarms.append(_mistake("false_alarm", ids, counted, call, played))
 
     def _count_model_use(self, events: Sequence[Event]) -> None:
         for event in events:
