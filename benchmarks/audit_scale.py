@@ -27,7 +27,6 @@ from supafone_sidecar.audit.sqlite import MemoryStore, SqliteStore
 from supafone_sidecar.audit.store import DEFAULT_TENANT as TENANT
 from supafone_sidecar.audit.store import Entry, Log, log_key_at
 from supafone_sidecar.demo.client import CALLS
-from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.server.console.call_page import CallPages
 
 Work = Callable[[], object]
@@ -99,6 +98,10 @@ def reads(store: SqliteStore, calls: int, now: float) -> dict[str, Work]:
     def page(after: str | None = None, **wanted: object) -> Work:
         return lambda: (board(store, TENANT, Filter(**wanted), after), live_counts(store, TENANT))
 
+    def totals(step: int) -> object:
+        edges = range(int(now) - 30 * step, int(now) + 1, step)
+        return overview(store, TENANT, edges[0], None, edges)
+
     return {
         "board, first page": page(),
         "board, among the oldest": page(f"2-{log_key_at(deep)}"),
@@ -108,12 +111,10 @@ def reads(store: SqliteStore, calls: int, now: float) -> dict[str, Work]:
         "board, steer ignored, last day": page(outcome="ignored", since=now - 86_400),
         "search, common words": page(search="tuesday at"),
         "search, words never said (one page)": page(search="zeppelin"),
-        "call page, oldest call, first view": lambda: CallPages().page(
-            store, TENANT, oldest, 0, built_in()
-        ),
-        "call page, a poll": lambda: CallPages().page(store, TENANT, oldest, 1000, built_in()),
-        "overview, last 6 hours": lambda: overview(store, TENANT, now, 720, 30),
-        "overview, 30 days (all of it)": lambda: overview(store, TENANT, now, 86_400, 30),
+        "call page, oldest call, first view": lambda: CallPages().page(store, TENANT, oldest, 0),
+        "call page, a poll": lambda: CallPages().page(store, TENANT, oldest, 1000),
+        "overview, last 6 hours": lambda: totals(720),
+        "overview, 30 days (all of it)": lambda: totals(86_400),
     }
 
 

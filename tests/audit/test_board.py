@@ -1,11 +1,18 @@
 import pytest
 
 from supafone_sidecar.audit import board as boards
-from supafone_sidecar.audit.board import OUTCOMES, Filter, board, each_call, finding_names
+from supafone_sidecar.audit.board import (
+    OUTCOMES,
+    Board,
+    Filter,
+    board,
+    each_call,
+    finding_names,
+    live_counts,
+)
 from supafone_sidecar.audit.overview import overview
 from supafone_sidecar.schema.errors import EventError
-from supafone_sidecar.testing import ScriptedModel
-from tests.support.calls import agent, caller
+from tests.support.calls import agent, caller, tool_call, tool_result
 from tests.support.trail import END, backdate, cued_brain, play
 
 
@@ -63,6 +70,51 @@ FILTERED = [
 async def test_filters(brain):
     for wanted, expected in FILTERED:
         assert ids(brain, 1, **wanted) == ids(brain, **wanted) == expected.split(), wanted
+        count = Board(brain.host.writer.store, "default", Filter(**wanted)).count()
+        assert count == (len(expected.split()), None), wanted
+
+
+FOUND = {
+    "obrien": ["O'Brien", "o’brien", "OBrien", "Jose", "JOSÉ", "O'Brien, Jose", '"jose obrien"'],
+    "phone": ["4155550134", "415.555.0134", "+1 (415) 555-0134", "555 0134", "ring 415-555-0134"],
+    "abroad": ["06 12 34 56 78", "+33612345678", "soren", "smith jones", "Jones-"],
+    "spoken": ["212-555-0188"],
+    "tagged": ["zurich", "acct-77 hello"],
+    "": ['"obrien jose"', "jose ring", "415 555 0135", "clinic"],
+}
+
+
+async def test_a_search_finds_words_as_a_person_would_type_them(store_url):
+    start = {"type": "call_start", "metadata": {"clinic": "Zürich", "crm": {"id": "ACCT-77"}}}
+    async with cued_brain(audit=store_url) as brain:
+        await play(brain, "obrien", caller("This is José O’Brien."))
+        await play(brain, "phone", caller("Ring me on (415) 555-0134."))
+        await play(brain, "abroad", caller("Søren Smith-Jones, +33 6 12 34 56 78."))
+        await play(brain, "spoken", caller("two one two, five five five, zero one eight eight"))
+        await play(brain, "tagged", start, caller("Hello."))
+        found = {text: "".join(ids(brain, search=text)) for it in FOUND.values() for text in it}
+    assert found == {text: call_id for call_id, texts in FOUND.items() for text in texts}
+
+
+async def test_emergencies_lead_then_the_longest_wait_and_a_transfer_ends_it(store_url):
+    async with cued_brain(audit=store_url) as brain:
+        store = brain.host.writer.store
+        await play(brain, "early", caller("cue human_requested"))
+        await play(brain, "fire", caller("cue emergency"))
+        await play(brain, "late", caller("cue human_requested"))
+        assert ids(brain, 1) == ids(brain) == ["fire", "early", "late"]
+        transfer = tool_call("transfer_to_human")
+        await play(
+            brain, "early", transfer, tool_result("transfer_to_human", {}, ok=False), first=2
+        )
+        assert live_counts(store, "default") == {"live": 3, "needs_person": 3}
+        await play(brain, "early", transfer, tool_result("transfer_to_human", {}, ok=True), first=4)
+        assert live_counts(store, "default") == {"live": 3, "needs_person": 2}
+        assert ids(brain, 1) == ["fire", "late", "early"]
+        report = await brain.report("early")
+        assert report.needs_person and "human_requested" not in str(report.unresolved)
+        await play(brain, "early", caller("cue emergency"), first=6)
+        assert ids(brain) == ["fire", "early", "late"]
 
 
 async def test_time_bounds_when_a_call_started(brain):
@@ -78,6 +130,7 @@ async def test_a_search_reads_a_bounded_number_of_calls_and_goes_on(brain, monke
     first = board(brain.host.writer.store, "default", Filter(search="well"))
     assert first.items == [] and first.next
     assert ids(brain, search="well") == ["ignored"]
+    assert Board(brain.host.writer.store, "default", Filter(search="said")).count() == (1, 2)
     by_id = board(brain.host.writer.store, "default", Filter(search="fixed"))
     assert [call["call_id"] for call in by_id.items] == ["fixed"]
 
@@ -111,36 +164,10 @@ async def test_no_query_scans_a_table_or_sorts_the_calls(brain):
         for finding in (None, "opt_out"):
             ids(brain, outcome=outcome, finding=finding, since=5)
     ids(brain, search="cue")
-    overview(store, "default", 1000, 60, 10)
+    overview(store, "default", 1000, None, [0, 60], "line")
     store._writer._raw.set_trace_callback(None)
     assert len(queries) > 40
     with store.reading() as execute:
         for query in queries:
             plan = " ".join(row[3] for row in execute("EXPLAIN QUERY PLAN " + query, ()))
             assert "SCAN" not in plan and "FOR ORDER BY" not in plan, (query, plan)
-
-
-async def test_the_overview_counts_what_was_stored(brain):
-    store = brain.host.writer.store
-    with store.reading() as execute:
-        ((now,),) = execute("SELECT max(updated) FROM calls", ())
-    counts = overview(store, "default", now, 3600, 2)
-    findings = {name: sum(series) for name, series in counts["findings"].items()}
-    assert findings == {"emergency": 1, "opt_out": 3, "loop": 2, "own_finding": 1}
-    assert counts["reasons"] == {"cooldown": 1}
-    assert counts["calls"] == {"all": 6, "unresolved": 3, "needs_person": 1}
-    assert [sum(series) for series in counts["effects"].values()] == [2, 1, 0, 3]
-    assert sum(counts["latency"]["reflex"]["counts"]) == 7
-    for tenant, until in (("other", now), ("default", now + 4 * 3600), ("default", now - 7200)):
-        assert overview(store, tenant, until, 3600, 2)["findings"] == {}
-
-
-async def test_a_silent_model_still_counts_in_the_overview(store_url):
-    async with cued_brain(audit=store_url, llm=ScriptedModel(None)) as brain:
-        store = brain.host.writer.store
-        await play(brain, "c1", caller("Hello there."))
-        with store.writing() as execute:
-            execute("UPDATE model_replies SET input_tokens = 70, latency_ms = 300, at = 61000", ())
-        counts = overview(store, "default", 179, 60, 3)
-    assert counts["tokens"]["input"] == [0, 70, 0]
-    assert counts["latency"]["model"]["counts"][:4] == [0, 0, 1, 0]

@@ -48,12 +48,13 @@ def postgres():
     )
     programs = os.path.dirname(os.path.realpath(needs_program("initdb", path)))
     # PostgreSQL will not run as root, and that other user cannot enter pytest's own folders.
-    folder, port = tempfile.mkdtemp(), free_port()
+    folder = tempfile.mkdtemp()
     user = {"user": "nobody", "cwd": folder} if os.getuid() == 0 else {}
     if user:
         shutil.chown(folder, "nobody")
     initdb = [f"{programs}/initdb", "-D", folder, "-U", "test", "-A", "trust", "-E", "UTF8", "-N"]
     subprocess.run([*initdb, "--locale=C"], check=True, capture_output=True, **user)
+    port = free_port()  # Only now: another process could have taken it during `initdb`.
     where = ["-h", "127.0.0.1", "-p", str(port)]
     server = Daemon(
         [f"{programs}/postgres", "-D", folder, *where, "-k", ""],

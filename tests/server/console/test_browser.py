@@ -2,57 +2,20 @@
 
 import json
 from pathlib import Path
-from urllib.parse import quote
 
 import pytest
-import pytest_asyncio
 
 from supafone_sidecar.server.app import create_app
 from supafone_sidecar.server.listener import serving
 from supafone_sidecar.server.service import Service
-from tests.support.browser import chromium
+from tests.server.console.pages import enter, expect
 from tests.support.calls import agent, caller, tool_call, tool_result
-from tests.support.needs import needs
-from tests.support.serving import TOKEN, VIEWER_TOKEN, served
+from tests.support.serving import TOKEN, VIEWER_TOKEN
 from tests.support.trail import END, cued_brain, false_claim, play
 
-expect = needs("playwright.async_api").expect
-expect.set_options(timeout=60_000)
 pytestmark = pytest.mark.asyncio(loop_scope="module")
-fixture = pytest_asyncio.fixture(loop_scope="module")
 
 MARKUP = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
-
-
-@pytest_asyncio.fixture(loop_scope="module", scope="module")
-async def browser():
-    async with chromium() as browser:
-        yield browser
-
-
-@fixture
-async def page(browser):
-    async with await browser.new_context() as context:
-        page, faults = await context.new_page(), []
-        page.set_default_timeout(60_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        yield page
-        assert faults == []
-
-
-@fixture
-async def server():
-    async with served(cued_brain(directive_contract={"operator_guardrails": ["Be kind."]})) as it:
-        yield it
-
-
-async def enter(page, url, call_id=None, token=TOKEN):
-    await page.goto(f"{url}/#token={token}")
-    await expect(page.get_by_role("heading", name="Calls", exact=True)).to_be_visible()
-    if call_id:
-        await page.goto(f"{url}/#/call?id={quote(call_id, safe='')}")
-        await expect(page.locator(".timeline")).to_be_visible()
 
 
 async def test_signing_in_and_out_keeps_the_token_out_of_every_url(page, server):
@@ -83,7 +46,7 @@ async def test_the_board_is_live_filters_and_works_from_the_keyboard(page, serve
     await page.keyboard.press("j")
     await play(server.brain, "first", caller("cue emergency"), first=2)
     await expect(ids).to_have_text(["first", "second", "third"])
-    await expect(page.locator(".call-row:focus")).to_contain_text("Needs a person")
+    await expect(page.locator(".call-row:focus")).to_contain_text("Emergency")
     await page.get_by_label("Finding").select_option("unverified_claim")
     await expect(ids).to_have_text(["second", "third"])
     await page.get_by_label("Outcome").select_option("clean")
@@ -121,8 +84,7 @@ async def test_a_steer_lights_up_its_evidence_and_can_be_marked(page, server):
     await page.get_by_role("button", name="Right").click()
     await expect(page.get_by_role("button", name="Right", pressed=True)).to_be_focused()
     await page.keyboard.press("o")
-    await expect(page.locator(".bars a")).to_contain_text(["Tool failed", "Unverified claim"])
-    await expect(page.locator(".tile", has_text="Followed")).to_contain_text("0%")
+    await expect(page.locator("tr.finding th")).to_contain_text(["Tool failed", "Unverified claim"])
     async with page.expect_download() as download:
         await page.get_by_role("button", name="Export marks").click()
     labelled = json.loads(Path(await (await download.value).path()).read_text())
@@ -161,6 +123,7 @@ async def test_whatever_a_call_holds_stays_text_even_on_a_phone(page, server):
         MARKUP,
         {"type": "speech", "speaker": "caller", "speaking": True},
         {"type": "speech", "speaker": "caller", "speaking": False},
+        {"type": "call_start", "metadata": {MARKUP: MARKUP}, "continues": True},
         caller(MARKUP + "W" * 3000),
         tool_call(MARKUP, arguments={MARKUP: MARKUP}),
         tool_result(MARKUP, {"error": MARKUP}),

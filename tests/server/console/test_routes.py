@@ -13,7 +13,7 @@ from tests.support.calls import agent, caller, numbered
 from tests.support.serving import VIEWER_TOKEN, Served, served
 from tests.support.trail import END, cued_brain, false_claim, play
 
-READS = ["session", "board", "overview", "marks", "call?call_id=c1"]
+READS = ["session", "board", "choices", "overview?edges=0,60", "marks", "call?call_id=c1"]
 WRITES = {
     "whisper": {"text": "Slow down."},
     "steering": {"paused": True},
@@ -70,14 +70,15 @@ async def test_a_whisper_meets_the_contract_reaches_the_client_once_and_is_audit
     async with server.socket() as socket:
         await socket.send(json.dumps(numbered([caller("Hello.")])[0]))
         assert json.loads(await socket.recv())["type"] == "ack"
-        whisper = {"id": "w1", "author": "desk 4", "text": "Slow down. Then offer them a callback."}
+        await post(server, "whisper", text="Slow down. Then offer them a callback.")
+        whisper = {"id": "w1", "author": "desk 4", "text": "Slow down."}
         for _ in range(2):
             assert (await post(server, "whisper", **whisper)).status_code == 200
         frame = json.loads(await socket.recv())
     assert frame["directive"]["tactical_directive"] == "Slow down."
-    (record,) = await server.brain.records("c1")
-    assert (record.id, record.source) == (frame["record_id"], "human")
-    assert (await page(server))["events"][1]["event"]["author"] == "desk 4"
+    too_long, record = await server.brain.records("c1")
+    assert (too_long.reason, record.id, record.source) == ("too_long", frame["record_id"], "human")
+    assert (await page(server))["events"][2]["event"]["author"] == "desk 4"
 
 
 async def test_a_tenant_can_neither_read_nor_touch_anothers_call():
@@ -100,7 +101,7 @@ async def test_a_tenant_can_neither_read_nor_touch_anothers_call():
         for action, body in {**WRITES, "marks": mark}.items():
             assert (await post(server, action, **body)).status_code == 404
         await play(theirs, "c1", caller("Hello."))
-        for path in (*READS[1:], "board?search=zeb"):
+        for path in ("board", *READS[3:], "board?search=zeb"):
             shown = (await http.get(f"/v1/console/{path}")).text
             assert "Zebediah" not in shown and "emergency" not in shown
         assert 'finding="emergency"} 0.0' in (await http.get("/metrics")).text
@@ -114,6 +115,35 @@ async def test_pausing_stops_steers_but_not_findings(server):
     await play(server.brain, "c1", caller("cue opt_out"), first=3)
     records = await server.brain.records("c1")
     assert [(record.reason, record.alert) for record in records] == [("paused", True), (None, True)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "effects"),
+    [
+        ("Heard. The refund takes five days.", ["followed", "unknown"]),
+        ("The refund takes five days.", ["ignored", "unknown"]),
+        ("Note: the refund takes five days.", ["leaked", "leaked"]),
+    ],
+)
+async def test_a_whisper_leaves_the_steer_before_it_to_be_judged_and_may_be_passed_on(
+    server, reply, effects
+):
+    whisper = {"type": "whisper", "text": "The refund takes five days."}
+    await play(server.brain, "c1", caller("cue opt_out"), whisper, agent(reply))
+    assert [later["effect"] for later in (await page(server))["follow_ups"]] == effects
+
+
+async def test_a_call_resumed_after_an_outage_counts_the_outage_in_its_length(tmp_path):
+    async with cued_brain(audit=tmp_path / "calls.db") as brain:
+        brain.host.keeps_time = True
+        await brain.observe({"call_id": "c1", **caller("Hello.")})
+        await brain.host.writer.flush()
+        with brain.host.writer.store.writing() as execute:
+            execute("UPDATE calls SET started = started - 300", ())
+    async with served(cued_brain(audit=tmp_path / "calls.db")) as server:
+        server.brain.host.keeps_time = True
+        await server.http.post("/v1/events", json={"call_id": "c1", **END})
+        assert 300 <= (await page(server))["report"]["seconds"] < 600
 
 
 @pytest.mark.parametrize("action", ["whisper", "steering"])
@@ -151,7 +181,12 @@ async def test_a_bad_action_names_its_field(server, action, body, cause):
 
 
 @pytest.mark.parametrize(
-    "path", ["board?since=soon", "board?outcome=x", "board?search=%00", "overview?span=1y"]
+    "path",
+    [
+        *("board?since=soon", "board?outcome=x", "board?search=%00", "board?serch=x"),
+        *("board?key=nope&value=1", "board?value=1", "overview?edges=0,1&by=nope"),
+        *("overview?edges=5", "overview?edges=2,1", "overview?edges=x", "overview"),
+    ],
 )
 async def test_a_bad_filter_is_the_requests_fault(server, path):
     assert (await server.http.get(f"/v1/console/{path}")).status_code == 400

@@ -1,6 +1,6 @@
 // Requests to the server. The token travels in a header, never in a URL.
 
-import { recall } from "./saved.js";
+import { account } from "./account.js";
 
 const TIMEOUT_MS = 15_000;
 
@@ -15,7 +15,7 @@ export class Refused extends Error {
 export const query = (values) =>
   new URLSearchParams(Object.entries(values).filter(([, value]) => value)).toString();
 
-export async function request(path, { body, token = recall("token"), timeout = TIMEOUT_MS } = {}) {
+export async function request(path, { body, token = account.token, timeout = TIMEOUT_MS } = {}) {
   const response = await fetch(`v1/console/${path}`, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
@@ -33,7 +33,7 @@ export async function request(path, { body, token = recall("token"), timeout = T
 export const get = async (path, values = {}) => (await request(`${path}?${query(values)}`)).json();
 
 export const post = async (path, body) =>
-  (await request(path, { body: { ...body, author: recall("name") } })).json();
+  (await request(path, { body: { ...body, author: account.name || null } })).json();
 
 export const why = (error) =>
   error instanceof Refused ? error.message : "the server cannot be reached";

@@ -2,35 +2,55 @@
 
 import { get, query } from "./api.js";
 import { empty, fill, h, pill, reconcile, redraw } from "./dom.js";
-import { filterBar, FILTERS } from "./filters.js";
-import { clock, counted, dayAndTime, label, number, spaced } from "./format.js";
+import { filterBar } from "./filters.js";
+import { counted, dayAndTime, label, number, spaced } from "./format.js";
 import { onKeys, step } from "./keys.js";
 import { poll } from "./poll.js";
+import { forServer } from "./span.js";
+import { callLength, stopwatch } from "./stopwatch.js";
 import { findingTone, standing, URGENT } from "./words.js";
 
 const QUIET_SECONDS = 60;
 const SHOWN_FINDINGS = 3;
 
 export function showBoard(page, address, session, signal) {
-  let wanted = Object.fromEntries(FILTERS.map((name) => [name, address.get(name) ?? ""]));
-  let cursors = [];
-  const [counts, list, note, pager] = [
+  // Whatever else the address holds goes to the server, which refuses a filter that it lacks.
+  let { page: given, ...wanted } = Object.fromEntries(address);
+  let cursors = given?.split(",") ?? [];
+  let left = history.state;
+  const [counts, matches, list, note, pager] = [
     h("div.counts"),
-    h("div.card.calls"),
+    h("p.muted.matches", { role: "status" }),
+    h("div.card.calls", { onclick: rememberPlace }),
     h("div"),
     h("div.pager"),
   ];
-  const filters = filterBar(wanted, session.findings, signal, (changed) => {
+  const here = () => `#/?${query({ ...wanted, page: cursors.join() })}`;
+  const filters = filterBar(wanted, signal, (changed) => {
     [wanted, cursors] = [changed, []];
-    history.replaceState(null, "", `#/?${query(wanted)}`);
+    history.replaceState(null, "", here());
     refresh();
   });
-  fill(page, h("div.heading", h("h1", "Calls"), counts), filters.element, list, note, pager);
+  const heading = h("div.heading", h("h1", "Calls"), counts);
+  fill(page, heading, filters.element, matches, list, note, pager);
 
   function turnTo(path) {
     cursors = path;
+    history.pushState(null, "", here());
     scrollTo(0, 0);
     refresh();
+  }
+
+  function rememberPlace(event) {
+    const key = event.target.closest("a")?.dataset.key;
+    if (key) history.replaceState({ key, top: scrollY }, "");
+  }
+
+  function returnToPlace() {
+    if (!left) return;
+    [...list.children].find((row) => row.dataset.key === left.key)?.focus({ preventScroll: true });
+    scrollTo(0, left.top);
+    left = null;
   }
 
   function show(board) {
@@ -44,6 +64,7 @@ export function showBoard(page, address, session, signal) {
       ),
       h("div.count", h("b", number(live)), "live"),
     ]);
+    redraw(matches, board.matches, () => board.matches && matchCount(board.matches));
     reconcile(list, rows(board));
     const isFiltered = Object.values(wanted).some(Boolean) || cursors.length > 0;
     const state = [board.items.length > 0, isFiltered, Boolean(board.next)];
@@ -62,12 +83,14 @@ export function showBoard(page, address, session, signal) {
           wanted.search ? "Search older calls" : "Older",
         ),
     ]);
+    returnToPlace();
     // A search reads transcripts, so it is repeated less often.
     return wanted.search ? 10_000 : undefined;
   }
 
   function refused(error) {
     reconcile(list, []);
+    redraw(matches, null, () => null);
     redraw(note, error.message, () =>
       empty(
         "These filters cannot be used",
@@ -77,7 +100,7 @@ export function showBoard(page, address, session, signal) {
     );
   }
 
-  const read = () => get("board", { ...wanted, after: cursors.at(-1) });
+  const read = () => get("board", { ...forServer(wanted), after: cursors.at(-1) });
   const refresh = poll({ read, show, refused, every: 1500, signal });
   const move = (by) =>
     void step([...list.querySelectorAll("a")], document.activeElement, by)?.focus();
@@ -94,9 +117,14 @@ export function showBoard(page, address, session, signal) {
   );
 }
 
+function matchCount({ calls, among }) {
+  const count = `${calls.toLocaleString()} ${calls === 1 ? "call matches" : "calls match"}`;
+  return among ? `${count} among the newest ${among.toLocaleString()}` : count;
+}
+
 function rows({ items, now }) {
   const sections = Map.groupBy(items, (call) =>
-    call.ended ? "Ended" : call.needs_person ? "Needs a person" : "Live",
+    call.ended ? "Ended" : call.waiting ? "Needs a person" : "Live",
   );
   return [...sections].flatMap(([title, calls]) => [
     { key: `section ${title}`, state: title, build: () => sectionRow(title) },
@@ -116,7 +144,7 @@ const sectionRow = (title) =>
   h(
     "div.section",
     h("h2", title),
-    ["Findings", "Steers", "Length", "Started"].map((name) =>
+    ["Findings", "Sent", "Length", "Started"].map((name) =>
       h("span", { "aria-hidden": "true" }, name),
     ),
   );
@@ -124,7 +152,7 @@ const sectionRow = (title) =>
 function callRow(call, quietMinutes) {
   const open = new Set(call.unresolved.map((item) => item.finding));
   // Why a person is needed comes first, then what is still unresolved.
-  const weight = (name) => 2 * (URGENT.has(name) && !call.ended) + open.has(name);
+  const weight = (name) => 2 * (URGENT.has(name) && Boolean(call.waiting)) + open.has(name);
   const findings = Object.entries(call.findings).sort(([a], [b]) => weight(b) - weight(a));
   const about = [
     call.belief.intent !== "unknown" && spaced(call.belief.intent),
@@ -132,9 +160,13 @@ function callRow(call, quietMinutes) {
       `quiet for ${quietMinutes < 120 ? `${quietMinutes} min` : `${Math.floor(quietMinutes / 60)} h`}`,
   ];
   return h(
-    `a.call-row.${call.needs_person && !call.ended ? "urgent" : ""}`,
+    `a.call-row.${call.waiting ? "urgent" : ""}`,
     { href: `#/call?${query({ id: call.call_id })}` },
-    h("span.standing", standing(call)),
+    h(
+      "span.standing",
+      standing(call),
+      call.waiting && h("span.waiting", "waiting ", stopwatch(call.waiting.since)),
+    ),
     h(
       "span.who",
       h(
@@ -163,10 +195,10 @@ function callRow(call, quietMinutes) {
     ),
     h(
       "span.figure",
-      { "aria-label": counted(call.steers, "steer") },
-      call.steers || h("span.muted", "–"),
+      { "aria-label": `${counted(call.sent, "steer")} sent` },
+      call.sent || h("span.muted", "–"),
     ),
-    h("span.figure", clock(call.seconds)),
+    h("span.figure.length", callLength(call)),
     h("time.figure.muted", { datetime: call.started_at }, dayAndTime(call.started_at)),
   );
 }

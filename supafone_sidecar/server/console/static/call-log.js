@@ -30,6 +30,7 @@ export class CallLog {
       report: page.report,
       setup: page.setup,
       marks: page.marks,
+      metadata: Object.entries(page.metadata),
       held: page.held,
     });
     for (const entry of page.events) this.#takeEvent(entry);
@@ -40,15 +41,28 @@ export class CallLog {
 
   row = (key) => this.#rowsByKey.get(key);
 
-  /** The rows that show these events, each once. */
-  rowsOf = (eventIds) => [
-    ...new Set(eventIds.map((id) => this.row(this.#events.get(id)?.key)).filter(Boolean)),
-  ];
+  /** The cited events in order, each in its own words: a partial's, not those of its whole turn. */
+  cited = (eventIds) =>
+    eventIds
+      .map((id) => this.#events.get(id))
+      .filter((entry) => entry && this.row(entry.key))
+      .sort((a, b) => a.seq - b.seq)
+      .filter((entry, at, all) => entry.key !== all[at + 1]?.key);
+
+  recordFor = (eventId) => [...this.records.values()].find((each) => each.trigger === eventId);
+
+  agentSpokeAfter(record) {
+    const { seq } = this.row(`record ${record.id}`);
+    return this.rows.some((row) => row.turn && row.order > seq && row.event.speaker === "agent");
+  }
 
   beliefAt = (seq) => this.#beliefs.findLast((change) => change.seq <= seq)?.belief;
 
   verdict = (recordId, finding) =>
     this.marks.find((mark) => mark.record_id === recordId && mark.finding === finding)?.verdict;
+
+  isMarkedWrong = ({ id, findings }) =>
+    findings.length > 0 && findings.every((finding) => this.verdict(id, finding) === "wrong");
 
   #takeEvent(entry) {
     const { event, seq, t } = entry;

@@ -4,13 +4,14 @@ import { activity } from "./activity.js";
 import { get, post, query, why } from "./api.js";
 import { CallLog } from "./call-log.js";
 import { empty, fill, h, pill, reconcile, redraw } from "./dom.js";
-import { clock, counted, dayAndTime, label } from "./format.js";
+import { counted, dayAndTime, label } from "./format.js";
 import { inspect } from "./inspector.js";
 import { onKeys, step } from "./keys.js";
 import { poll } from "./poll.js";
 import { timelineRow } from "./rows.js";
+import { callLength, stopwatch } from "./stopwatch.js";
 import { whisperBox } from "./whisper.js";
-import { standing } from "./words.js";
+import { isSent, standing } from "./words.js";
 
 const ROWS_AT_ONCE = 400;
 
@@ -46,7 +47,8 @@ export function showCall(page, address, session, signal) {
     h("div.card.story", scroller, box.element),
     panel,
   );
-  const act = { select, reveal, mark: session.can_write && mark };
+  const close = () => (log.report.ended ? select(null) : backToNow());
+  const act = { select, reveal, close, mark: session.can_write && mark };
   document.title = `${callId} · Supafone Sidecar`;
 
   function show(answer) {
@@ -74,23 +76,28 @@ export function showCall(page, address, session, signal) {
 
   function draw() {
     const row = log.row(selected);
-    redraw(heading, [log.report, log.seconds], () => title(log));
+    redraw(heading, [log.report, log.seconds, steersSent(log)], () => title(log));
     redraw(strip, [log.after, selected], () => activity(log, row, select));
     redraw(
       panel,
-      row ? [row, log.marks] : [log.report.unresolved, log.report.ended, log.beliefAt(Infinity)],
+      row
+        ? [row, log.marks]
+        : [log.report.unresolved, log.report.ended, log.beliefAt(Infinity), log.metadata],
       () => inspect(log, row, act),
     );
     view.classList.toggle("inspecting", Boolean(row));
     earlier.hidden = firstShown === 0;
-    const stateOf = (each) => [each.seq, each.record?.delivery, each.record?.effect];
-    reconcile(
-      list,
-      log.rows
-        .slice(firstShown)
-        .map((each) => ({ key: each.key, state: stateOf(each), build: () => timelineRow(each) })),
-    );
-    const lit = new Set(log.rowsOf(row?.record?.evidence ?? []).map((each) => each.key));
+    const lit = new Map(log.cited(row?.record?.evidence ?? []).map((each) => [each.key, each]));
+    const item = (each) => {
+      const then = lit.get(each.key)?.event.text;
+      const notes = {
+        earlierWords: then !== each.event?.text && then,
+        isWrong: each.record && log.isMarkedWrong(each.record),
+      };
+      const state = [each.seq, each.record?.delivery, each.record?.effect, notes];
+      return { key: each.key, state, build: () => timelineRow(each, notes) };
+    };
+    reconcile(list, log.rows.slice(firstShown).map(item));
     for (const node of list.children) {
       node.classList.toggle("evidence", lit.has(node.dataset.key));
       node.ariaCurrent = node.dataset.key === selected ? "true" : null;
@@ -118,6 +125,13 @@ export function showCall(page, address, session, signal) {
     panel.scrollTop = 0;
     if (key) reveal(key);
     else if (view.isConnected) draw();
+  }
+
+  function backToNow() {
+    if (!view.isConnected) return;
+    select(null);
+    scroller.focus({ preventScroll: true });
+    scroller.scrollTop = scroller.scrollHeight;
   }
 
   function choose(event) {
@@ -176,21 +190,33 @@ export function showCall(page, address, session, signal) {
     p: decision(-1),
     w: box.focus,
   };
-  onKeys({ ...keys, ArrowDown: arrow(1), ArrowUp: arrow(-1), Escape: () => select(null) }, signal);
+  onKeys({ ...keys, ArrowDown: arrow(1), ArrowUp: arrow(-1), Escape: backToNow }, signal);
 }
 
-function title({ report, setup, seconds }) {
+function steersSent({ records }) {
+  const steers = [...records.values()].filter((record) => record.outcome === "accepted");
+  const sent = steers.filter(isSent).length;
+  const unsent = steers.length > sent ? `, ${steers.length - sent} not` : "";
+  return `${counted(sent, "steer")} sent${unsent}`;
+}
+
+function title(log) {
+  const { report, setup } = log;
   const about = [
     dayAndTime(report.started_at),
-    clock(seconds),
-    counted(report.steers, "steer"),
+    h("span.length", callLength(report.ended ? { ...report, seconds: log.seconds } : report)),
+    steersSent(log),
     ...[setup.scenario, setup.runtime].filter((name) => name !== "generic").map(label),
   ];
   return [
     h("h1", h("bdi", report.call_id)),
     standing(report),
+    report.waiting && h("span.waiting", "waiting ", stopwatch(report.waiting.since)),
     report.paused && report.needs_person && !report.ended && pill("Paused"),
     setup.mode === "shadow" && pill("Shadow mode"),
-    h("span.muted.about", about.filter(Boolean).join(" · ")),
+    h(
+      "span.muted.about",
+      about.map((part, at) => [at > 0 && " · ", part]),
+    ),
   ];
 }

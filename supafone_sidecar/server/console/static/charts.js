@@ -1,10 +1,10 @@
 // Plots from plain elements, so that they follow the theme and the width with no redrawing.
 
-import { h } from "./dom.js";
+import { folded, h } from "./dom.js";
 import { number, sum } from "./format.js";
 
 /** `series` are `{name, tone, values}`, stacked. `names` label the columns; `ticks` go below. */
-export function columns(series, names, ticks) {
+export function columns(key, series, names, ticks) {
   const top = roundUp(
     Math.max(...names.map((_, at) => sum(series.map((each) => each.values[at])))),
   );
@@ -43,15 +43,33 @@ export function columns(series, names, ticks) {
           h("li", h(`i.${each.tone}`), each.name, h("b", number(sum(each.values)))),
         ),
       ),
+    folded(`values ${key}`, "Values", values(key, series, names)),
   ];
 }
 
-/** `items` are `{name, count, href}`, the largest first. */
+// The same figures for a keyboard, a finger or a screen reader. Empty columns are left out.
+function values(key, series, names) {
+  const row = (name, at) =>
+    series.some((each) => each.values[at]) &&
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      series.map((each) => h("td", each.values[at].toLocaleString())),
+    );
+  const headings = series.map((each) => h("th", { scope: "col" }, each.name));
+  return h(
+    "div.table",
+    { tabindex: 0, "data-key": `table ${key}`, "data-scrolls": true },
+    h("table", h("thead", h("tr", h("td"), headings)), h("tbody", names.map(row))),
+  );
+}
+
+/** `items` are `{name, count}`, the largest first. */
 export function bars(items, tone) {
-  const bar = ({ name, count, href }) =>
+  const bar = ({ name, count }) =>
     h(
       "li",
-      h(href ? "a" : "span", { href }, name),
+      h("span", name),
       h("span.track", h(`i.${tone}`, { style: { width: `${(count / items[0].count) * 100}%` } })),
       h("b", number(count)),
     );

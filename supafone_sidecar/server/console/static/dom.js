@@ -28,7 +28,21 @@ export function redraw(element, state, build) {
   const signature = JSON.stringify(state);
   if (drawn.get(element) === signature) return;
   drawn.set(element, signature);
-  keepingFocus(element, () => fill(element, build()));
+  keepingFocus(element, () => keepingPlace(element, () => fill(element, build())));
+}
+
+// What a reader has opened or scrolled stays so, if it has a key.
+function keepingPlace(within, change) {
+  const parts = () => [...within.querySelectorAll("[data-key]:is(details, [data-scrolls])")];
+  const before = new Map(
+    parts().map((it) => [it.dataset.key, [it.open, it.scrollLeft, it.scrollTop]]),
+  );
+  change();
+  for (const part of parts()) {
+    const [open, left, top] = before.get(part.dataset.key) ?? [];
+    if (open) part.open = true;
+    if (left || top) part.scrollTo(left, top);
+  }
 }
 
 /** Make a list show `items`, each `{key, state, build}`, keeping the nodes that are unchanged. */
@@ -60,6 +74,23 @@ function keepingFocus(within, change) {
     within.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
   }
 }
+
+/** For a button that toggles, where a double click's second half would undo its first. */
+export const onSingleClick = (act) => (event) => event.detail > 1 || act();
+
+export const choice = (name) => h("select", { "aria-label": name });
+
+/** `options` are `[value, text]`. An address may hold a value that is not among them. */
+export function setOptions(select, options, chosen = "") {
+  const isOffered = options.some(([value]) => value === chosen);
+  const all = isOffered ? options : [...options, [chosen, chosen]];
+  redraw(select, all, () => all.map(([value, text]) => h("option", { value }, text)));
+  select.value = chosen;
+}
+
+/** Folded away until it is opened. `key` keeps it open when it is drawn again. */
+export const folded = (key, title, ...body) =>
+  h("details", { "data-key": key }, h("summary", { "data-key": `${key} title` }, title), body);
 
 export const pill = (text, tone) => h(`span.pill.${tone ?? ""}`, text);
 

@@ -1,73 +1,94 @@
 // The board's search box and filters.
 
-import { h } from "./dom.js";
+import { get } from "./api.js";
+import { choice, fill, h, setOptions } from "./dom.js";
 import { label } from "./format.js";
-
-export const FILTERS = ["search", "finding", "outcome", "since"];
+import { spanFields } from "./span.js";
 
 const TYPING_MS = 250;
 const OUTCOMES = [
+  ["", "Any outcome"],
   ["live", "Live"],
   ["needs_person", "Needed a person"],
   ["unresolved", "Unresolved"],
   ["clean", "Ended clean"],
-  ["accepted", "Steered"],
+  ["sent", "Steer sent"],
+  ["accepted", "Steer accepted, sent or not"],
   ["suppressed", "Steer suppressed"],
   ["followed", "Steer followed"],
   ["ignored", "Steer ignored"],
   ["leaked", "Steer read aloud"],
 ];
-const TIMES = [
-  ["15m", "Last 15 minutes"],
-  ["1h", "Last hour"],
-  ["24h", "Last 24 hours"],
-  ["7d", "Last 7 days"],
-  ["30d", "Last 30 days"],
-];
 
-export function filterBar(wanted, findings, signal, onChange) {
-  const fields = {
-    search: h("input", {
-      type: "search",
-      maxlength: 256,
-      placeholder: "Search call ids and transcripts",
-      "aria-label": "Search",
-      value: wanted.search,
-    }),
-    finding: choice(
-      "Finding",
-      "Any finding",
-      findings.map((name) => [name, label(name)]),
-      wanted.finding,
-    ),
-    outcome: choice("Outcome", "Any outcome", OUTCOMES, wanted.outcome),
-    since: choice("Time", "Any time", TIMES, wanted.since),
-  };
+export function filterBar(wanted, signal, onChange) {
+  const search = h("input", {
+    type: "search",
+    maxlength: 256,
+    placeholder: "Search ids, transcripts and metadata",
+    "aria-label": "Search",
+    value: wanted.search,
+  });
+  const [finding, outcome, key] = ["Finding", "Outcome", "Metadata"].map(choice);
+  const suggested = h("datalist", { id: "metadata-values" });
+  const value = h("input", {
+    list: suggested.id,
+    maxlength: 256,
+    placeholder: "is exactly…",
+    "aria-label": "Value",
+    autocomplete: "off",
+    value: wanted.value,
+  });
+  const span = spanFields(wanted, "Any time");
+
+  function offer({ findings = [], keys = [], values = [] }, chosen) {
+    const names = findings.map((name) => [name, label(name)]);
+    setOptions(finding, [["", "Any finding"], ...names], chosen.finding);
+    setOptions(key, [["", "Any metadata"], ...keys.map((name) => [name, name])], chosen.key);
+    fill(
+      suggested,
+      values.map((each) => h("option", { value: each })),
+    );
+    value.hidden = !key.value;
+  }
+
+  const read = () => ({
+    search: search.value.trim(),
+    finding: finding.value,
+    outcome: outcome.value,
+    key: key.value,
+    value: key.value && value.value,
+    ...span.read(),
+  });
+  // A failure here is shown by the board's own poll.
+  const refreshChoices = () =>
+    get("choices", { key: key.value }).then(
+      (choices) => offer(choices, read()),
+      () => {},
+    );
+  const changed = () => !signal.aborted && onChange(read());
   let typing;
-  const changed = () =>
-    !signal.aborted &&
-    onChange(Object.fromEntries(FILTERS.map((name) => [name, fields[name].value.trim()])));
-  const oninput = (event) => {
+
+  function oninput(event) {
+    if (event.target === key) {
+      [value.value, value.hidden] = ["", !key.value];
+      refreshChoices();
+    }
     clearTimeout(typing);
-    typing = setTimeout(changed, event.target === fields.search ? TYPING_MS : 0);
-  };
+    typing = setTimeout(changed, event.target.matches("input") ? TYPING_MS : 0);
+  }
+
+  setOptions(outcome, OUTCOMES, wanted.outcome);
+  offer({}, wanted);
+  refreshChoices();
+  const fields = [search, finding, outcome, span.select, span.days, key, value, suggested];
   return {
-    element: h("div.filters", { role: "search", oninput }, Object.values(fields)),
-    focus: () => fields.search.select() ?? fields.search.focus(),
+    element: h("div.filters", { role: "search", oninput, onfocusin: refreshChoices }, fields),
+    focus: () => search.select() ?? search.focus(),
     clear() {
-      for (const field of Object.values(fields)) field.value = "";
+      for (const field of [search, finding, outcome, key, value]) field.value = "";
+      value.hidden = true;
+      span.clear();
       changed();
     },
   };
-}
-
-function choice(name, any, options, chosen) {
-  // An address may hold a value that is not offered, such as a date.
-  const isOffered = !chosen || options.some(([value]) => value === chosen);
-  const all = [["", any], ...options, ...(isOffered ? [] : [[chosen, chosen]])];
-  return h(
-    "select",
-    { "aria-label": name },
-    all.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
-  );
 }

@@ -19,14 +19,19 @@ export const milliseconds = (ms) =>
 
 export function clock(seconds) {
   const whole = Math.floor(seconds);
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
+  const two = (part) => String(part).padStart(2, "0");
+  return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }
 
 export const timeOfDay = (when, exact = false) =>
   new Date(when).toLocaleTimeString([], { timeStyle: exact ? "medium" : "short" });
 
-export const day = (when) =>
-  new Date(when).toLocaleDateString([], { month: "short", day: "numeric" });
+export function day(when) {
+  const date = new Date(when);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return date.toLocaleDateString([], { year, month: "short", day: "numeric" });
+}
 
 export const dayAndTime = (when) =>
   day(when) === day(Date.now()) ? timeOfDay(when) : `${day(when)}, ${timeOfDay(when)}`;

@@ -1,30 +1,32 @@
 // The side panel: why a decision went as it did, and what was believed at that moment.
 
-import { facts, h, pill } from "./dom.js";
-import { clock, cut, label, milliseconds, number, percent } from "./format.js";
+import { facts, folded, h, onSingleClick, pill } from "./dom.js";
+import { clock, label, milliseconds, number, percent } from "./format.js";
 import { packets } from "./packets.js";
 import { gist } from "./rows.js";
 import { DELIVERIES, EFFECTS, findingTone, reasonLabel, recordTitle, statePill } from "./words.js";
 
 const SOURCES = { reflex: "a reflex", model: "the model", human: "a person", desk: "the desk" };
-const RAW_CHARS = 20_000;
 
-/** `act` has `select(key)`, `reveal(key)` and, for an operator, `mark(record, finding, verdict)`. */
+/** `act` has `select(key)`, `reveal(key)`, `close()` and, for an operator, `mark(…)`. */
 export function inspect(log, row, act) {
   if (!row)
     return [
       h("h2.unseen", "This call"),
       unresolved(log, act),
+      log.metadata.length > 0 && section("Metadata", facts(log.metadata)),
       belief(log.beliefAt(Infinity), log.report.ended ? "Belief at the end" : "Belief now"),
       hint(),
     ];
-  const back = h("button.quiet", { "data-key": "back", onclick: () => act.select(null) }, "Close");
+  const back = h("button.quiet", { "data-key": "back", onclick: act.close }, "Close");
   const then = belief(row.record?.belief ?? log.beliefAt(row.seq), `Belief at ${clock(row.t)}`);
   if (!row.record)
     return [
       h("header", h("h2", label(row.event.type)), back),
+      whole("Arguments", row.event.arguments),
+      whole("Result", row.event.result),
       then,
-      raw("The event as stored", row.event),
+      raw(row, "The event as stored", row.event),
     ];
   const { record } = row;
   return [
@@ -35,18 +37,15 @@ export function inspect(log, row, act) {
       "Evidence",
       h(
         "ul.cited",
-        log
-          .rowsOf(record.evidence)
-          .sort((a, b) => a.order - b.order)
-          .map((cited) => citation(cited, gist(cited), act.reveal)),
+        log.cited(record.evidence).map((cited) => citation(cited, gist(cited), act.reveal)),
       ),
     ),
     record.candidate &&
       section(record.directive ? "Candidate against enforced" : "Candidate", packets(record)),
     then,
     record.model && section("Model", model(record.model)),
-    record.steer.length > 0 && raw("Frames for the runtime", record.steer),
-    raw("The record as stored", record),
+    record.steer.length > 0 && raw(row, "Frames for the runtime", record.steer),
+    raw(row, "The record as stored", record),
   ];
 }
 
@@ -56,8 +55,10 @@ const hint = () =>
     "p.muted.hint",
     "Choose any moment to see what was believed then, or a decision to light up its evidence.",
   );
-const raw = (title, value) =>
-  h("details", h("summary", title), h("pre", cut(JSON.stringify(value, null, 2), RAW_CHARS)));
+const inFull = (value) =>
+  h("pre", typeof value === "string" ? value : JSON.stringify(value, null, 2));
+const whole = (title, value) => value != null && section(title, inFull(value));
+const raw = (row, title, value) => folded(`${row.key} ${title}`, title, inFull(value));
 
 const citation = (row, content, go) =>
   h(
@@ -102,9 +103,13 @@ function verdict(record) {
 function marking(log, record, act) {
   return record.findings.map((finding) => {
     const given = log.verdict(record.id, finding);
+    // A turn's later words repeat what its first ones raised, and only that record counts.
+    if (!given && !record.alert && record.reason === "duplicate") return null;
     if (!act.mark) return given && h("section.marking", `${label(finding)} is marked ${given}.`);
     const button = (verdict) => {
-      const onclick = () => act.mark(record, finding, verdict === given ? null : verdict);
+      const onclick = onSingleClick(() =>
+        act.mark(record, finding, verdict === given ? null : verdict),
+      );
       return h(
         `button.${verdict}`,
         { "aria-pressed": String(verdict === given), "data-key": `${verdict} ${finding}`, onclick },
@@ -165,5 +170,5 @@ const model = (use) =>
     ["Name", use.name],
     ["Tokens", `${number(use.input_tokens)} in, ${number(use.output_tokens)} out`],
     ["Latency", milliseconds(use.latency_ms)],
-    ["Reply", use.raw_reply && h("pre", cut(use.raw_reply, RAW_CHARS))],
+    ["Reply", use.raw_reply && inFull(use.raw_reply)],
   ]);

@@ -5,7 +5,9 @@ export function onKeys(actions, signal) {
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]"))
       return;
     if (event.target.matches("input, select, textarea")) {
-      if (event.key === "Escape") event.target.blur();
+      if (event.key !== "Escape") return;
+      event.preventDefault(); // A search box would empty itself, and tell nobody.
+      event.target.blur();
     } else if (Object.hasOwn(actions, event.key) && actions[event.key](event) !== false) {
       event.preventDefault();
     }

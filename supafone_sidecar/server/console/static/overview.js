@@ -2,59 +2,62 @@
 
 import { get, query, request, why } from "./api.js";
 import { bars, columns } from "./charts.js";
-import { empty, fill, h, redraw } from "./dom.js";
-import {
-  counted,
-  day,
-  dayAndTime,
-  label,
-  milliseconds,
-  number,
-  percent,
-  sum,
-  timeOfDay,
-} from "./format.js";
+import { choice, empty, fill, h, redraw, setOptions } from "./dom.js";
+import { findingsTable } from "./findings-table.js";
+import { counted, day, dayAndTime, label, milliseconds, number, sum, timeOfDay } from "./format.js";
 import { poll } from "./poll.js";
+import { columnEdges, forServer, hasStart, spanFields } from "./span.js";
 import { EFFECTS, reasonLabel } from "./words.js";
 
-const SPANS = new Map([
-  ["15m", "15 min"],
-  ["1h", "Hour"],
-  ["24h", "Day"],
-  ["7d", "Week"],
-  ["30d", "30 days"],
-]);
 const NAMED_SERIES = 5;
 
 export function showOverview(page, address, session, signal) {
-  const span = SPANS.has(address.get("span")) ? address.get("span") : "1h";
+  const { by: given = "", since, from, to } = Object.fromEntries(address);
+  let span = hasStart({ since, from, to }) ? (from ? { from, to } : { since }) : { since: "1h" };
   const [body, status] = [h("div.overview"), h("span.muted", { role: "status" })];
-  const spans = [...SPANS].map(([value, name]) =>
-    h("a", { href: `#/overview?span=${value}`, "aria-current": value === span && "true" }, name),
-  );
+  const [fields, by] = [spanFields(span), choice("Group by")];
+  const offer = (keys, chosen) =>
+    setOptions(by, [["", "No groups"], ...keys.map((key) => [key, `By ${key}`])], chosen);
+  // A failure here is shown by the page's own poll.
+  const refreshKeys = () =>
+    get("choices").then(
+      ({ keys }) => offer(keys, by.value),
+      () => {},
+    );
+
+  function oninput() {
+    status.textContent = hasStart(fields.read()) ? "" : "Choose a first day, and none before it.";
+    if (status.textContent) return;
+    span = fields.read();
+    history.replaceState(null, "", `#/overview?${query({ ...span, by: by.value })}`);
+    refresh();
+  }
+
+  async function read() {
+    const asked = { span, by: by.value, edges: columnEdges(span) };
+    const values = { ...forServer(span), by: asked.by, edges: asked.edges.join() };
+    return { ...(await get("overview", values)), ...asked };
+  }
+
+  function show(data) {
+    redraw(body, data, () => draw(data));
+    return data.edges.at(-1) - data.edges[0] > 2 * 86_400 ? 60_000 : 5000;
+  }
+
+  offer([], given);
+  refreshKeys();
+  by.addEventListener("focus", refreshKeys);
   const download = h("button", { onclick: () => exportMarks(status) }, "Export marks");
-  fill(
-    page,
-    h(
-      "div.heading",
-      h("h1", "Overview"),
-      h("div.controls", h("div.spans", spans), download),
-      status,
-    ),
-    body,
-  );
+  const controls = h("div.controls", { oninput }, fields.select, fields.days, by, download);
+  fill(page, h("div.heading", h("h1", "Overview"), controls, status), body);
   document.title = "Overview · Supafone Sidecar";
-  poll({
-    read: () => get("overview", { span }),
-    show: (data) => redraw(body, data, () => draw(data, span)),
-    refused: (error) =>
-      redraw(body, error.message, () => empty("No overview", h("p", error.message))),
-    every: span.endsWith("d") ? 60_000 : 5000,
-    signal,
-  });
+  const refused = (error) =>
+    redraw(body, error.message, () => empty("No overview", h("p", error.message)));
+  // A long span takes a while to count, which is no sign of a lost server.
+  const refresh = poll({ read, show, refused, every: 30_000, signal });
 }
 
-function draw(data, span) {
+function draw(data) {
   const findings = Object.entries(data.findings).map(([id, values]) => ({
     id,
     name: label(id),
@@ -67,8 +70,7 @@ function draw(data, span) {
     tone: tone || "grey",
     values: data.effects[id],
   }));
-  const [followed, ignored, leaked, unjudged] = effects.map((each) => sum(each.values));
-  const judged = followed + ignored + leaked;
+  const sent = sum(effects.map((each) => sum(each.values)));
   const reasons = Object.entries(data.reasons).map(([id, count]) => ({
     name: reasonLabel(id),
     count,
@@ -78,61 +80,40 @@ function draw(data, span) {
     { name: "Output", tone: "series-2", values: data.tokens.output },
   ];
   const spent = sum(tokens.map((each) => sum(each.values)));
-  const overTime = (series) => columns(series, ...timeLabels(data));
-  const boardOf = (filter) => `#/?${query({ ...filter, since: span })}`;
+  const overTime = (key, series) => columns(key, series, ...timeLabels(data.edges));
+  const boardOf = (filter) => `#/?${query({ ...filter, ...data.span })}`;
+  const calls = (name, outcome, note) =>
+    tile(name, data.calls[outcome ?? "all"].toLocaleString(), note, boardOf({ outcome }));
   return [
     h(
       "div.tiles",
-      tile(
-        "Calls",
-        number(data.calls.all),
-        `${number(data.calls.needs_person)} needed a person`,
-        boardOf({}),
-      ),
-      tile(
-        "Unresolved",
-        number(data.calls.unresolved),
-        "calls with a finding not put right",
-        boardOf({ outcome: "unresolved" }),
-      ),
-      tile(
-        "Steers",
-        number(judged + unjudged),
-        `${number(sum(reasons.map((each) => each.count)))} more suppressed`,
-        boardOf({ outcome: "accepted" }),
-      ),
-      tile(
-        "Followed",
-        judged ? percent(followed / judged) : "–",
-        `of ${counted(judged, "steer")} that could be judged`,
-        boardOf({ outcome: "followed" }),
-      ),
-    ),
-    chart(
-      "Findings over time",
-      findings.length && overTime(leading(findings)),
-      "No findings in this span.",
-      "wide",
+      calls("Calls", null, "that started in this span"),
+      calls("Needed a person", "needs_person", "calls, transferred or not"),
+      calls("Unresolved", "unresolved", "calls with a finding not put right"),
+      calls("Steered", "sent", `calls; ${deliveries(data.deliveries)}`),
     ),
     chart(
       "Findings",
-      findings.length &&
-        bars(
-          findings.map((each) => ({ ...each, href: boardOf({ finding: each.id }) })),
-          "series-1",
-        ),
+      Object.keys(data.by_finding).length && findingsTable(data, data.by, boardOf),
       "No findings in this span.",
+      "whole",
     ),
     chart(
-      "What came of the steers",
-      judged + unjudged && overTime(effects),
-      "No steers in this span.",
+      "Findings over time",
+      findings.length && overTime("findings", leading(findings)),
+      "No findings in this span.",
+      "whole",
+    ),
+    chart(
+      "What came of the steers that were sent",
+      sent && overTime("effects", effects),
+      "No steers were sent in this span.",
       "wide",
     ),
     chart("Why it kept quiet", reasons.length && bars(reasons, "grey"), "Nothing was suppressed."),
     latency("Reflex latency", data.latency.reflex, "No reflex has fired."),
     latency("Model latency", data.latency.model, "No model was asked."),
-    chart("Model tokens", spent && overTime(tokens), "No tokens were spent."),
+    chart("Model tokens", spent && overTime("tokens", tokens), "No tokens were spent."),
   ];
 }
 
@@ -157,12 +138,25 @@ function leading(findings) {
   return rest.length ? [...series, { name: "Others", tone: "grey", values }] : series;
 }
 
-function timeLabels({ start, step, steps }) {
-  const at = (index) => (start + index * step) * 1000;
-  const tick = step * steps > 86_400 ? day : timeOfDay;
+function deliveries({ sent = 0, acknowledged = 0, shadow = 0, ...others }) {
+  const unsent = sum(Object.values(others));
   return [
-    Array.from({ length: steps }, (_, index) => dayAndTime(at(index))),
-    [0, steps / 2, steps].map((index) => tick(at(index))),
+    `${counted(sent + acknowledged, "steer")} sent`,
+    shadow && `${number(shadow)} in shadow`,
+    unsent && `${number(unsent)} not sent`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function timeLabels(edges) {
+  const starts = edges.slice(0, -1).map((edge) => edge * 1000);
+  const step = (edges.at(-1) - edges[0]) / starts.length;
+  const tick = step > 3600 ? day : timeOfDay;
+  const name = step > 80_000 ? day : step < 60 ? (when) => timeOfDay(when, true) : dayAndTime;
+  return [
+    starts.map((when) => name(when)),
+    [starts[0], starts[starts.length >> 1], starts.at(-1)].map((when) => tick(when)),
   ];
 }
 
@@ -177,7 +171,7 @@ function latency(title, { bounds_ms: bounds, counts }, otherwise) {
   const unit = bounds.at(-1) >= 1000 ? 1000 : 1;
   const ticks = [...bounds.map((bound) => String(bound / unit).replace(/^0/, "")), "over"];
   const plot = total && [
-    columns([{ name: "Count", tone: "series-1", values: counts }], names, ticks),
+    columns(title, [{ name: "Count", tone: "series-1", values: counts }], names, ticks),
     h("p.muted", `Half ${quantile(0.5)}; 95% ${quantile(0.95)}.`),
   ];
   return chart(`${title}, ${unit > 1 ? "seconds" : "milliseconds"}`, plot, otherwise);

@@ -1,11 +1,12 @@
 // Keeps a page current, and says so plainly when it is not.
 
 import { Refused, why } from "./api.js";
-import { timeOfDay } from "./format.js";
+import { forgetLink, reportLink } from "./link.js";
+import { setServerTime } from "./stopwatch.js";
 
 const LONGEST_WAIT_MS = 5000;
 const HIDDEN_WAIT_MS = 5000;
-let lastHeard = null;
+const PATIENCE_MS = 2500;
 
 /**
  * Calls `read`, then `show` with its answer, until `signal` aborts. `show` may return how long to
@@ -18,25 +19,33 @@ export function poll({ read, show, refused, every, signal }) {
     isWanted = true;
     wake();
   };
+  const report = (state) => signal.aborted || reportLink(now, state);
   signal.addEventListener("abort", now);
+  signal.addEventListener("abort", () => forgetLink(now));
   document.addEventListener("visibilitychange", now, { signal });
 
   (async () => {
     for (let failures = 0; !signal.aborted;) {
       isWanted = false;
       let wait = document.hidden ? Math.max(every, HIDDEN_WAIT_MS) : every;
+      // A server that hangs, or a network that drops packets, gives no error for a long time.
+      const overdue = setTimeout(report, Math.max(PATIENCE_MS, every / 2), {
+        trouble: "the server is not answering",
+      });
       const [answer, error] = await read().then(
         (got) => [got],
         (problem) => [null, problem],
       );
+      clearTimeout(overdue);
       if (signal.aborted) return;
       if (error?.status === 401) return dispatchEvent(new Event("token-refused"));
       if (error && !(error instanceof Refused && error.status < 429)) {
-        showLink(error);
+        report({ trouble: why(error) });
         wait = Math.min(LONGEST_WAIT_MS, 500 * 2 ** failures++);
       } else {
         failures = 0;
-        showLink(null, answer?.store_failing);
+        report({ isStoreFailing: answer?.store_failing });
+        if (answer?.now) setServerTime(answer.now);
         try {
           wait = (error ? refused(error) : show(answer)) ?? wait;
         } catch (fault) {
@@ -47,19 +56,4 @@ export function poll({ read, show, refused, every, signal }) {
     }
   })();
   return now;
-}
-
-function showLink(error, isStoreFailing) {
-  const [link, trouble] = ["link", "trouble"].map((id) => document.getElementById(id));
-  if (!error) lastHeard = Date.now();
-  document.body.classList.toggle("offline", Boolean(error));
-  link.hidden = false;
-  link.textContent = error ? "Disconnected" : "Connected";
-  const shown = lastHeard ? ` This is how things stood at ${timeOfDay(lastHeard, true)}.` : "";
-  let text = isStoreFailing
-    ? "The store is failing, so the newest events are not shown. Steering goes on."
-    : "";
-  if (error) text = `Disconnected: ${why(error)}.${shown} Trying again.`;
-  trouble.hidden = !text;
-  if (trouble.textContent !== text) trouble.textContent = text;
 }

@@ -7,19 +7,22 @@ import { DELIVERIES, EFFECTS, reasonLabel, recordTitle, statePill } from "./word
 const TOOL_TONES = { succeeded: "green", failed: "red", unknown: "amber" };
 const JSON_CHARS = 240;
 
-export function timelineRow(row) {
-  const [kind, who, body] = row.record ? decision(row.record) : happening(row);
+/** `earlierWords` are a turn's words when the chosen decision was made, if they changed later. */
+export function timelineRow(row, { earlierWords, isWrong }) {
+  const [kind, who, body] = row.record ? decision(row.record, isWrong) : happening(row);
   return h(
     `li.moment.${kind}`,
     { tabindex: -1 },
     h("span.at", clock(row.t)),
     h("span.by", who),
-    h("div.what", body),
+    h("div.what", body, earlierWords && h("p.then", "Heard at the time: ", h("bdi", earlierWords))),
   );
 }
 
 /** A few words for a row, where it is cited. */
 export function gist({ event, name, state }) {
+  if (event.type === "transcript" && event.final === false)
+    return `${label(event.speaker)}, still speaking: ${event.text.replace(/^.+(?=.{110}$)/su, "…")}`;
   if (event.type === "transcript") return `${label(event.speaker)}: ${cut(event.text, 110)}`;
   if (event.type === "tool_call") return `${event.name} was called`;
   if (event.type === "tool_result") return `${name ?? "A tool"}: ${state}`;
@@ -127,8 +130,8 @@ function shortcut(item) {
   );
 }
 
-function decision(record) {
-  const title = h("b", recordTitle(record));
+function decision(record, isWrong) {
+  const title = [h("b", recordTitle(record)), isWrong && pill("Marked wrong")];
   const escalated = record.escalated && pill("Escalated", "red");
   if (record.outcome !== "accepted") {
     const why = h("span.muted", record.detail);

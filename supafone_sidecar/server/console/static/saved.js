@@ -1,22 +1,23 @@
-// What the browser remembers. Where storage is blocked, it lasts until the page is closed.
+// What the browser remembers, for this tab or for the device. Where storage is blocked, nothing is.
 
-const fallback = new Map();
+const store = (open) => ({
+  get(name) {
+    try {
+      return open().getItem(`sidecar.${name}`);
+    } catch {
+      return null;
+    }
+  },
+  /** An empty value forgets it. */
+  set(name, value) {
+    try {
+      if (value) open().setItem(`sidecar.${name}`, value);
+      else open().removeItem(`sidecar.${name}`);
+    } catch {
+      // The page holds on to what it needs until it is closed.
+    }
+  },
+});
 
-export function recall(name) {
-  try {
-    return sessionStorage.getItem(`sidecar.${name}`) ?? localStorage.getItem(`sidecar.${name}`);
-  } catch {
-    return fallback.get(name) ?? null;
-  }
-}
-
-/** `null` forgets it. Unless `lasting`, it is kept for this tab alone. */
-export function remember(name, value, lasting = false) {
-  fallback.set(name, value);
-  try {
-    for (const storage of [sessionStorage, localStorage]) storage.removeItem(`sidecar.${name}`);
-    if (value) (lasting ? localStorage : sessionStorage).setItem(`sidecar.${name}`, value);
-  } catch {
-    // The fallback has it.
-  }
-}
+export const tab = store(() => sessionStorage);
+export const device = store(() => localStorage);

@@ -1,10 +1,11 @@
+import { account, signIn } from "./account.js";
 import { request, why } from "./api.js";
 import { fill, h } from "./dom.js";
-import { recall, remember } from "./saved.js";
+import { device } from "./saved.js";
 
 export function showSignIn(page, problem, done) {
   const token = h("input", { type: "password", required: true, autocomplete: "off" });
-  const name = h("input", { maxlength: 60, autocomplete: "name", value: recall("name") });
+  const name = h("input", { maxlength: 60, autocomplete: "name", value: account.name });
   const lasting = h("input", { type: "checkbox" });
   const error = h("p.error", { role: "alert" }, problem);
 
@@ -19,8 +20,8 @@ export function showSignIn(page, problem, done) {
         refusal.status === 401 ? "That token is not right." : `Cannot sign in: ${why(refusal)}.`;
       return token.select();
     }
-    remember("token", given, lasting.checked);
-    remember("name", name.value.trim(), true);
+    signIn(given, { name: name.value.trim(), lasting: lasting.checked });
+    device.set("name", account.name);
     done();
   }
 

@@ -1,8 +1,9 @@
 // The whisper box, and the switch that pauses steering.
 
 import { post, why } from "./api.js";
-import { h } from "./dom.js";
-import { DELIVERIES, reasonLabel } from "./words.js";
+import { h, onSingleClick } from "./dom.js";
+import { clock } from "./format.js";
+import { DELIVERIES, isSent, reasonLabel } from "./words.js";
 
 export function whisperBox(callId, session, refresh) {
   const input = h("input", {
@@ -12,68 +13,96 @@ export function whisperBox(callId, session, refresh) {
     maxlength: 2000,
   });
   const send = h("button.primary", { type: "submit" }, "Whisper");
-  const pause = h("button", { type: "button", onclick: togglePause });
-  const status = h("p.muted", { role: "status" });
+  const pause = h("button", { type: "button", onclick: onSingleClick(togglePause) });
+  const status = h("p", { role: "status" });
   const form = h("form", { onsubmit: submit }, input, send, pause);
   const element = h("div.whisper-box", { hidden: true }, form, status);
-  let isPaused = false;
-  let awaited = null;
-  // Sent again after a failure, the same words keep their id, so the agent gets them once.
-  let draft = { text: null, id: null };
+  let log = null;
+  /** The latest whisper: its `text` and `id`, and `failure` if the request failed. */
+  let whisper = null;
+  /** The latest use of the switch, until the call agrees with it: `paused`, and `failure`. */
+  let switching = null;
 
-  async function act(path, body) {
-    send.disabled = true;
-    try {
-      await post(path, { call_id: callId, ...body });
-      return true;
-    } catch (error) {
-      awaited = null;
-      say(`That did not go through: ${why(error)}.`, true);
-      return false;
-    } finally {
-      send.disabled = false;
-      refresh();
-    }
+  const recordOf = () => whisper && log.recordFor(whisper.id);
+
+  async function act(path, action, body) {
+    action.failure = null;
+    draw();
+    await post(path, { call_id: callId, ...body }).catch((error) => (action.failure = why(error)));
+    draw();
+    refresh();
   }
 
   async function submit(event) {
     event.preventDefault();
     const text = input.value.trim();
     if (!text || send.disabled) return;
-    if (text !== draft.text)
-      draft = { text, id: `whisper-${crypto.getRandomValues(new Uint32Array(2)).join("")}` };
-    awaited = draft.id;
-    if (!(await act("whisper", draft))) return;
-    if (input.value.trim() === text) input.value = "";
-    draft = { text: null, id: null };
+    // Sent again after a failed request, the same words keep their id, so the agent gets them once.
+    if (whisper?.text !== text || recordOf())
+      whisper = { text, id: `whisper-${crypto.getRandomValues(new Uint32Array(2)).join("")}` };
+    if (switching?.failure) switching = null;
+    await act("whisper", whisper, { text, id: whisper.id });
   }
 
   async function togglePause() {
-    const paused = !isPaused;
-    awaited = null;
-    if (await act("steering", { paused }))
-      say(paused ? "Steering is paused. Findings, alerts and your whispers go on." : "");
+    if (switching && !switching.failure) return;
+    const action = (switching = { paused: !log.report.paused });
+    await act("steering", action, { paused: action.paused });
+    action.isDone = true;
   }
 
-  function say(text, isError = false) {
-    status.className = isError ? "error" : "muted";
+  /** The line under the box, and its class. It is worked out afresh from the call each time. */
+  function line() {
+    const { ended, paused } = log.report;
+    if (switching?.failure && !ended)
+      return [`Steering was not ${paused ? "resumed" : "paused"}: ${switching.failure}.`, "error"];
+    const [about, tone] = whisperLine() ?? ["", "muted"];
+    let state = paused ? "Steering is paused. Findings, alerts and whispers go on." : "";
+    if (!log.held) state = "This call is not running on this server, so it can only be watched.";
+    return [`${about} ${ended ? "The call has ended." : state}`.trim(), tone];
+  }
+
+  function whisperLine() {
+    const record = recordOf();
+    if (whisper?.failure && !record) return [`Not sent: ${whisper.failure}.`, "error"];
+    if (!record) return whisper && ["Sending…", "muted"];
+    if (record.reason)
+      return [`Not sent. ${reasonLabel(record.reason)}: ${record.detail}.`, "error"];
+    const meaning = DELIVERIES[record.delivery]?.[2];
+    if (record.delivery === "pending") return [`Not sent yet. ${meaning}`, "warning"];
+    if (!isSent(record)) return [`Not sent. ${record.delivery_detail ?? meaning}`, "error"];
+    if (log.agentSpokeAfter(record)) return null;
+    return [`Sent at ${clock(record.ts)}. ${meaning}`, "muted"];
+  }
+
+  // The box empties once the whisper is accepted. If it then cannot be sent, the words come back.
+  function keepWords(record) {
+    const isUnderWay = record.delivery === "pending" || isSent(record);
+    if (isUnderWay === whisper.wasUnderWay) return;
+    whisper.wasUnderWay = isUnderWay;
+    if (isUnderWay && input.value.trim() === whisper.text) input.value = "";
+    if (!isUnderWay && !input.value) input.value = whisper.text;
+  }
+
+  function draw() {
+    const record = recordOf();
+    if (record) keepWords(record);
+    send.disabled = Boolean(whisper && !whisper.failure && !record);
+    pause.replaceChildren(log.report.paused ? "Resume" : "Pause", h("span.optional", " steering"));
+    element.hidden = !session.can_write || (log.report.ended && !input.value);
+    form.hidden = !log.held && !input.value;
+    const [text, tone] = line();
+    status.className = tone;
     if (status.textContent !== text) status.textContent = text;
   }
 
-  function update(log) {
-    const wasHidden = form.hidden;
-    isPaused = log.report.paused;
-    pause.textContent = isPaused ? "Resume steering" : "Pause steering";
-    element.hidden = !session.can_write || (log.report.ended && !input.value);
-    form.hidden = !log.held && !input.value;
-    const record = awaited && [...log.records.values()].find((each) => each.trigger === awaited);
-    if (log.report.ended) say("The call has ended.");
-    else if (!log.held)
-      say("This call is not running on this server, so it can only be watched from here.");
-    else if (record?.reason)
-      say(`Suppressed. ${reasonLabel(record.reason)}: ${record.detail}.`, true);
-    else if (record) say(`Accepted. ${DELIVERIES[record.delivery]?.[2] ?? ""}`);
-    else if (wasHidden) say("");
+  function update(latest) {
+    if (log && log !== latest) whisper = null;
+    log = latest;
+    // Someone else may have switched it back at once, so it is not waited for after one poll.
+    if (switching?.paused === log.report.paused || switching?.wasPolled) switching = null;
+    else if (switching?.isDone && !switching.failure) switching.wasPolled = true;
+    draw();
   }
 
   return { element, update, focus: () => input.focus() };

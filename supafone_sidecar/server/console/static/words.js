@@ -8,7 +8,9 @@ export const URGENT = new Set(["emergency", "human_requested"]);
 export const findingTone = (name) => (URGENT.has(name) ? "red" : "amber");
 
 export function standing(report) {
-  if (report.needs_person && !report.ended) return pill("Needs a person", "red.solid");
+  if (report.waiting)
+    return pill(report.waiting.emergency ? "Emergency" : "Needs a person", "red.solid");
+  if (report.needs_person && !report.ended) return pill("Transferred", "accent.dot");
   if (!report.ended) return pill(report.paused ? "Live, paused" : "Live", "accent.dot");
   if (!report.clean) return pill("Unresolved", "amber");
   return report.needs_person ? pill("Needed a person") : pill("Clean", "green");
@@ -43,7 +45,7 @@ export const reasonLabel = (reason) => REASONS[reason] ?? label(reason);
 
 // A label, a colour, and what it means.
 export const DELIVERIES = {
-  pending: ["Pending", "", "Nothing has confirmed that it was sent."],
+  pending: ["Pending", "", "The agent's side has not reported it."],
   sent: ["Sent", "", "Handed to the runtime, which did not confirm it."],
   acknowledged: ["Delivered", "", "The runtime confirmed it."],
   failed: ["Not delivered", "red", "Sending it failed."],
@@ -51,6 +53,8 @@ export const DELIVERIES = {
   unsupported: ["No channel", "amber", "This runtime cannot be steered silently."],
   shadow: ["Shadow", "", "Shadow mode: decided and stored, never sent."],
 };
+
+export const isSent = (record) => ["sent", "acknowledged"].includes(record.delivery);
 
 export const EFFECTS = {
   followed: ["Followed", "green", "The agent's next turn did as it asked."],
