@@ -7,6 +7,8 @@ from supafone_sidecar.audit.history import Past
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.reflex import Rank
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.readings import Reading
 from supafone_sidecar.schema.record import Record
 
 # As the release that wrote format 1 had them.
@@ -17,11 +19,16 @@ _RANKS = {
     "caller_upset": Rank.TONE,
     **dict.fromkeys([*_HELD, *_GRAVE], Rank.TRUTH),
 }
+# Reading all that was said would take most of a second for each call.
+_TURNS_READ_WITHIN = 24
 
 
-def judgment_from_records(call: Call, past: Past, transforms: Sequence[Past]) -> Judgment:
+def judgment_from_records(
+    call: Call, past: Past, transforms: Sequence[Past], events_since: int
+) -> Judgment:
     records = [record for each in (past, *transforms) for record in each.records]
     raised = [each for each in records if each.source == "reflex" and each.trigger == past.event.id]
+    _limit_reading(past.event, raised, events_since)
     live = call.decisions.steers.live
     return Judgment(
         findings=[finding for record in raised if (finding := _finding(call, record))],
@@ -29,6 +36,17 @@ def judgment_from_records(call: Call, past: Past, transforms: Sequence[Past]) ->
         belief=records[-1].belief if records else None,
         is_stored=True,
     )
+
+
+def _limit_reading(event: Event, raised: list[Record], events_since: int) -> None:
+    """It has no reading, so today's reader gives one, but for a verdict that the records show."""
+    if event.type == "transcript" and events_since >= _TURNS_READ_WITHIN:
+        event.reading = Reading(skipped=True)
+    elif event.type == "tool_result" and event.state is None:
+        if any("tool_failed" in record.findings for record in raised):
+            event.state = "failed"
+        elif any(record.lifts for record in raised):
+            event.state = "succeeded"
 
 
 def _finding(call: Call, record: Record) -> dict[str, Any] | None:

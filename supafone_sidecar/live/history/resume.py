@@ -45,7 +45,7 @@ def recall(call: Call, past: Past, transforms: Sequence[Past], events_since: int
     """Enter one stored event. `transforms`: the transform results that follow it in the log."""
     state = call.state
     if past.judgment is None:
-        judgment = judgment_from_records(call, past, transforms)
+        judgment = judgment_from_records(call, past, transforms, events_since)
     else:
         judgment = Judgment.from_log(past.judgment)
     judgment.events_since, belief = events_since, judgment.belief or state.belief

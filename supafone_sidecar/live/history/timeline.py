@@ -8,6 +8,7 @@ from supafone_sidecar.core.call import Call
 from supafone_sidecar.live.history.resume import recall, with_transforms
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.limits import MAX_EVENTS_PER_CALL
 from supafone_sidecar.schema.setup import Setup
 
 Note = dict[str, Any]
@@ -25,7 +26,7 @@ class Timeline:
         use of a tool share. `state`, what the ledger made of a tool.
         """
         for past, transforms in with_transforms(steps):
-            recall(self._call, past, transforms, events_since=1)
+            recall(self._call, past, transforms, events_since=MAX_EVENTS_PER_CALL)
             yield past.event, self._note(past.event)
 
     def _note(self, event: Event) -> Note:

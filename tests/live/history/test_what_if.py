@@ -4,10 +4,11 @@ from hypothesis import strategies as st
 
 from supafone_sidecar.config.loading import load_settings
 from supafone_sidecar.live.history.what_if import what_if
+from supafone_sidecar.nlu.reader import Reader
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.testing import ScriptedModel
-from tests.support.calls import agent, caller, tool_call, tool_result
+from tests.support.calls import agent, caller, failed_booking, tool_call, tool_result
 from tests.support.trail import END, cued_brain, false_claim, play
 
 ADVICE = {"tactical_directive": "Ask for the order number.", "confidence": 0.6, "kind": "tactical"}
@@ -111,3 +112,19 @@ async def test_a_call_whose_id_was_used_again_is_reproduced_under_its_listed_nam
         earlier = brain.host.writer.store.calls("default").items[1]["call_id"]
         result = again(brain, call_id=earlier)
     assert earlier.startswith("c1~") and result.reproduced and result.decisions == 1
+
+
+async def test_stored_readings_are_used_unless_the_text_is_to_be_read_afresh(monkeypatch):
+    def misread(self, event, infer=True):
+        read(self, event, infer)
+        if event.type == "tool_result":
+            event.reading.state = "succeeded"
+
+    async with cued_brain() as brain:
+        read = Reader.read
+        with monkeypatch.context() as patch:
+            patch.setattr(Reader, "read", misread)
+            await play(brain, "c1", *failed_booking(), END)
+        assert again(brain).reproduced
+        fresh = what_if(brain.host.writer.store, "default", "c1", brain.host.reflexes, reread=True)
+    assert [change.after.findings for change in fresh.changes] == [["tool_failed"]]

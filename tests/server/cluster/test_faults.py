@@ -7,13 +7,15 @@ import random
 import resource
 import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import httpx2
 import pytest
 
 from supafone_adapters.conformance.loopback import vendor_api
-from supafone_sidecar import Reasoner, supercharge
+from supafone_sidecar import Reasoner, Remote, supercharge
+from supafone_sidecar.audit.location import open_store
 from supafone_sidecar.server.listener import serving
 from tests.adapters.wire.hosted import VAPI_MESSAGES, vapi_rule, vapi_update
 from tests.reasoner.test_providers import vendor
@@ -165,6 +167,68 @@ async def test_redis_restarts_and_forgets_everything(nodes, redis):
         await traffic.play(4, 6)
         await traffic.play(6)
     traffic.assert_nothing_lost_repeated_or_misdirected(db)
+
+
+async def test_without_redis_a_node_steers_the_calls_on_its_own_sockets(nodes, redis):
+    (_, first), (_, second), db = nodes
+    async with Traffic(second) as traffic, http(second) as client:
+        begun, new = (list(traffic.scripts.values())[start::2] for start in (0, 1))
+        await post(first, {"call_id": "elsewhere", **caller("Hello.")})
+        for event in (event for script in begun for event in script[:2]):
+            traffic.client.send(event)
+        await until(lambda: not traffic.client.unacknowledged)
+        redis.crash()
+        await until(lambda: is_unready(client))
+        for event in (event for script in new for event in script[:2]):
+            traffic.client.send(event)
+        await traffic.play(2, 4)
+        assert len(traffic.of_type("directive")) == len(traffic.scripts)
+        async with Served(second, None, None).socket() as socket:
+            (refused,) = await exchange(socket, numbered([caller("Hello?")], "elsewhere"))
+        assert refused["code"] == "overloaded"
+        redis.start()
+        await until(lambda: is_ready(client))
+        await traffic.play(4, 6)
+        await traffic.play(6)
+    traffic.assert_nothing_lost_repeated_or_misdirected(db)
+
+
+async def test_without_redis_a_node_does_not_steer_a_call_that_another_has_taken(nodes, redis):
+    (_, first), _, db = nodes
+    events = numbered(failed_booking())
+    async with Served(first, None, None).socket() as socket, http(first) as client:
+        await exchange(socket, events[:2])
+        redis.crash()
+        await until(lambda: is_unready(client))
+        with contextlib.closing(open_store(db)) as other:
+            other.take_over("default", "c1")
+        frames = [frame for _ in range(2) for frame in await exchange(socket, events[2:])]
+    redis.start()
+    assert {frame["type"] for frame in frames} <= {"finding", "error"}
+
+
+async def is_ready(client):
+    return (await client.get("/readyz")).status_code == 200
+
+
+async def is_unready(client):
+    return not await is_ready(client)
+
+
+async def test_a_remote_observe_does_not_wait_for_a_store_that_hangs(monkeypatch):
+    monkeypatch.setattr("supafone_sidecar.audit.writer._STALLED_SECONDS", 0.1)
+    async with served() as server:
+        remote = Remote(server.url, TOKEN, seconds=3600, on_error=lambda error: None)
+        async with supercharge(remote=remote) as brain:
+            store, answers = server.brain.host.writer.store, threading.Event()
+            append = store.append
+            monkeypatch.setattr(store, "append", lambda batch: answers.wait() and append(batch))
+            try:
+                async with asyncio.timeout(90):
+                    results = [await brain.observe(event) for event in numbered(failed_booking())]
+            finally:
+                answers.set()
+    assert results[-1].directive
 
 
 async def assert_steers_unacknowledged(traffic):

@@ -1,15 +1,20 @@
+import asyncio
 import base64
 import json
 import logging
+from collections import Counter
 
+import httpx2
 import pytest
+import standardwebhooks as reference
 
-from supafone_sidecar.schema.errors import ConfigError
+from supafone_sidecar.schema.errors import ConfigError, StoreError
 from supafone_sidecar.server.operations import AlertWebhook
+from supafone_sidecar.server.tenant import Tenant
 from tests.server.operations.receiver import receiver, until
-from tests.support.calls import agent, caller
-from tests.support.needs import needs
-from tests.support.serving import served
+from tests.support.calls import agent, caller, numbered
+from tests.support.process import serve
+from tests.support.serving import TOKEN, served
 from tests.support.trail import END, cued_brain, false_claim, play
 
 SECRET = "whsec_" + base64.b64encode(b"a secret of some length").decode()
@@ -57,7 +62,6 @@ async def test_no_contract_silences_an_emergency_and_nothing_said_is_sent():
 
 
 async def test_the_reference_library_accepts_the_servers_signature(monkeypatch):
-    reference = needs("standardwebhooks")
     monkeypatch.setenv("SUPAFONE_ALERT_SECRET", SECRET)
     with receiver() as hook:
         async with served(cued_brain(), alert_url=hook.url) as server:
@@ -98,10 +102,69 @@ async def test_a_stuck_receiver_holds_up_no_call_and_reports_leave_room_for_emer
                 await play(brain, f"report-{number}", caller("cue rule_broken"), END)
             for number in range(3):
                 await play(brain, f"urgent-{number}", caller("cue emergency"))
-        assert webhook.results("default")["dropped"] == 4
-        hook.answering.set()
+            await until(lambda: len(hook.requests) == 4)
+            assert types(hook) == ["call_unresolved"] * 2 + ["emergency"] * 2
+            hook.answering.set()
+            await until(lambda: run_out_the_holds(brain) == 0)
         webhook.close(30)
-    assert types(hook) == ["call_unresolved"] * 2 + ["emergency"] * 2
+    assert len({headers["webhook-id"] for headers, _ in hook.requests}) == 8
+
+
+def run_out_the_holds(brain):
+    with brain.host.writer.store.writing() as execute:
+        execute("UPDATE alerts SET held_until = 0", ())
+        return execute("SELECT count(*) FROM alerts", ())[0][0]
+
+
+async def test_an_alert_that_was_waiting_when_its_node_was_killed_is_sent_by_the_next(
+    store_url, monkeypatch
+):
+    monkeypatch.setenv("SUPAFONE_ALERT_SECRET", SECRET)
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    with receiver() as hook:
+        hook.answering.clear()
+        with serve("--db", store_url, "--alert-url", hook.url) as (_, url):
+            event = {"call_id": "c1", **caller("I have chest pain and I cannot breathe.")}
+            posted = httpx2.post(
+                url + "/v1/events", json=event, headers=headers, trust_env=False, timeout=60
+            )
+            assert posted.status_code == 200
+            await until(lambda: hook.requests)
+        hook.answering.set()
+        async with served(cued_brain(audit=store_url), alert_url=hook.url) as server:
+            await until(lambda: run_out_the_holds(server.brain) == 0)
+    assert types(hook) == ["emergency"] * 2
+    assert len({(headers["webhook-id"], body) for headers, body in hook.requests}) == 1
+
+
+async def test_an_emergency_that_is_sent_again_has_one_id_and_the_next_calls_has_another():
+    def full(*_):
+        raise StoreError("the disk is full")
+
+    def ids():
+        told = (each for each in hook.requests if json.loads(each[1])["type"] == "emergency")
+        return [headers["webhook-id"] for headers, _ in told]
+
+    async def send(tenant, events):
+        receipts = [await tenant.submit(event) for event in events]
+        return {frame["type"] for frame in await tenant.acknowledge(receipts)}
+
+    call = numbered([{"type": "call_start"}, caller("cue emergency"), END])
+    with receiver() as hook:
+        for is_full in (True, False):  # The first node dies with nothing stored.
+            webhook = AlertWebhook(hook.url, SECRET)
+            async with cued_brain() as brain:
+                brain.calls.resume, tenant = "any", Tenant(brain)
+                brain.watch(webhook)
+                if is_full:
+                    brain.host.writer.store.append = full
+                for _ in range(3):
+                    assert await send(tenant, call) == {"error" if is_full else "ack"}
+                    await asyncio.sleep(0)
+                if not is_full:
+                    await send(tenant, [{**call[0], "id": "again"}, *call[1:]])
+            webhook.close(30)
+    assert sorted(Counter(ids()).values()) == [1, 2]
 
 
 async def test_closing_gives_a_waiting_retry_its_last_try():

@@ -1,0 +1,134 @@
+"""A node takes over many stored calls that all speak again at once, beside a call of its own.
+
+python -m benchmarks.failover [--calls 500] [--events 360] [--db URL] [--redis URL]
+"""
+
+import argparse
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from itertools import count
+
+import orjson
+import psutil
+from websockets.asyncio.client import connect
+
+from benchmarks.dialogue import dialogues, long_call
+from supafone_sidecar import supercharge
+from supafone_sidecar.audit.location import open_store
+from supafone_sidecar.audit.sqlite import MemoryStore
+from supafone_sidecar.audit.store import DEFAULT_TENANT, Log
+
+TOKEN = "benchmark"
+SAMPLES, SOCKETS = 6, 10
+
+
+class Recorder(MemoryStore):
+    def __init__(self):
+        super().__init__()
+        self.entries = {}
+
+    def append(self, entries, now=None):
+        for entry in entries:
+            self.entries.setdefault(entry.log.call_id, []).append(entry)
+
+
+async def decided(events):
+    """A few calls, really decided, at two events a second."""
+    recorder, calls = Recorder(), dialogues(None)
+    async with supercharge(audit=recorder) as brain:
+        brain.calls.resume, brain.host.keeps_time = "own", False
+        for sample in range(SAMPLES):
+            for seq, event in enumerate(long_call(calls, sample, events, partials=True)):
+                await brain.observe({**event, "call_id": sample, "id": f"e{seq}", "ts": seq / 2})
+    return list(recorder.entries.values())
+
+
+def fill(db, samples, names):
+    with closing(open_store(db)) as store:
+        for number, name in enumerate(names):
+            entries = samples[number % len(samples)]
+            log = Log(DEFAULT_TENANT, name, entries[0].log.setup, replaces=0)
+            store.append([entry._replace(log=log) for entry in entries])
+
+
+async def ask(socket, events):
+    """When the last of them was acknowledged."""
+    for event in events:
+        await socket.send(orjson.dumps(event), text=True)
+    waiting = len(events)
+    while waiting:
+        frame = orjson.loads(await socket.recv())
+        if frame["type"] == "error":
+            raise SystemExit(f"{frame['code']}: {frame['message']}")
+        waiting -= frame["type"] == "ack"
+    return time.perf_counter()
+
+
+def said(call_id, event_id, final=True):
+    words = {"speaker": "caller", "text": "Hello, are you still there?", "final": final}
+    return {"type": "transcript", "call_id": call_id, "id": event_id, **words}
+
+
+async def keep_talking(socket, call_id, waits):
+    for number in count():
+        began = time.perf_counter()
+        waits.append(await ask(socket, [said(call_id, f"p{number}", final=False)]) - began)
+        await asyncio.sleep(0.02)
+
+
+async def measure(url, node, names):
+    address, headers = url.replace("http", "ws", 1) + "/v1/stream", f"Bearer {TOKEN}"
+    own, *sockets = [
+        await connect(address, additional_headers={"Authorization": headers}, proxy=None)
+        for _ in range(1 + SOCKETS)
+    ]
+    bystander, waits = f"beside-{names[0]}", []
+    await ask(own, [said(bystander, "first")])
+    talking = asyncio.create_task(keep_talking(own, bystander, waits))
+    await asyncio.sleep(2)
+    before, began, cpu = len(waits), time.perf_counter(), sum(node.cpu_times()[:2])
+    shares = ([said(name, "again") for name in names[n::SOCKETS]] for n in range(SOCKETS))
+    ended = max(await asyncio.gather(*map(ask, sockets, shares)))
+    cpu = sum(node.cpu_times()[:2]) - cpu
+    talking.cancel()
+    print(f"all {len(names)} calls answered after {ended - began:.1f} s ({cpu:.1f} s of CPU)")
+    for when, some in (("before", waits[:before]), ("meanwhile", waits[before:])):
+        median, longest = sorted(some)[len(some) // 2] * 1000, max(some) * 1000
+        print(f"the other call's wait for an ack, {when}: {median:.0f} ms, at most {longest:.0f}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--calls", type=int, default=500)
+    parser.add_argument("--events", type=int, default=360)
+    parser.add_argument("--db", help="Default: a new SQLite file.")
+    parser.add_argument("--redis", help="Without it there are no leases to lose.")
+    options = parser.parse_args()
+    names = [f"{os.getpid()}-{number}" for number in range(options.calls)]
+    with tempfile.TemporaryDirectory() as folder, open(f"{folder}/log", "w+") as log:
+        db = options.db or f"{folder}/calls.db"
+        fill(db, asyncio.run(decided(options.events)), names)
+        command = [sys.executable, "-m", "supafone_sidecar", "serve", "--port", "0", "--db", db]
+        command += ["--redis", options.redis] if options.redis else []
+        env = {**os.environ, "SUPAFONE_TOKEN": TOKEN}
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=log) as node:
+            try:
+                url = node.stdout.readline().split()[-1].decode()
+                asyncio.run(measure(url, psutil.Process(node.pid), names))
+            finally:
+                node.kill()
+        log.seek(0)
+        logged = log.read()
+    print(f"calls begun anew: {logged.count('begins anew')}")
+    if options.redis:
+        print(f"times that the leases were lost: {logged.count('leases ran out')}")
+    print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+
+
+if __name__ == "__main__":
+    main()
