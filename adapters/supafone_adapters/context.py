@@ -47,7 +47,7 @@ class Declaration:
 
 def prompts_and_additions(messages: Iterable[Any]) -> tuple[list[str], list[str]]:
     """The system messages that open a request, and what the application has put in after them."""
-    prompts, added, has_begun = [], [], False
+    prompts, added, has_begun = list[str](), list[str](), False
     for message in messages:
         fields = message if isinstance(message, Mapping) else {}
         content = fields.get("content")

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from supafone_adapters.context import Declaration, prompts_and_additions
 from supafone_adapters.in_process import quietly
@@ -72,7 +72,7 @@ async def _once(text: str) -> AsyncIterator[str]:
 def _report_context(messages: list[Any]) -> None:
     if call := take_guided_call():
         if call not in _DECLARATIONS:
-            _DECLARATIONS[call] = Declaration(weakref.proxy(call))
+            _DECLARATIONS[call] = Declaration(cast(AttachedCall, weakref.proxy(call)))
         _DECLARATIONS[call].update((), *prompts_and_additions(messages))
 
 
