@@ -9,6 +9,7 @@ from supafone_sidecar.live.calls.host import Limits
 from supafone_sidecar.live.calls.transform import StateView
 from supafone_sidecar.live.remote.client import Remote, RemoteError
 from supafone_sidecar.live.supercharge import supercharge
+from supafone_sidecar.live.warm_up import warm_up
 from supafone_sidecar.reasoner import Reasoner
 from supafone_sidecar.schema.belief import Belief, BeliefRevision
 from supafone_sidecar.schema.contract import DirectiveContract
@@ -54,4 +55,5 @@ __all__ = [
     "ToolSpec",
     "UnknownCallError",
     "supercharge",
+    "warm_up",
 ]

@@ -5,6 +5,8 @@ from collections import Counter
 import pytest
 from hypothesis import HealthCheck, settings
 
+from supafone_sidecar import warm_up
+
 pytest_plugins = ["tests.support.stores"]
 
 settings.register_profile(
@@ -24,6 +26,12 @@ def pytest_terminal_summary(terminalreporter):
     reasons = Counter(each.longrepr[2] for each in terminalreporter.stats.get("skipped", ()))
     for reason, count in sorted(reasons.items()):
         terminalreporter.line(f"{reason} ({count})")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def warm():
+    """Or whichever test came first would wait for the encoder to load."""
+    warm_up()
 
 
 @pytest.fixture(autouse=True)

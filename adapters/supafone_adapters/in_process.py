@@ -72,7 +72,7 @@ async def refusal(call: AttachedCall, name: str, arguments: Any) -> str | None:
     if name in call.wrapped_tools:
         return None  # `brain.tool` asks for itself.
     try:
-        await call.caught_up()
+        await call.brain.prepare_check(call.call_id, name, arguments)
         return call.check_tool(name, arguments)
     except Exception as error:
         log_fault(f"the fence of the {name} tool", error)

@@ -15,6 +15,8 @@ from supafone_sidecar.audit.writer import Writer
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.live.calls.host import Host, Limits, When
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup
+from supafone_sidecar.live.warm_up import warm_up
+from supafone_sidecar.nlu import batches
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.setup import Mode
@@ -27,6 +29,9 @@ from supafone_sidecar.server.listener import (
     listen,
     serve_until_signalled,
 )
+
+# The loop that feeds them has one core, and cannot keep more than this busy.
+_MOST_THREADS = 8
 
 
 @click.command("serve", context_settings={"show_default": True})
@@ -62,6 +67,11 @@ from supafone_sidecar.server.listener import (
 )
 @click.option("--allow-origin", multiple=True, help="Another web origin that may open a websocket.")
 @click.option(
+    "--encoder-threads",
+    type=click.IntRange(1),
+    help="Cores for the encoder. Default: all that the process may use, up to 8.",
+)
+@click.option(
     "--drain-seconds",
     type=click.FloatRange(0),
     default=2.0,
@@ -85,6 +95,7 @@ def command(
     mode: Mode,
     tenants: Path | None,
     max_calls: int,
+    encoder_threads: int | None,
     drain_seconds: float,
     lease_seconds: float,
     **flags: Any,
@@ -103,6 +114,8 @@ def command(
     given = os.environ.get("SUPAFONE_TOKEN", "").strip()
     made = "" if given or tenants else secrets.token_urlsafe(24)
     viewer = os.environ.get("SUPAFONE_VIEWER_TOKEN", "").strip() or None
+    batches.shared.threads = encoder_threads or min(_usable_cores(), _MOST_THREADS)
+    warm_up()
     with listen(host, port) as bound:
         store = open_store(db or Default.FILE)
         limits = Limits(live_calls=max_calls)
@@ -114,6 +127,10 @@ def command(
         banner = "\n".join([*lines, f"Token: {made}"] if made else lines)
         with asyncio.Runner(loop_factory=configure(app).get_loop_factory()) as runner:
             runner.run(serve_until_signalled(app, bound, drain_seconds, lambda: click.echo(banner)))
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 command.params += [option for feature in features() for option in feature.OPTIONS]

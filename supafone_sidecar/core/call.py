@@ -17,6 +17,7 @@ from supafone_sidecar.core.proposal import Proposal
 from supafone_sidecar.core.reflex import SURE, Finding, Reflex
 from supafone_sidecar.core.reflex_set import Noticed, ReflexSet
 from supafone_sidecar.core.render import HEADER
+from supafone_sidecar.core.report import changes_account, with_account
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn, sentences_of
 from supafone_sidecar.nlu.reader import Reader
@@ -25,6 +26,7 @@ from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.directive import Candidate, Directive
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
+from supafone_sidecar.schema.readings import Reading
 from supafone_sidecar.schema.record import CallReport, Record
 from supafone_sidecar.schema.setup import Setup
 
@@ -94,9 +96,10 @@ class Call:
         """The call time at which a tick is wanted."""
         return self.reflexes.deadline(self.state) if self.decides and not self.state.ended else None
 
-    def screen(self, sentence: str) -> Finding | None:
+    def screen(self, sentence: str, reading: Reading | None = None) -> Finding | None:
         """The finding that an unspoken sentence would raise, if it is sure enough to act on."""
         unspoken = events.SpeechHeld(call_id=self.state.call_id, text=sentence[:MAX_TEXT_CHARS])
+        unspoken.reading = reading
         self.reader.read(unspoken)
         for finding, _ in self._screen(unspoken):
             is_sure = finding.confidence >= self.decisions.threshold(finding.name)
@@ -131,7 +134,7 @@ class Call:
     def report(self) -> CallReport:
         state, concerns = self.state, self.decisions.concerns
         unresolved = concerns.unresolved()
-        return CallReport(
+        standing = CallReport(
             call_id=state.call_id,
             ended=state.ended,
             seconds=state.now,
@@ -146,6 +149,7 @@ class Call:
             belief=state.belief,
             model_tokens=self._tokens,
         )
+        return with_account(standing, state, concerns.broken)
 
     def _take(self, event: Event, step: Step) -> list[Proposal]:
         state, decisions = self.state, self.decisions
@@ -178,6 +182,7 @@ class Call:
                 decisions.steers.paused, step.report_changed = event.paused, True
             case events.CallStart():
                 self._start(event)
+                step.report_changed |= event.metadata is not None
             case events.Knowledge():
                 knowledge.remember(state.knowledge, event, state.event_id)
             case events.Stage():
@@ -204,6 +209,10 @@ class Call:
             state.sees_every_tool = event.sees_every_tool
         if event.facts is not None:
             state.facts, state.start_event = event.facts, state.event_id
+        if isinstance(state.metadata, dict) and isinstance(event.metadata, dict):
+            state.metadata = event.metadata | state.metadata
+        elif state.metadata is None:
+            state.metadata = event.metadata
         state.instructions = event.instructions or state.instructions
         if event.language:
             state.declared_language = event.language.replace("_", "-")
@@ -218,6 +227,7 @@ class Call:
         if turn is None:
             return []
         state.turn = turn
+        step.report_changed |= turn.final and changes_account(turn, state)
         if is_caller and turn.final:
             state.caller_spoke_seq, step.caller_turn = state.seq, True
         cue = turn.speaker if turn.final else turn.speaker + "_partial"
@@ -253,7 +263,7 @@ class Call:
         if use.kind.action == "handoff" and use.state == "succeeded":
             self.decisions.concerns.hand_over()
             step.report_changed = True
-        step.report_changed |= state.belief is not before
+        step.report_changed |= use.writes or state.belief is not before
         proposals = self._propose(self.reflexes.notice(event.type, event, state), state.event_id)
         for fresh in proposals:
             self.decisions.steers.try_again(fresh.topic)

@@ -244,9 +244,9 @@ def find_adapter(name: str) -> Adapter:
     return adapter
 
 
-def adapters() -> Iterator[Adapter]:
+def adapters(order: Callable[[str], Any] = str) -> Iterator[Adapter]:
     """Every adapter that loads. One broken plug-in does not take the others with it."""
-    for name in runtime_names():
+    for name in sorted(runtime_names(), key=order):
         try:
             yield find_adapter(name)
         except ImportError as error:
@@ -254,8 +254,10 @@ def adapters() -> Iterator[Adapter]:
 
 
 def adapter_for(session: object) -> Adapter:
-    # Anything with `inject` is generic, so every other runtime is asked first.
-    for adapter in sorted(adapters(), key=lambda adapter: adapter.name == "generic"):
+    # Anything with `inject` is generic, so every other runtime is asked before that one. Each takes
+    # milliseconds to import, and a session's module mostly names its own.
+    module = type(session).__module__
+    for adapter in adapters(lambda name: (name == "generic", name not in module)):
         if adapter.accepts(session):
             return adapter
     raise ConfigError(

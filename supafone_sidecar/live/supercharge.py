@@ -24,6 +24,7 @@ from supafone_sidecar.live.calls.setups import check_reflex_names, with_runtime
 from supafone_sidecar.live.calls.transform import Transform, TransformRunner
 from supafone_sidecar.live.delivery.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
+from supafone_sidecar.live.warm_up import begin_warming_up
 from supafone_sidecar.reasoner import reasoner_for
 from supafone_sidecar.redaction.redactor import Redact
 from supafone_sidecar.reflexes import with_built_in
@@ -82,6 +83,7 @@ def supercharge(
         scenario, directive_contract, mode, tools, reflexes, has_transform=bool(directive_transform)
     )
     setup = with_runtime(setup, runtime)
+    begin_warming_up()
     if remote is None:
         reasoner, writer = make_reasoner(llm), Writer(open_store(audit, outlasts_outage=True))
     else:

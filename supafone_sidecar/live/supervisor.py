@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -13,9 +14,11 @@ from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.live.background import running_loop
 from supafone_sidecar.live.calls.call import LiveCall, Result, Watcher
 from supafone_sidecar.live.calls.host import Host
-from supafone_sidecar.live.calls.queue import Steps, Ticket
+from supafone_sidecar.live.calls.queue import Steps, Ticket, in_thread
+from supafone_sidecar.live.calls.reading import LARGE_SPEECH, read
 from supafone_sidecar.live.calls.registry import Calls, Resume
 from supafone_sidecar.live.delivery.notices import Notices
+from supafone_sidecar.live.warm_up import until_warm
 from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import (
@@ -24,7 +27,15 @@ from supafone_sidecar.schema.errors import (
     StoreError,
     UnknownCallError,
 )
-from supafone_sidecar.schema.events import BaseEvent, Event, Refusal, ToolCall
+from supafone_sidecar.schema.events import (
+    BaseEvent,
+    Event,
+    ReadEvent,
+    Refusal,
+    SpeechHeld,
+    ToolCall,
+)
+from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.record import CallReport, Record
 
@@ -122,8 +133,12 @@ class Supervisor:
 
     async def screened(self, call_id: str, sentence: str) -> Finding | None:
         """`screen`, with the encoder run off the loop."""
-        await Supervisor.caught_up(self, call_id)
-        return self.screen(call_id, sentence)
+        return await self._in_turn(call_id, self._screen(call_id, sentence))
+
+    async def prepare_check(self, call_id: str, name: str, arguments: Any) -> None:
+        """Await this just before `check_tool`, which then has nothing to wait for or infer."""
+        await self._in_turn(call_id, self._read_tool(call_id, name, arguments))
+        await self.caught_up(call_id)
 
     async def guidance(self, call_id: str, wait: float = 0.0) -> Directive | None:
         """The current directive, after waiting at most `wait` seconds for a model in flight."""
@@ -178,6 +193,34 @@ class Supervisor:
     def _path(self, event: Event, arrived: float, ride: bool) -> Steps[Result]:
         call = yield from self.calls.find(event)
         return (yield from call.take(event, arrived, ride))
+
+    async def _in_turn(self, call_id: str, steps: Steps[_T]) -> _T:
+        if loop := self.host.background.elsewhere():
+            there = asyncio.run_coroutine_threadsafe(self._in_turn(call_id, steps), loop)
+            return await asyncio.wrap_future(there)
+        self.host.background.bind()
+        return await self.calls.queues.put(call_id, steps).outcome()
+
+    def _screen(self, call_id: str, sentence: str) -> Steps[Finding | None]:
+        yield from until_warm()
+        core, live = self.calls.core(call_id), self.calls.live.get(call_id)
+        unspoken = SpeechHeld(call_id=call_id, text=sentence[:MAX_TEXT_CHARS])
+        yield from self._read_ahead(core, unspoken)
+        screen = partial(core.screen, sentence, unspoken.reading)
+        is_slow = len(sentence) > LARGE_SPEECH or (live and live.has_bulk)
+        return (yield from in_thread(screen)) if is_slow else screen()
+
+    def _read_tool(self, call_id: str, name: str, arguments: Any) -> Steps[None]:
+        yield from until_warm()
+        core = self.calls.core(call_id)
+        spec = core.state.ledger.specs.get(name)
+        if spec and spec.fence:
+            asked = ToolCall(call_id=call_id, tool_call_id="unrun", name=name, arguments=arguments)
+            yield from self._read_ahead(core, asked)
+
+    def _read_ahead(self, core: Call, event: ReadEvent) -> Steps[None]:
+        seconds = self.host.limits.read_seconds if self.host.keeps_time else None
+        return read(core.reader, event, seconds, is_large=False)
 
     def _core(self, call_id: str) -> Call:
         """The call's state once its queue is worked off, for code that cannot await that."""

@@ -100,9 +100,18 @@ class Encoder:
         return float(1 / (1 + np.exp(-log_odds[0])))
 
 
+_loading = threading.Lock()
+
+
 @cache
 def shared_encoder() -> Encoder:
     """The process's encoder: the folder that `SUPAFONE_ENCODER` names, or the bundled one."""
+    with _loading:  # Two threads that both ask first must get the same one.
+        return _load()
+
+
+@cache
+def _load() -> Encoder:
     return Encoder(Path(os.environ.get("SUPAFONE_ENCODER") or BUNDLED))
 
 

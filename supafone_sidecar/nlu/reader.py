@@ -55,22 +55,20 @@ class Reader:
         self._known: dict[str, Encoded] = {}
         """What the texts above were read as, since busy calls push them out of the encoder's."""
 
-    def wanted(self, event: Event) -> list[str]:
-        """The texts that need inference next. Encode them and ask again, until none is left."""
+    def read(self, event: Event, infer: bool = True) -> list[str]:
+        """Give the event a reading, unless it has one.
+
+        Without `infer` it is made from what is known, and the texts that it lacks are returned.
+        Encode those, clear the reading and ask again: a second pass may need more.
+        """
         missing: list[str] = []
         if isinstance(event, Readable) and event.reading is None:
-            self._reading(event, self._encoding(missing))
-        return list(dict.fromkeys(missing))
-
-    def read(self, event: Event, infer: bool = True) -> None:
-        """Give the event a reading, unless it has one. Without `infer`, from what is known."""
-        if isinstance(event, Readable) and event.reading is None:
-            missing: list[str] = []
             reading = self._reading(event, self._encoding(None if infer else missing))
             reading.model = shared_encoder().name
             if missing:
                 reading.skipped = True
             event.reading = reading
+        return list(dict.fromkeys(missing))
 
     def remember(self, event: Event) -> None:
         """Take in an event that has been read, as the context of later ones."""

@@ -16,7 +16,7 @@ from supafone_sidecar.live.adapter import Steer, find_adapter
 from supafone_sidecar.live.background import Jobs, log_fault
 from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.calls.queue import Queues, Steps, Wait, in_thread
-from supafone_sidecar.live.calls.reading import is_large
+from supafone_sidecar.live.calls.reading import read, size_of
 from supafone_sidecar.live.calls.reuse import MADE_UP, Reuse
 from supafone_sidecar.live.calls.sessions import Session
 from supafone_sidecar.live.calls.setups import for_call
@@ -26,13 +26,15 @@ from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import EventError, LimitError, OverloadError
-from supafone_sidecar.schema.events import Delivery, Event, TransformResult
+from supafone_sidecar.schema.events import Delivery, Event, ReadEvent, TransformResult
 from supafone_sidecar.schema.limits import MAX_EVENTS_PER_CALL
 from supafone_sidecar.schema.record import DeliveryStatus, Record
 
 # The stored report also holds counts that every event changes; this bounds how far they lag.
 _REPORT_SECONDS = 5.0
 _MAX_DOUBTS = 8
+_NOT_HELD = "this node no longer holds the call; send it again"
+_BULK = 4
 _JOINS_A_SESSION = frozenset({"call_start", "transcript", "tool_call", "tool_result"})
 
 
@@ -73,6 +75,8 @@ class LiveCall:
         self.reuse = Reuse(host.redact)
         self.is_abandoned = False
         """Another process may have the call now, so this copy does nothing more."""
+        self.has_bulk = False
+        """Each figure that the agent gives is looked for in so much evidence that it is slow."""
         self.asks_model = host.reasoner is not None
         self.last_heard = monotonic()
         self._queues, self._on_ended = queues, on_ended
@@ -104,17 +108,26 @@ class LiveCall:
         core, state = self.core, self.core.state
         result = Result(self.call_id, event.id or "", state.belief, repeat=event.id in core.seen)
         if not self.may_act():
-            raise OverloadError("this node no longer holds the call; send it again")
+            raise OverloadError(_NOT_HELD)
         if core.decisions.awaiting:  # A crash left it half decided.
             yield from self._transform(Result(self.call_id, "", state.belief), arrived, False)
         if result.repeat:
             return result
         self._check(event)
-        if self.timer.runs and is_large(event):
+        size = size_of(event) if self.timer.runs else 0
+        if size > 1:
             yield from in_thread(partial(self._mask, event))
-            step = yield from in_thread(partial(self._decide, event, arrived))
         else:
             self._mask(event)
+        if isinstance(event, ReadEvent):
+            seconds = self.host.limits.read_seconds if self.timer.runs else None
+            yield from read(core.reader, event, seconds, is_large=size > 1)
+            if not self.may_act():
+                raise OverloadError(_NOT_HELD)
+        self.has_bulk |= size > _BULK and event.type in ("tool_result", "knowledge")
+        if size > 1 or (self.has_bulk and event.type == "transcript" and event.speaker == "agent"):
+            step = yield from in_thread(partial(self._decide, event, arrived))
+        else:
             step = self._decide(event, arrived)
         self.publish(event, step, result, arrived, ride)
         result.event_id = event.id or ""
@@ -281,7 +294,7 @@ class LiveCall:
 
 
 def _without_the_lease() -> None:
-    raise OverloadError("this node no longer holds the call")
+    raise OverloadError(_NOT_HELD)
 
 
 _FOR_THE_LEASE = Wait(partial(asyncio.sleep, 0.1), _without_the_lease, is_ours=False)

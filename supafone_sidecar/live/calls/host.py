@@ -38,6 +38,7 @@ class Limits:
     delivery_seconds: float = 3.0
     idle_seconds: float = 900.0
     live_calls: int = MAX_LIVE_CALLS
+    read_seconds: float = 3.0
 
     def __post_init__(self) -> None:
         for limit in fields(self):
@@ -48,7 +49,7 @@ class Limits:
     @property
     def longest_wait(self) -> float:
         """How long synchronous code waits for the loop to decide an event."""
-        return self.transform_seconds + 1
+        return self.read_seconds + self.transform_seconds + 1
 
 
 @dataclass(slots=True)

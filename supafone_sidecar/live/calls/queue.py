@@ -13,7 +13,7 @@ import contextvars
 import os
 from collections import deque
 from collections.abc import Awaitable, Callable, Generator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -48,11 +48,14 @@ def in_thread(work: Callable[[], _T]) -> Steps[_T]:
     if running_loop() is None:
         return work()
     running = _threads(os.getpid()).submit(contextvars.copy_context().run, work)
+    return cast(_T, (yield wait_for(running)))
 
-    async def awaited() -> _T:
+
+def wait_for(running: Future[Any]) -> Wait:
+    async def awaited() -> Any:
         return await asyncio.shield(asyncio.wrap_future(running))
 
-    return cast(_T, (yield Wait(awaited, running.result, can_restart=True)))
+    return Wait(awaited, running.result, can_restart=True)
 
 
 @cache

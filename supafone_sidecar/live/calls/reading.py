@@ -1,17 +1,66 @@
-"""What an event's reading costs, and how a live call waits for it."""
+"""A live call's read step. Inference, and any other long work, is waited for off the loop."""
+
+from functools import partial
+from time import monotonic
+from typing import cast
 
 import orjson
 
-from supafone_sidecar.schema.events import Event
+from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.calls.queue import Steps, Wait, in_thread
+from supafone_sidecar.nlu import batches
+from supafone_sidecar.nlu.reader import Reader
+from supafone_sidecar.schema.events import Event, ReadEvent, SpeechHeld, Transcript
+from supafone_sidecar.schema.readings import Reading
 
 # Dense with figures, this much takes a few milliseconds to mask and judge.
-_LARGE_SPEECH, _LARGE_DATA = 500, 4000
+LARGE_SPEECH, _LARGE_DATA = 500, 4000
+# A reading takes two or three. The bound is for texts that a busy cache keeps losing.
+_PASSES = 8
 _DATA = ("arguments", "result", "facts", "metadata", "data", "instructions", "text")
 
 
-def is_large(event: Event) -> bool:
-    """Whether even the work that is not the encoder's would hold up the loop."""
+def size_of(event: Event) -> float:
+    """Above 1, even the work that is not the encoder's would hold up the loop."""
     if event.type == "transcript":
-        return len(event.text) > _LARGE_SPEECH
+        return len(event.text) / LARGE_SPEECH
     values = [value for name in _DATA if (value := event.__dict__.get(name))]
-    return bool(values) and len(orjson.dumps(values)) > _LARGE_DATA
+    return len(orjson.dumps(values)) / _LARGE_DATA if values else 0
+
+
+def read(reader: Reader, event: ReadEvent, seconds: float | None, is_large: bool) -> Steps[None]:
+    """Put a reading on the event: a whole one, or after `seconds` one marked as skipped."""
+
+    def attempt() -> list[str]:
+        event.__dict__["reading"] = None
+        try:
+            return reader.read(cast(Event, event), infer=False)
+        except Exception as error:
+            log_fault("the read step", error)
+            event.reading = Reading(skipped=True)
+            return []
+
+    until = None if seconds is None else monotonic() + seconds
+    is_in_time = True
+    for _ in range(_PASSES):
+        texts = (yield from in_thread(attempt)) if is_large else attempt()
+        if not (texts and is_in_time):
+            return
+        left = None if until is None else max(until - monotonic(), 0.0)
+        is_in_time = yield Wait(
+            partial(batches.shared.encode, texts, _urgency(event, seconds), left),
+            partial(batches.encode_now, texts),
+            can_restart=True,
+        )
+
+
+def _urgency(event: ReadEvent, seconds: float | None) -> batches.Urgency:
+    if seconds is None:
+        return batches.RECORDING
+    if isinstance(event, SpeechHeld):
+        return batches.SPEECH
+    if not isinstance(event, Transcript):
+        return batches.TRUTH
+    if not event.final:
+        return batches.PARTIAL
+    return batches.EMERGENCY if event.speaker == "caller" else batches.TRUTH

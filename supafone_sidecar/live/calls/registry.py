@@ -19,6 +19,7 @@ from supafone_sidecar.live.calls.sessions import Session, Sessions
 from supafone_sidecar.live.calls.setups import for_call
 from supafone_sidecar.live.history.reading import Stored, StoreReader
 from supafone_sidecar.live.history.resume import resume, resume_now
+from supafone_sidecar.live.warm_up import until_warm
 from supafone_sidecar.schema.errors import LimitError, OverloadError, SidecarError
 from supafone_sidecar.schema.events import CallEnd, CallStart, Event
 from supafone_sidecar.schema.setup import Setup
@@ -49,6 +50,7 @@ class Calls:
 
     def find(self, event: Event) -> Steps[LiveCall]:
         """The event's call: live, resumed or begun. To be run in the call's queue."""
+        yield from until_warm()
         call = self.current(event.call_id)
         if call is None:
             if event.call_id not in self._lookups and not self._may_be_stored(event.call_id):

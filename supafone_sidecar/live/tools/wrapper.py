@@ -64,6 +64,12 @@ class _Use:
             "name": name,
         }
 
+    async def prepare(self) -> None:
+        try:
+            await self._brain.prepare_check(self._call_id, self._name, self._arguments)
+        except Exception as error:
+            log_fault(f"reading the {self._name} tool", error)
+
     def refusal(self) -> Any:
         cause = self._brain.check_tool(self._call_id, self._name, self._arguments)
         if cause is None:
@@ -163,7 +169,7 @@ def wrap(brain: Supervisor, function: _F, call_id: str, given_name: str | None) 
     async def run_async(*args: Any, **kwargs: Any) -> Any:
         use = begin(args, kwargs)
         params = shapes.callback_params((*args, *kwargs.values()))
-        await brain.caught_up(call_id)
+        await use.prepare()
         while not admitting.acquire(blocking=False):
             await asyncio.sleep(0.001)
         try:

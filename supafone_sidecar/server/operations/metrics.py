@@ -13,7 +13,7 @@ from prometheus_client.registry import Collector
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
-from supafone_sidecar.schema.events import Event, ModelReply
+from supafone_sidecar.schema.events import Event, ModelReply, ReadEvent
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.server.operations.alerts import AlertWebhook
 
@@ -46,6 +46,7 @@ class Metrics(Collector):
         self._findings = defaultdict(int, dict.fromkeys(FINDINGS, 0))
         self._effects = dict.fromkeys(("followed", "ignored", "leaked"), 0)
         self._ended = {"clean": 0, "unresolved": 0}
+        self._unread = {"final": 0, "partial": 0}
         self._replies = {"ok": 0, "failed": 0}
         self._tokens = {"input": 0, "output": 0, "cached": 0}
         self._deliveries: dict[str, int] = defaultdict(int)
@@ -56,6 +57,7 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         writer = self._brain.host.writer
         yield _counter("events", "Events decided on.", "type", self._events)
+        yield _counter("unread_events", "Decided without the encoder.", "kind", self._unread)
         yield _counter("decisions", "Records made.", "source outcome reason", self._decisions)
         yield _counter("findings", "Findings raised, steered or not.", "finding", self._findings)
         yield _counter("deliveries", "Reports of a steer's delivery.", "status", self._deliveries)
@@ -76,6 +78,8 @@ class Metrics(Collector):
 
     def _watch(self, call: LiveCall, event: Event, step: Step) -> None:
         self._events[event.type] += 1
+        if isinstance(event, ReadEvent) and event.reading and event.reading.skipped:
+            self._unread["final" if getattr(event, "final", True) else "partial"] += 1
         if not (step.report_changed or step.updated):
             return
         for record in step.records:
