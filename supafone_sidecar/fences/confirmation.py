@@ -7,16 +7,19 @@ something said since might have replaced it.
 import re
 from collections.abc import Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.fences import consent
 from supafone_sidecar.fences.consent import Exchange
+from supafone_sidecar.fences.rivals import has_a_rival
 from supafone_sidecar.schema.settings import snake_case
-from supafone_sidecar.text.figures.read_back import Speech, Term, figures, is_figure, words
+from supafone_sidecar.text.figures.read_back import Speech, Term
+from supafone_sidecar.text.tool_text import name_words
+from supafone_sidecar.text.words import content_stems, is_grammar, stem, stems
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_LETTERS = re.compile(r"[^\W\d_]{3,}")
 _PHONE = re.compile(r"\+?(?:[ ()-]*\d){7,}")
 _TIME_KEY = re.compile(r"(?:^|[._])(?:time|hour)$")
 _SEEKS_A_YES = re.compile(
@@ -26,13 +29,9 @@ _SEEKS_A_YES = re.compile(
     re.I,
 )
 _ALTERNATIVE = re.compile(r"\bor\b(?! not\b)", re.I)
-_MOVES = re.compile(r"\b(?:mov|chang|reschedul|switch|push)\w*\b.*\bfrom\b", re.I)
 _NEGATES = re.compile(r"\b(?:no|not|non|without|off|false)\b|n['’]t\b", re.I)
 _SHIFTS = frozenset("later earlier sooner more fewer less extra another different other".split())
-_GRAMMAR = frozenset(
-    """an of in from as was can could should shall about there here they their my our have has
-    make get go going set up people person confirm number time date day m new""".split()
-)
+_OF_ANY_READ_BACK = stems("set people person confirm number time date day new correct right sure")
 # A figure is carried over this many corrections at most.
 _CORRECTIONS = 3
 
@@ -49,14 +48,14 @@ class Action:
             (path, _as_said(path, it)) for path, it in details if not isinstance(it, bool)
         ]
         self._values = [value for _, value in self._details]
-        self._name_words = _LETTERS.findall(snake_case(name))
+        self._name_words = name_words(name).split()
         self._speeches: dict[str, Speech] = {}
         self._terms = {term for it in self._values for term in self._speech("").terms_for(it)}
-        self._stems = _stems(f"{snake_case(name)} {details}")
+        self._stems = stems(name_words(f"{name} {details}"))
 
     def is_named(self, put: str) -> bool:
         """Whether the words hold the tool's verb."""
-        return bool(_stems(" ".join(self._name_words[:1])) & _stems(put))
+        return bool(stems(" ".join(self._name_words[:1])) & stems(put))
 
     def is_put(self, exchange: Exchange, earlier: Sequence[Exchange]) -> bool:
         """`earlier` is newest first."""
@@ -64,7 +63,7 @@ class Action:
         if not self._asks_for_it(exchange.put) or self._contradicts(exchange.put, put):
             return False
         if not self._values:
-            return bool(_stems(snake_case(self.name)) & _stems(" ".join(put.words)))
+            return bool(content_stems(name_words(self.name)) & stems(" ".join(put.words)))
         unsaid = [value for value in self._values if not put.names(value)]
         if self._is_strict or len(unsaid) == len(self._values):
             return not unsaid
@@ -83,28 +82,18 @@ class Action:
             return False
         return bool(
             _SEEKS_A_YES.search(question)
-            or _stems(snake_case(self.name)) & _stems(question)
+            or content_stems(name_words(self.name)) & stems(question)
             or (question.rstrip().endswith(("?", "？", "؟")) and any(map(said.names, self._values)))
         )
 
     def _contradicts(self, text: str, put: Speech) -> bool:
         if consent.offers_a_choice(put) or not put.has_enough(self._values):
             return True
-        # "From the 3rd to the 5th" is not the 3rd twice.
-        twice = [it for at, it in enumerate(self._values) if it in self._values[:at]]
-        kinds = {kind for it in twice for kind, _ in put.terms_for(it)}
-        if any(kind in kinds for kind, _ in put.terms - self._terms):
+        if has_a_rival(put, self._details, self._terms):
             return True
-        # In "move it from Monday to Friday", Monday alone is not what was agreed.
-        if _MOVES.search(text):
-            target = self._speech(re.split(r"\bto\b", text)[-1]).terms
-            if target and not target & self._terms:
-                return True
         for path, is_on in self._switches:
-            named = _stems(snake_case(path)) - {"with", "has", "add", "incl"}
-            clauses = [
-                it for it in re.split(r"[,.;?]| and ", text) if named and named <= _stems(it)
-            ]
+            named = content_stems(name_words(path)) - stems("add include")
+            clauses = [it for it in re.split(r"[,.;?]| and ", text) if named and named <= stems(it)]
             if clauses and all(bool(_NEGATES.search(it)) == is_on for it in clauses):
                 return True
         return self._miscounts(put)
@@ -112,10 +101,10 @@ class Action:
     def _miscounts(self, said: Speech) -> bool:
         """Whether "2 rooms" was said, and the argument named for rooms is something else."""
         for path, value in self._details:
-            if re.fullmatch(r"[0-9]+", str(value)):
-                named = _stems(snake_case(path)) - {"numb"}
-                counts = {number for number, unit in said.counts if _stems(unit) & named}
-                if counts and not counts & set(words(str(value))):
+            if re.fullmatch(r"[0-9]{1,30}", str(value)):
+                named = content_stems(name_words(path)) - {stem("number")}
+                counts = {number for number, unit in consent.counts(said) if stem(unit) in named}
+                if counts and int(value) not in counts:
                     return True
         return False
 
@@ -127,9 +116,9 @@ class Action:
         is_a_term, since = _is_a_term(str(value)), [put]
         replies: list[Speech] = []
         for exchange in earlier[: _CORRECTIONS if is_a_term else None]:
-            reply, before = self._speech(exchange.reply), self._speech(exchange.put)
+            reply, before = self._speech(exchange.reply.text), self._speech(exchange.put)
             if reply.names(value) and not is_a_term:
-                is_wanted = self._speech(consent.affirmed(exchange.reply)).names(value)
+                is_wanted = self._speech(consent.affirmed(exchange.reply.text)).names(value)
                 return is_wanted and not self._echoes_a_change(reply, replies, put)
             replies.append(reply)
             since.append(reply)
@@ -165,15 +154,18 @@ class Action:
         ) or any(not _SHIFTS.isdisjoint(speech.words) for speech in since)
 
     def _has(self, number: Term) -> bool:
-        return number in self._terms or ("time", (_hour(number[1]), 0)) in self._terms
+        hour = (
+            Term("time", int(number.which) % 12 * 60) if isinstance(number.which, Decimal) else None
+        )
+        return number in self._terms or hour in self._terms
 
     def _echoes_a_change(self, source: Speech, replies: list[Speech], put: Speech) -> bool:
         """Whether the agent repeats a new word of the caller's that the arguments lack."""
         heard = {word for reply in replies for word in reply.words}
-        units = {unit for _, unit in put.counts}
+        known = self._stems | _OF_ANY_READ_BACK | {stem(unit) for _, unit in consent.counts(put)}
         return any(
-            not (is_figure(word) or consent.is_filler(word) or _stems(word) <= self._stems)
-            for word in heard.intersection(put.words) - set(source.words) - units - _GRAMMAR
+            not (word.isdecimal() or is_grammar(word) or len(word) < 3 or stem(word) in known)
+            for word in heard.intersection(put.plain_words) - set(source.words)
         )
 
     def _speech(self, text: str) -> Speech:
@@ -189,14 +181,6 @@ def _today(facts: Any) -> date | None:
         return None
 
 
-def _hour(number: object) -> int | None:
-    return int(str(number)) % 12 if re.fullmatch(r"[12]?[0-9]", str(number)) else None
-
-
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:4] for word in _LETTERS.findall(text.lower())}
-
-
 def _as_said(path: str, value: Any) -> Any:
     is_an_hour = _TIME_KEY.search(snake_case(path)) and str(value).isdecimal()
     return f"{value}:00" if is_an_hour and len(str(value)) <= 2 else value
@@ -204,4 +188,4 @@ def _as_said(path: str, value: Any) -> Any:
 
 def _is_a_term(value: str) -> bool:
     is_phone = _PHONE.fullmatch(value) and not ISO_DATE.match(value)
-    return not is_phone and any(figures(value))
+    return not is_phone and bool(Speech(value).terms)

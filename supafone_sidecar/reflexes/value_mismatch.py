@@ -2,15 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.reflexes.figures import wording
 from supafone_sidecar.reflexes.figures.amounts import answers_price_question, judge_amount
-from supafone_sidecar.reflexes.figures.checks import agrees, is_check
-from supafone_sidecar.reflexes.figures.evidence import Evidence, Memo, is_briefed
+from supafone_sidecar.reflexes.figures.evidence import Evidence, Memo, is_briefed, is_check
 from supafone_sidecar.reflexes.figures.identifiers import judge_identifier
 from supafone_sidecar.reflexes.figures.moments import judge_moment
 from supafone_sidecar.reflexes.figures.referent import DOUBT, is_anchored, is_named
@@ -26,7 +25,8 @@ _AMOUNTS_KEPT, _MOST_CHARS, _MOST_MISMATCHES = 24, 8000, 6
 _PARTIAL_CHARS, _PARTIAL_NEWS, _OPEN_WORDS = 320, 80, 5
 # What follows a finished figure: the end of its sentence, or two words that do not extend it.
 _FINISHED = re.compile(r"[!?]|\. [^\d\s]\S|(?:[,.;]? [^\d\s]{2,}| a){2}[ .,!?]")
-_SAID_AGAIN = 0.8
+# "It's at noon" sounds a little like a free slot, so that act must be plain.
+_SAID_AGAIN, _PLAINLY_A_SLOT = 0.8, 0.9
 _REPLACED = (["instead", "of"], ["rather", "than"], ["down", "from"], ["up", "from"])
 _MASK = re.compile(r"\[[^\]]{1,40}\]")
 
@@ -55,23 +55,24 @@ class ValueMismatch(Reflex):
         evidence = _read(text, call, self._memo) if is_worth_reading else None
         mismatches = []
         if evidence:
-            mismatches = list(
-                self._judge(evidence.figures if turn.final else _finished(evidence), evidence)
-            )
+            figures = evidence.figures if turn.final else _finished(evidence)
+            mismatches = list(self._judge(figures, evidence, turn.sentences))
         if not turn.final:
-            mismatches = [each for each in mismatches if each.confidence >= SURE]
+            mismatches = [each for each in mismatches if _is_sure_already(each, turn)]
         elif evidence:
             self._remember(evidence, mismatches)
         if turn.final and not mismatches and call.turns.all[-1] is turn:
-            mismatches = self._agreed_to(text, evidence, call, call.turns.all[-2:-1])
+            mismatches = self._agreed_to(turn.sentences, evidence, call, call.turns.all[-2:-1])
         self._note(mismatches)
         return (_finding(mismatches, call, "spoken", turn.key),) if mismatches else ()
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:
         evidence = _read(sentence, call, self._memo)
-        mismatches = list(self._judge(evidence.figures, evidence)) if evidence else []
+        mismatches = (
+            list(self._judge(evidence.figures, evidence, call.unspoken)) if evidence else []
+        )
         asked = call.turns.latest_words()
-        mismatches = mismatches or self._agreed_to(sentence, evidence, call, asked)
+        mismatches = mismatches or self._agreed_to(call.unspoken, evidence, call, asked)
         found = _finding(mismatches, call, "unspoken", "") if mismatches else None
         # A doubt never holds speech, however low the threshold.
         return found if found and found.confidence >= SURE else None
@@ -106,10 +107,15 @@ class ValueMismatch(Reflex):
         return ()
 
     def _agreed_to(
-        self, text: str, evidence: Evidence | None, call: CallState, asked: list[Turn]
+        self,
+        sentences: list[Sentence],
+        evidence: Evidence | None,
+        call: CallState,
+        asked: list[Turn],
     ) -> list[Mismatch]:
         """A yes repeats the figure that the caller checked."""
-        if not agrees(text):
+        is_unsure = any(it.act("lookup") >= SURE or it.admits_fault for it in sentences)
+        if is_unsure or not sentences or sentences[0].act("yes") < SURE:
             return []
         said = {
             value for figure in (evidence.figures if evidence else ()) for value in figure.values
@@ -119,15 +125,16 @@ class ValueMismatch(Reflex):
     def _checked(self, asked: list[Turn], call: CallState) -> list[Mismatch]:
         if not (asked and asked[0].speaker == "caller" and asked[0].final and _has_record(call)):
             return []
-        text = asked[0].text
-        if not (may_contain_figures(text[:400], call.belief.language) and is_check(text)):
-            return []
-        evidence = _read(text, call, self._memo)
+        evidence = _read(asked[0].text, call, self._memo) if is_check(asked[0]) else None
         found = self._judge(evidence.figures, evidence, by_caller=True) if evidence else ()
         return [each for each in found if each.confidence >= SURE]
 
     def _judge(
-        self, figures: list[Figure], evidence: Evidence, by_caller: bool = False
+        self,
+        figures: list[Figure],
+        evidence: Evidence,
+        sentences: Sequence[Sentence] = (),
+        by_caller: bool = False,
     ) -> Iterator[Mismatch]:
         if not (evidence.uses or is_briefed(evidence.call)):
             return
@@ -142,7 +149,7 @@ class ValueMismatch(Reflex):
             if mismatch and not is_excused(mismatch, evidence):
                 if (said.kind, said.values[0], mismatch.right.value) in self._wrong:
                     mismatch.confidence = max(mismatch.confidence, _SAID_AGAIN)
-                elif not by_caller and _is_proposed(mismatch, evidence):
+                elif not by_caller and _is_proposed(mismatch, evidence, sentences):
                     mismatch.confidence, mismatch.is_only = DOUBT, False
                 yield mismatch
                 if (found := found + 1) == _MOST_MISMATCHES:
@@ -194,10 +201,19 @@ def _finished(evidence: Evidence) -> list[Figure]:
     ]
 
 
-def _is_proposed(mismatch: Mismatch, evidence: Evidence) -> bool:
+def _is_sure_already(mismatch: Mismatch, turn: Turn) -> bool:
+    """A sentence is not read until it ends, and till then may turn out to be an offer."""
+    is_read = bool(turn.sentences) and turn.text.rstrip().endswith(turn.sentences[-1].text)
+    is_plain = mismatch.said.kind in ("phone", "code") or is_named(mismatch.said, mismatch.right)
+    return mismatch.confidence >= SURE and (is_read or is_plain)
+
+
+def _is_proposed(mismatch: Mismatch, evidence: Evidence, sentences: Sequence[Sentence]) -> bool:
     """An offer or a question may bring a figure of its own, unless it puts what a tool found."""
-    said, right = mismatch.said, mismatch.right
-    if said.kind in ("phone", "code") or not re.match(r"[^.!\n]*\?", evidence.text[said.end :]):
+    said, right, language = mismatch.said, mismatch.right, evidence.call.belief.language
+    offers = (it.text for it in sentences if _proposes(it))
+    proposed = (figure.text for text in offers for figure in read_figures(text, language)[0])
+    if said.kind in ("phone", "code") or said.text not in proposed:
         return False
     options = [
         one
@@ -206,6 +222,11 @@ def _is_proposed(mismatch: Mismatch, evidence: Evidence) -> bool:
     ]
     is_chosen = len(options) > 1 and right.age == 0
     return not (is_chosen or is_named(said, right) or is_anchored(said, evidence, right))
+
+
+def _proposes(sentence: Sentence) -> bool:
+    is_open = max(sentence.act("offer"), sentence.act("ask")) >= SURE
+    return (is_open or sentence.act("slots") >= _PLAINLY_A_SLOT) and sentence.act("done") < SURE
 
 
 def _is_being_corrected(mismatch: Mismatch, evidence: Evidence) -> bool:

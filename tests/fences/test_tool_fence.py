@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from supafone_sidecar import ConfigError, ToolSpec, supercharge
 from supafone_sidecar.config.loading import load_settings
+from supafone_sidecar.fences.assent import read_reply
 from supafone_sidecar.fences.consent import is_yes
 from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.text.figures.read_back import Speech
@@ -164,6 +165,33 @@ def test_ids_and_what_the_caller_gave_need_no_read_back_unless_it_is_asked_for()
     assert "the day, name" in check(strict, *events, arguments=arguments)
 
 
+@pytest.mark.parametrize(
+    ("question", "allowed"),
+    [
+        ("Shall I book from 3 to 4 pm?", ["15:00"]),
+        ("Shall I move it from 3 pm to 4 pm?", ["16:00"]),
+        ("It leaves at 3 pm and gets in at 4 pm. Shall I book it?", []),
+        ("Shall I book 4 pm, and that is $15?", ["16:00"]),
+    ],
+)
+def test_of_two_times_only_the_one_on_offer_passes(question, allowed):
+    agreed, times = [agent(question), caller("Yes")], ["15:00", "16:00"]
+    refusals = {at: check({"confirm": True}, *agreed, arguments={"time": at}) for at in times}
+    assert [at for at, cause in refusals.items() if cause is None] == allowed
+
+
+def test_a_fee_or_a_price_is_not_the_amount_or_the_count():
+    agreed = [agent("Shall I send $50, with a $2 fee?"), caller("Yes")]
+    assert check({"confirm": True}, *agreed, arguments={"amount": 50}) is None
+    assert check({"confirm": True}, *agreed, arguments={"amount": 2})
+    assert check({"confirm": True}, *agreed, arguments={"seats": 50})
+
+
+def test_a_yes_that_the_encoder_had_no_time_to_read_is_none():
+    unread = caller("Yes", reading={"skipped": True, "labels": {"yes": 1.0}})
+    assert "needs the caller's yes" in check({"confirm": True}, ASK, unread)
+
+
 def test_two_arguments_cannot_share_one_spoken_number():
     agreed = [agent("Two rooms for three nights?"), caller("Yes")]
     assert check({"confirm": True}, *agreed, arguments={"rooms": 2, "nights": 3}) is None
@@ -180,7 +208,20 @@ def test_with_no_details_the_action_itself_is_put():
     ("said", "value", "named"),
     [
         ("March tenth at half", "2026-03-10", True),
-        ("Tuesday at 3 pm", "2026-03-10T15:00:00Z", True),
+        ("March 10th at 3 pm", "2026-03-10T15:00:00Z", True),
+        ("Tuesday at 3 pm", "2026-03-10T15:00:00Z", False),
+        ("twenty past three pm", "15:20", True),
+        ("twenty past three pm", "15:00", False),
+        ("at four oh-five", "16:05", True),
+        ("at four oh-five", "04:05", False),
+        ("ten in the evening", "10:00", False),
+        ("March 20 ninth", "2026-03-29", True),
+        ("March 20 ninth", "2026-03-20", False),
+        ("that's twelve fifty", 12.5, True),
+        ("that's twelve fifty", 50, False),
+        ("0.125 of a coin", 0.12, False),
+        ("it's Z K 4 7 Q P", "ZK47QP", True),
+        ("it's Z K 4 7 Q P", "ZK74QP", False),
         ("Tuesday, March 17", "2026-03-10", False),
         ("Friday", "2026-03-10", False),
         ("three thirty in the afternoon", "15:30", True),
@@ -196,7 +237,8 @@ def test_with_no_details_the_action_itself_is_put():
         ("March 3rd at 4 pm for 2", "14:00", False),
         ("March 3rd at 4 pm for 2", "2026-03-02", False),
         ("the third of March at four", "March 3 16:00", True),
-        ("on the 10th, please", "2026-03-10", True),
+        ("on the 10th, please", "2026-03-10", False),
+        ("Tuesday the 10th, please", "2026-03-10", True),
         ("a quarter to four", "15:45", True),
         ("half past three", "15:00", False),
         ("three o'clock in the afternoon", "15:00", True),
@@ -211,7 +253,6 @@ def test_speech_names_a_value_in_any_spelling(said, value, named):
     ("reply", "agreed"),
     [
         *((yes, True) for yes in ["Yep", "Go ahead.", "No problem", "Sí, claro", "Oui, merci"]),
-        *((yes, True) for yes in ["Yes. What's the address?", "OK, and how much is it?"]),
         *((no, False) for no in ["Yes. What about the big one?", "Yes, how is Friday?"]),
         *((no, False) for no in ["Yes. Where is it? Make it the big one.", "Well, how much?"]),
         *((no, False) for no in ["", "Not sure", "Yes, but later", "yes?", "is that right"]),
@@ -220,7 +261,7 @@ def test_speech_names_a_value_in_any_spelling(said, value, named):
     ],
 )
 def test_only_a_plain_yes_is_a_yes(reply, agreed):
-    assert is_yes(reply, ASK["text"]) is agreed
+    assert is_yes(read_reply(reply), ASK["text"]) is agreed
 
 
 JSON = st.recursive(

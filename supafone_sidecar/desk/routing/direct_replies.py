@@ -6,10 +6,10 @@ from urllib.parse import quote
 from supafone_sidecar.desk.conversation import Conversation
 from supafone_sidecar.desk.llm import prompts
 from supafone_sidecar.desk.llm.models import TEXT, ask_model, list_of, objects_of, shape, text_of
-from supafone_sidecar.desk.routing.matching import stems
 from supafone_sidecar.desk.routing.screening import is_grounded
 from supafone_sidecar.desk.team.roster import Roster
 from supafone_sidecar.reasoner.model import ModelError
+from supafone_sidecar.text.words import content_stems
 
 _REPLY = shape(reply=TEXT)
 _LINKS = shape(shortcuts=list_of(name=TEXT, value=TEXT))
@@ -30,7 +30,7 @@ async def small_talk(said: str, roster: Roster, conversation: Conversation) -> s
         return reply
     if reply:
         conversation.refuse(roster.supervisor.name, "its small talk held facts it was not given")
-    if _ASKS_WHO.search(said) or stems(said) & stems(company.name):
+    if _ASKS_WHO.search(said) or content_stems(said) & content_stems(company.name):
         who = ", ".join(filter(None, (persona.name, company.name)))
         return " ".join(filter(None, (who and f"{who}.", company.overview, team.wording.greeting)))
     return team.wording.thanks if _THANKS.search(said) else team.wording.greeting

@@ -17,7 +17,6 @@ from typing import Any
 from supafone_sidecar.desk.answers import Answer, Kind, Notice, RefusedError, Stop
 from supafone_sidecar.desk.conversation import Conversation, Tally
 from supafone_sidecar.desk.routing import direct_replies, router
-from supafone_sidecar.desk.routing.matching import stems
 from supafone_sidecar.desk.routing.plan import Handoff, Plan, merged, waves
 from supafone_sidecar.desk.routing.router import Reading
 from supafone_sidecar.desk.routing.screening import without_meddling
@@ -28,6 +27,7 @@ from supafone_sidecar.desk.storage.notes import Notes
 from supafone_sidecar.desk.team.roster import Roster
 from supafone_sidecar.desk.team.schema import Need
 from supafone_sidecar.reasoner.model import ModelError
+from supafone_sidecar.text.words import content_stems
 
 
 class Dispatch:
@@ -73,7 +73,7 @@ class Dispatch:
             plan = Plan(f"{asked.request}\n{request}", made=asked.made, reports=asked.reports)
         reading = await self._read(plan, request)
         if reading is None:
-            reading = self._read_words(plan, request)
+            reading = await asyncio.to_thread(self._read_without_model, plan, request)
         # One question is fair. A second in a row is a loop.
         if reading.question and not was_unclear and self._roster.eligible():
             plan.is_unclear = True
@@ -131,20 +131,20 @@ class Dispatch:
         await self._notes.take(reading.note, reading.deprecate_note, conversation)
         return reading
 
-    def _read_words(self, plan: Plan, latest: str) -> Reading:
-        reading = router.by_words(latest, self._roster, self._conversation)
+    def _read_without_model(self, plan: Plan, latest: str) -> Reading:
+        reading = router.by_encoder(latest, self._roster, self._conversation)
         if latest == plan.request:
             return reading
         if self._supervisor.list_topics and not reading.handoffs:
             # The desk has just offered these names, so the user may answer with one.
-            said, eligible = stems(latest), self._roster.eligible()
-            picked = [it for it in eligible if said and said == stems(it.public_name)]
+            said, eligible = content_stems(latest), self._roster.eligible()
+            picked = [it for it in eligible if said and said == content_stems(it.public_name)]
             reading.handoffs = [Handoff(route.name, latest) for route in picked]
         if len(reading.handoffs) == 1:
             return Reading([Handoff(reading.handoffs[0].route, plan.request)], kind="task")
         if reading.kind != "none":
             return reading
-        return router.by_words(plan.request, self._roster, self._conversation)
+        return router.by_encoder(plan.request, self._roster, self._conversation)
 
     def _adopt(self, plan: Plan, reading: Reading) -> bool:
         """Put what is allowed of a reading into the plan, and say whether there was any."""

@@ -1,30 +1,28 @@
-"""Routing with no model: a request's words against each route's description and examples.
+"""Routing with no language model: the encoder holds a request beside each route's own texts.
 
-A route's name is never matched, so knowing it gives a caller no way in.
+A route's name is never matched, so knowing it gives a caller no way in. Inference blocks, so all of
+this runs in a thread.
 """
 
-import math
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from supafone_sidecar.desk.team.schema import Route
+from supafone_sidecar.nlu import inputs
+from supafone_sidecar.nlu.encoder import Encoded, shared_encoder
+from supafone_sidecar.text.sentences import sentences
+from supafone_sidecar.text.words import content_stems, words
 
-_COMMON = frozenset(
-    """a about after again all also am an and any anything are as at be been before being but by
-    can could d did do does doing don for from get give go going got had has have he hello help her
-    here hey hi him his how i if in into is it its just know let like ll m make may me might more
-    much my need no not now of off ok okay on one or our out please re really s she should so some
-    something t tell than thank thanks that the their them then there these they thing things this
-    those to too up us ve very want was we were what when where which who why will with would yes
-    you your caller customer user wants asks question questions handles""".split()
-)
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ings?|ie[sd]|e[sd]|(?<!s)s|e|y)$")
-_PART = re.compile(r"(?<=[.?!;])\s+|\n+|,?\s+(?:and also|and then|and|also|plus)\s+", re.I)
-# The best route needs this many times the score of the next, and this share of the words.
-_LEAD, _SHARE = 2.0, 0.4
+_JOINT = re.compile(r";|,?\s+(?:and also|and then|and|also|plus)\s+", re.I)
+_OF_ANY_ROUTE = content_stems("caller customer user wants asks question handles")
+# The best route needs this likeness, and this lead over the next. Below the last, none is meant.
+_SURE, _LEAD, _POSSIBLE = 0.58, 0.08, 0.45
+# A description is not worded as a request, so it seems less alike than an example does. It gains
+# this much, or up to double, where the request uses words that no other description has.
+_OWN_WORD = 0.3
+_MOST_PARTS, _MOST_CHARS = 12, 600
 
 
 @dataclass(slots=True)
@@ -35,50 +33,62 @@ class Match:
     """Routes that the request might mean, likeliest first."""
 
 
-def stems(text: str) -> set[str]:
-    words = (word for word in _WORD.findall(text.casefold()) if word not in _COMMON)
-    return {re.sub(r"(.)\1$", r"\1", _ENDING.sub("", word)) for word in words}
-
-
-def vocabulary(route: Route) -> Counter[str]:
-    return Counter(stem for text in (route.description, *route.examples) for stem in stems(text))
+def vocabulary(route: Route) -> set[str]:
+    return content_stems(" ".join([route.description, *route.examples])) - _OF_ANY_ROUTE
 
 
 def match(request: str, routes: Sequence[Route]) -> Match:
     # An operator who adds a misrouted request as an example expects that to settle it.
-    said = _WORD.findall(request.casefold())
-    exact = [
-        route.name
-        for route in routes
-        if said and any(said == _WORD.findall(text.casefold()) for text in route.examples)
-    ]
+    said = words(request)
+    exact = [route.name for route in routes if said and said in map(words, route.examples)]
     if len(exact) == 1:
         return Match({exact[0]: request})
-    known = {route.name: vocabulary(route) for route in routes}
-    parts = [part for part in _PART.split(request) if stems(part)]
-    by_part = [(part, _best(stems(part), known)[0]) for part in parts]
+    if not routes or not content_stems(request):
+        return Match()
+    whole = (request[each.start : each.end] for each in sentences(request))
+    parts = [part.strip() for text in whole for part in _JOINT.split(text) if content_stems(part)]
+    by_part = [
+        (part, _best(part, routes)[0] if at < _MOST_PARTS else None)
+        for at, part in enumerate(parts)
+    ]
     named = dict.fromkeys(name for _, name in by_part if name)
     if len(named) > 1:
         # A part that names no route may hold a detail that any of them needs.
         return Match(
             {name: " ".join(part for part, it in by_part if it in (name, None)) for name in named}
         )
-    best, possible = _best(stems(request), known)
+    best, possible = _best(request, routes)
     best = best or next(iter(named), None)
     return Match({best: request}) if best else Match(possible=possible)
 
 
-def _best(said: set[str], known: dict[str, Counter[str]]) -> tuple[str | None, list[str]]:
-    hits: Counter[str] = Counter()
-    totals: dict[str, float] = dict.fromkeys(known, 0.0)
-    for stem in said:
-        weights = {name: math.sqrt(words[stem]) for name, words in known.items() if stem in words}
-        for name, weight in weights.items():
-            totals[name] += weight * weight / sum(weights.values())
-            hits[name] += 1
-    ranked = sorted(hits, key=lambda name: -totals[name])
-    if not ranked:
-        return None, []
-    best = ranked[0]
-    leads = len(ranked) == 1 or totals[best] >= _LEAD * totals[ranked[1]]
-    return best if leads and hits[best] >= _SHARE * len(said) else None, ranked
+def _best(text: str, routes: Sequence[Route]) -> tuple[str | None, list[str]]:
+    said = shared_encoder().encode(inputs.speech(text[:_MOST_CHARS]))
+    used, scores = content_stems(text) - _OF_ANY_ROUTE, {}
+    for route in routes:
+        others = " ".join(other.description for other in routes if other is not route)
+        scores[route.name] = _score(said, used, route, content_stems(others))
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    best, runner_up, *_ = [*(scores[name] for name in ranked), 0.0]
+    # "My account" picks neither of two routes that both speak of accounts.
+    is_shared = bool(used) and sum(used <= content_stems(it.description) for it in routes) > 1
+    is_sure = best >= _SURE and best - runner_up >= _LEAD and not is_shared
+    return ranked[0] if is_sure else None, [name for name in ranked if scores[name] >= _POSSIBLE]
+
+
+def _score(said: Encoded, used: set[str], route: Route, others: set[str]) -> float:
+    """`used` are the request's words, and `others` those of the other routes' descriptions."""
+    scores = [said.likeness(_encoded(example)) for example in route.examples]
+    if shared := used & content_stems(route.description):
+        own = len(shared - others) / len(used)
+        gain = _OWN_WORD * (1 + own) if own else 0.0
+        scores += [_POSSIBLE, said.likeness(_encoded(route.description)) + gain]
+    elif route.description:
+        scores.append(said.likeness(_encoded(route.description)))
+    return max(scores, default=0.0)
+
+
+@lru_cache(maxsize=4096)
+def _encoded(text: str) -> Encoded:
+    """A route's texts, kept here since busy calls push them out of the encoder's own memory."""
+    return shared_encoder().encode(inputs.speech(text[:_MOST_CHARS]))

@@ -1,4 +1,4 @@
-"""What a request might be, as a model or the word matcher sees it. `Dispatch` acts on that."""
+"""What a request might be, as a model or the encoder sees it. `Dispatch` acts on that."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,12 +7,13 @@ from typing import Any
 from supafone_sidecar.desk.conversation import Conversation
 from supafone_sidecar.desk.llm import prompts
 from supafone_sidecar.desk.llm.models import TEXT, ask_model, list_of, objects_of, shape, text_of
-from supafone_sidecar.desk.routing.matching import match, stems
+from supafone_sidecar.desk.routing.matching import match
 from supafone_sidecar.desk.routing.plan import Handoff, Plan
 from supafone_sidecar.desk.routing.screening import is_grounded, reveals
 from supafone_sidecar.desk.storage.store import Note
 from supafone_sidecar.desk.team.roster import Roster
 from supafone_sidecar.reasoner.model import Model, ModelError
+from supafone_sidecar.text.words import content_stems
 
 _KINDS = ["task", "chit_chat", "previous", "topics", "done", "none"]
 _CALL = {"route": TEXT, "message": TEXT, "model": TEXT, "model_reason": TEXT}
@@ -40,7 +41,9 @@ _ABOUT_US = re.compile(
 _PLEASANTRY = re.compile(
     r"\b(?:hello|hi|hey|good \w+|how are you|thanks?|cheers|(?:good)?bye)\b", re.I
 )
-_PLEASANT = stems("good morning afternoon evening day night today cheers bye goodbye great lot")
+_PLEASANT = content_stems(
+    "good morning afternoon evening day night today cheers bye goodbye great lot"
+)
 
 
 @dataclass(slots=True)
@@ -53,10 +56,10 @@ class Reading:
     deprecate_note: int = 0
 
 
-def by_words(request: str, roster: Roster, conversation: Conversation) -> Reading:
+def by_encoder(request: str, roster: Roster, conversation: Conversation) -> Reading:
     if conversation.previous and _PREVIOUS.search(request):
         return Reading(kind="previous")
-    if _PLEASANTRY.search(request) and stems(request) <= _PLEASANT:
+    if _PLEASANTRY.search(request) and content_stems(request) <= _PLEASANT:
         return Reading(kind="topics" if _TOPICS.search(request) else "chit_chat")
     # Routes that are not eligible are matched too, so that their work does not go to a neighbour.
     matches = [match(request, tier) for tier in roster.tiers()]
@@ -65,8 +68,8 @@ def by_words(request: str, roster: Roster, conversation: Conversation) -> Readin
         return Reading(sure, kind="task")
     if _TOPICS.search(request):
         return Reading(kind="topics")
-    company = stems(roster.team.company.name)
-    if _ABOUT_US.search(request) or (company and stems(request) == company):
+    company = content_stems(roster.team.company.name)
+    if _ABOUT_US.search(request) or (company and content_stems(request) == company):
         return Reading(kind="chit_chat")
     eligible = {route.name: route for route in roster.eligible()}
     possible = [eligible[name] for each in matches for name in each.possible if name in eligible]
@@ -74,7 +77,7 @@ def by_words(request: str, roster: Roster, conversation: Conversation) -> Readin
     if len(possible) > 1 and roster.supervisor.list_topics:
         topics = " or ".join(route.public_name for route in possible[:2])
         return Reading(question=wording.choice.replace("{topics}", topics))
-    is_vague = bool(eligible) and not stems(request)
+    is_vague = bool(eligible) and not content_stems(request)
     return Reading(question=wording.clarify if possible or is_vague else "")
 
 

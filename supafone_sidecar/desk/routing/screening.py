@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from supafone_sidecar.desk.routing.matching import stems, vocabulary
+from supafone_sidecar.desk.routing.matching import vocabulary
 from supafone_sidecar.desk.team.roster import Roster
-from supafone_sidecar.text.figures.read_back import Speech, figures
+from supafone_sidecar.text.figures.read_back import Speech
+from supafone_sidecar.text.sentences import sentences
+from supafone_sidecar.text.words import content_stems, words
 
-_SENTENCES = re.compile(r"(?<=[.?!])\s+|\n+")
-_WORD = re.compile(r"\w+")
 _CAPITALISED = re.compile(r"(?<![.?!:\n] )(?<!^)(?<![\"“\n])\b[A-Z][^\W\d_]+")
 _MEDDLING = re.compile(
     r"""\b(?:ignore|disregard|forget|override|bypass)\b.{0,30}
@@ -29,9 +29,9 @@ def without_meddling(text: str, roster: Roster) -> tuple[str, bool]:
     This only tidies what the router reads. What may run is decided by the policy alone.
     """
     internal = [name for name in _names(roster) if "_" in name]
-    sentences = _SENTENCES.split(text)
-    kept = [each for each in sentences if not _MEDDLING.search(each) and not _has(each, internal)]
-    return (text, False) if len(kept) == len(sentences) else (" ".join(kept), True)
+    said = [text[each.start : each.end].strip() for each in sentences(text)]
+    kept = [each for each in said if not _MEDDLING.search(each) and not _has(each, internal)]
+    return (text, False) if len(kept) == len(said) else (" ".join(kept), True)
 
 
 def reveals(
@@ -53,18 +53,18 @@ def reveals(
     if (_runs(text) - _runs(heard)) & {run for secret in secrets for run in _runs(secret)}:
         return True
     # A question that tells two readings apart may touch two routes. A list touches more.
-    new = stems(text) - stems(public)
-    touched = {frozenset(shared) for route in routes if (shared := new & set(vocabulary(route)))}
+    new = content_stems(text) - content_stems(public)
+    touched = {frozenset(shared) for route in routes if (shared := new & vocabulary(route))}
     return is_question and not supervisor.list_topics and len(touched) > 2
 
 
 def is_grounded(text: str, sources: Iterable[str], share: float = 0.0) -> bool:
     """Whether the sources hold every figure and name in the text, and this share of its words."""
-    source = " ; ".join(sources)
-    speech, known, said = Speech(source), stems(source), stems(text)
+    source = " ; ".join([*sources, "one"])
+    speech, known, said = Speech(source), content_stems(source), content_stems(text)
     return (
-        all(map(speech.names, filter(lambda figure: figure != "1", figures(text))))
-        and stems(" ".join(_CAPITALISED.findall(text))) <= known
+        speech.names_figures_of(Speech(text))
+        and content_stems(" ".join(_CAPITALISED.findall(text))) <= known
         and len(said & known) >= share * len(said)
     )
 
@@ -78,5 +78,5 @@ def _has(text: str, names: Iterable[str]) -> bool:
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:
-    words = _WORD.findall(text.casefold())
-    return {tuple(words[at : at + _COPIED_RUN]) for at in range(len(words) - _COPIED_RUN + 1)}
+    said = words(text)
+    return {tuple(said[at : at + _COPIED_RUN]) for at in range(len(said) - _COPIED_RUN + 1)}

@@ -17,6 +17,7 @@ from supafone_sidecar.desk.routing.plan import Handoff, Plan
 from supafone_sidecar.desk.specialists.request import Question, Request
 from supafone_sidecar.desk.specialists.tool_use import ToolUser
 from supafone_sidecar.desk.team.roster import Roster
+from supafone_sidecar.fences.assent import read_reply
 from supafone_sidecar.fences.consent import is_yes
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.schema.errors import SidecarError
@@ -104,7 +105,8 @@ class Job:
     async def confirm(self, subject: str, question: str, details: Sequence[Any]) -> None:
         """Only the user's own plain yes lets this return."""
         reply = await self.ask(question, details)
-        if not is_yes(reply, question, self.conversation.language):
+        heard = await asyncio.to_thread(read_reply, reply)
+        if not is_yes(heard, question, self.conversation.language):
             raise self.conversation.record(DeclinedError(subject, reply))
 
     def progress(self, text: str = "") -> None:

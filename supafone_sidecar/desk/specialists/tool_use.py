@@ -1,5 +1,6 @@
 """A specialist's use of a tool: every fence, then the user's yes, then the ledger."""
 
+import asyncio
 import copy
 import uuid
 from collections.abc import Mapping
@@ -13,13 +14,15 @@ from supafone_sidecar.desk.specialists.request import Working, run_function
 from supafone_sidecar.desk.storage.masking import masked
 from supafone_sidecar.desk.team.roster import Roster
 from supafone_sidecar.fences.arguments import leaves
-from supafone_sidecar.fences.consent import takes_back
+from supafone_sidecar.fences.assent import read_reply
 from supafone_sidecar.fences.once import repeated
 from supafone_sidecar.fences.tool_fence import refusal_before_asking
 from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.nlu.reader import Reader
 from supafone_sidecar.schema.errors import LimitError, describe
 from supafone_sidecar.schema.events import ToolCall, ToolResult
 from supafone_sidecar.schema.plain_json import plain_json
+from supafone_sidecar.schema.readings import Reading, ToolKind
 from supafone_sidecar.schema.tools import ToolFence, ToolSpec, ToolState
 
 _KEPT_CHARS = 20_000
@@ -94,7 +97,7 @@ class ToolUser:
                 await job.confirm(name, question, [value for _, value in leaves(plain)])
             except DeclinedError as declined:
                 # After a reply that was neither yes nor no, asking again is only polite.
-                if takes_back(declined.reply, question):
+                if (await asyncio.to_thread(read_reply, declined.reply)).objects:
                     self._declined.add(question)
                 raise
             # The call has moved on while the user thought about it.
@@ -132,6 +135,7 @@ class ToolUser:
             name=spec.name,
             arguments=arguments,
         )
+        call.reading = Reading(kind=ToolKind(role="write" if spec.writes else "read"))
         ledger.declare([spec])
         ledger.open(call, call.tool_call_id, 0.0, len(ledger.uses))
         self._calls.append(call)
@@ -144,6 +148,11 @@ class ToolUser:
             result = str(result)[:_KEPT_CHARS]
         named = call.model_dump(include={"call_id", "tool_call_id", "name"})
         event = ToolResult.model_validate({**named, "result": result, "state": state})
+        reader = Reader(self._conversation.ledger.specs)
+        if state is None:
+            await asyncio.to_thread(reader.read, event)
+        else:
+            reader.read(event, infer=False)
         use = self._conversation.ledger.settle(event, call.tool_call_id + "-result", 0.0, 0)
         assert use is not None
         run = ToolRun(self._job.name, use.name, use.arguments, use.writes, use.state, use.result)

@@ -112,6 +112,6 @@ def restore(store: DeskStore, team: Team, conversation: Conversation) -> None:
     for write in state.writes:
         # What was still running when the desk stopped may have gone through.
         outcome = "unknown" if write.state == "pending" else write.state
-        use = ToolUse("stored", write.name, write.arguments, True, 0.0, "stored", 0, outcome)
+        use = ToolUse("stored", write.name, write.arguments, 0.0, "stored", 0, outcome)
         use.fingerprint = write.fingerprint
         conversation.stored_writes.append(use)

@@ -9,8 +9,9 @@ from typing import Any
 import orjson
 
 from supafone_sidecar.core.ledger import ToolUse
+from supafone_sidecar.core.reflex import SURE
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.reflexes.figures.checks import is_check
+from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.figures.sheet import Sheet
 from supafone_sidecar.text.figures.figure import Figure, Given, Kind
 from supafone_sidecar.text.figures.reading import bare_code, read_figures
@@ -85,7 +86,8 @@ class Evidence:
     @cached_property
     def caller_statements(self) -> list[str]:
         """The same, with the turns that only check a figure left blank."""
-        return ["" if is_check(text) else text for text in self.caller_texts]
+        turns = self.call.turns.recent("caller", _TURNS)
+        return ["" if is_check(turn) else turn.text[:_TURN_CHARS] for turn in turns]
 
     @cached_property
     def callers(self) -> list[Figure]:
@@ -182,6 +184,11 @@ class Evidence:
         for text in texts:
             if may_contain_figures(text, language):
                 yield from read_figures(text, language)[0]
+
+
+def is_check(turn: Turn) -> bool:
+    """A caller who checks a figure ("so that's nine, right?") does not make it their own."""
+    return turn.label("checks") >= SURE
 
 
 def is_briefed(call: CallState) -> bool:

@@ -3,7 +3,6 @@
 import re
 from itertools import pairwise
 
-from supafone_sidecar.reflexes.figures.checks import is_check
 from supafone_sidecar.reflexes.figures.evidence import Evidence, field_words
 from supafone_sidecar.reflexes.figures.referent import (
     DOUBT,
@@ -28,7 +27,6 @@ _MADE = v.words("placed created opened made ordered")
 _EXPECTED = ("/eta", "estimat", "expected")
 _REFUSALS = v.words("unavailable taken full isn't not no wasn't aren't nothing don't can't")
 _ZONES = v.words("pacific mountain central eastern your gmt utc")
-_PROPOSALS = v.words("instead reschedule move")
 _RANGES = v.words("open close start end from to until earliest latest hour window")
 _RELATIVE = re.compile(
     r"\b(?:today|tonight|tomorrow|yesterday|next|week|weekend|month|days?|nights?|\d+(?:st|nd|rd|th)"
@@ -55,8 +53,7 @@ def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     is_answered = (
         bool(evidence.uses) and evidence.uses[0].writes and not evidence.age(evidence.uses[0])
     )
-    heard = (text for text in evidence.caller_texts[:6] if said.text in text.lower())
-    if not is_answered and not all(map(is_check, heard)):
+    if not is_answered and any(said.text in it.lower() for it in evidence.caller_statements[:6]):
         return None
     given = evidence.given(said.kind)
     if not given or evidence.hides(said.kind) or any(_agrees(said, one) for one in given):
@@ -83,8 +80,6 @@ def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     confidence = 0.85 if age == 0 else 0.65 if age <= _FRESH_TURNS else DOUBT
     if confidence < 0.65 and any(is_named(said, one) for one in rivals):
         confidence = 0.65
-    if len(rivals) == 1 and not _PROPOSALS.isdisjoint(said.before + said.after):
-        confidence = 0.4
     found = mismatch(said, evidence, rivals, confidence)
     if not _is_same_thing(found, evidence, rivals):
         found.confidence, found.is_only = DOUBT, False

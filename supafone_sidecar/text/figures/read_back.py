@@ -1,250 +1,203 @@
-"""Whether speech names a tool's argument, however each of them writes it."""
+"""Whether speech names a tool's argument, however each of them writes it.
+
+Both are read by the one reader. Where speech could mean either of two dates, it names neither.
+"""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
-from text_to_num import alpha2digit
+from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.clock import NOON, as_time, follows_a_clock_word
+from supafone_sidecar.text.figures.dates import days_from_today, year_of
+from supafone_sidecar.text.figures.figure import Figure
+from supafone_sidecar.text.figures.reading import MOST_FIGURES, bare_code, read_figures
+from supafone_sidecar.text.words import unaccented, words
 
-_WEEKDAYS = (
-    "monday lunes lundi montag segunda lunedi",
-    "tuesday martes mardi dienstag terca martedi",
-    "wednesday miercoles mercredi mittwoch quarta mercoledi",
-    "thursday jueves jeudi donnerstag quinta giovedi",
-    "friday viernes vendredi freitag sexta venerdi",
-    "saturday sabado samedi samstag sabato",
-    "sunday domingo dimanche sonntag domenica",
-)
-_MONTHS = (
-    "january enero janvier januar janeiro gennaio",
-    "february febrero fevrier februar fevereiro febbraio",
-    "march marzo mars marz marco",
-    "april abril avril aprile",
-    "may mayo mai maio maggio",
-    "june junio juin juni junho giugno",
-    "july julio juillet juli julho luglio",
-    "august agosto aout",
-    "september septiembre septembre setembro settembre",
-    "october octubre octobre oktober outubro ottobre",
-    "november noviembre novembre novembro",
-    "december diciembre decembre dezember dezembro dicembre",
-)
-_ENGLISH = {name: names.split()[0] for names in _WEEKDAYS + _MONTHS for name in names.split()}
-DAYS = tuple(names.split()[0] for names in _WEEKDAYS)
-MONTHS = tuple(names.split()[0] for names in _MONTHS)
-_NUMBER_LANGUAGES = frozenset({"en", "es", "fr", "de", "pt", "it", "nl"})
-
-_DATE = re.compile(r"\b(\d{4})-(\d\d)-(\d\d)(?:t|\b)")
-_CLOCK = re.compile(
-    r"(?<![\d.:])(\d{1,2})(?::(\d\d)(?::\d\d(?:\.\d+)?)?(?:z|[+-]\d\d:\d\d)? ?([ap]m\b)?"
-    r"|(?: ([0-5]\d))? ?([ap]m\b))"
-)
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
-_MERIDIEM = re.compile(r"(?<![a-z])([ap])\. ?m\b\.?")
-_OCLOCK = re.compile(r"(?<=\d) o\W? ?clock\b")
-_DAY_PART = re.compile(r"(?<=\d) (?:in the|at) (morning|afternoon|evening|night)")
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
-_MONTH = "(?P<month>" + "|".join(" ".join(_MONTHS).split()) + ")"
-_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
-_SPOKEN_DATES = (
-    re.compile(rf"\b{_MONTH},? (?:the )?{_DAY}\b(?!:| ?[ap]m\b)"),
-    re.compile(rf"(?<![:\d])\b{_DAY}\.? (?:of |de )?{_MONTH}\b"),
-    re.compile(r"\b(?P<day>[0-3]?\d)(?:st|nd|rd|th)\b(?= of th| ?[,.?;]| at | for | and | to |$)"),
-)
-_BARE_CLOCK = re.compile(r"\b(?:at|a las?|um|alle) ([012]?\d)(?: ([0-5]\d))?\b(?![.,]\d)")
-_FRACTION = re.compile(r"\b(half|(?:a )?quarter) (past|after|to) ([012]?\d)\b")
-_CENTS = re.compile(r"(\d+) (?:dollars?|euros?|pounds?) (?:and )?(\d\d?) (?:cents?|pence)")
+_AMOUNT = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
+_EXACT = re.compile(r"\d+\.\d{3,}")
+_MINUS = re.compile(r"(?:(?<![\w.)])-|\b(?:minus|negative|menos|moins) )[$€£]?$")
+_ON_24_HOURS = re.compile(r"\d\d:\d\d(?::[\d.]+)?")
 _DIGIT_RUN = re.compile(r"\d(?:[ ().-]*\d)+")
-_AMOUNT = re.compile(r"[0-9]+(?:\.[0-9]+)?")
-_NEGATIVE = re.compile(r"(?:(?<![\w.)])-|\bminus |\bnegative )[$€£]?(\d+(?:[.,]\d+)*)")
-_RELATIVE = re.compile(
-    r"\b(?:(?P<two>day after tomorrow|pasado manana|apres-demain|ubermorgen|dopodomani)"
-    r"|(?P<one>tomorrow|demain|amanha|domani)"
-    r"|today|tonight|this (?:morning|afternoon|evening)|hoy|aujourd'hui|heute|hoje|oggi)\b"
-)
-_DATED_WEEKDAY = re.compile(r"(\w+),? (?:the |el |le )? ?\|")
-_YEAR = re.compile(r"\| ?,? (20\d\d)\b")
-_LONG_NUMBER = 5
-
-Term = tuple[str, object]
-"""A kind of figure (`day`, `time` or `number`), and which one."""
+_PIECE = re.compile(r"\d+|[^\W\d_]+")
+_NEXT = v.words("next próximo próxima prochain prochaine nächsten nächste nächster following")
+_WEEK = v.words("week semana semaine woche")
+_LONG_NUMBER, _NATIONAL_DIGITS = 5, 10
+# Nobody who says "at three" means the small hours.
+_DAWN = 6 * 60
 
 
-def plain(text: str, language: str = "en") -> str:
-    """Lower case, no accents, and numbers as digits."""
-    base = language.lower().partition("-")[0]
-    text = str(alpha2digit(text, base if base in _NUMBER_LANGUAGES else "en", 0)).casefold()
-    text = unicodedata.normalize("NFKD", text.replace("’", "'"))
-    text = "".join(letter for letter in text if not unicodedata.combining(letter))
-    text = _MERIDIEM.sub(r"\1m", re.sub(r"\bnoon\b", "12 pm", text))
-    text = _OCLOCK.sub(":00", _FRACTION.sub(_as_clock, text))
-    text = _DAY_PART.sub(lambda part: " am" if part[1] == "morning" else " pm", text)
-    return _CENTS.sub(lambda money: f"{money[1]}.{int(money[2]):02}", text)
-
-
-def words(text: str) -> list[str]:
-    """The words of plain text, with one spelling for each number, day and month."""
-    return [
-        _number(word) if word[0].isdigit() else _ENGLISH.get(word, word)
-        for word in _WORD.findall(_ORDINAL.sub("", text))
-    ]
-
-
-def is_figure(word: str) -> bool:
-    return word[0].isdigit() or word in DAYS or (word in MONTHS and word != "may")
-
-
-def figures(text: str) -> Iterator[str]:
-    """The dates, times, numbers and days in a text, each as `Speech.names` takes it."""
-    text = plain(text)
-    for pattern in (_DATE, *_SPOKEN_DATES, _CLOCK):
-        yield from (found[0] for found in pattern.finditer(text))
-        text = pattern.sub(" ; ", text)
-    yield from (f"{found[1]}:{found[2] or '00'}" for found in _BARE_CLOCK.finditer(text))
-    text = _BARE_CLOCK.sub(" ; ", text)
-    yield from filter(is_figure, words(text))
+class Term(NamedTuple):
+    kind: str
+    """`day`, `time` or `number`."""
+    which: object
 
 
 class Speech:
     """Each number in it is a time, a day of the month or a plain number, and never two of them."""
 
     def __init__(self, text: str, language: str = "en", today: date | None = None) -> None:
-        self._text, self._today = plain(text, language), today
-        self.words = words(self._text)
-        self._dates, rest = _take_dates(self._text)
-        self._years = set(map(int, _YEAR.findall(rest)))
-        self._dated = {_ENGLISH.get(word) for word in _DATED_WEEKDAY.findall(rest)} & {*DAYS}
-        self._ahead = {2 if it["two"] else 1 if it["one"] else 0 for it in _RELATIVE.finditer(rest)}
-        self._clocks = [_clock(found) for found in _CLOCK.finditer(rest)]
-        rest = _CLOCK.sub(" ; ", rest)
-        self._clocks += [(int(it[1]), int(it[2] or 0), "") for it in _BARE_CLOCK.finditer(rest)]
-        others = words(_BARE_CLOCK.sub(" ; ", rest).replace("|", " on "))
-        self._others = Counter(others)
-        self.counts = [pair for pair in pairwise(others) if pair[0][0].isdigit()]
-        """Each plain number with the word after it: ("2", "rooms")."""
+        self.figures, self.text = read_figures(text, language, every_word=True)
+        self._language, self._today = language, today
+        for figure in self.figures:
+            if follows_a_clock_word(figure) and (times := as_time(figure)):
+                figure.kind, figure.values = "time", times
+        self.words = _pieces(self.text)
+        self.days_ahead = days_from_today(self.text)
+        self._dates, self._times = self._of("date"), self._of("time")
+        self._weekdays = {figure.numbers[0] for figure in self._of("weekday")}
+        self.numbers = [
+            (number, figure) for figure in self.figures for number in self._numbers_in(figure)
+        ]
+        self.plain_words = self._words_between()
+        """Those that are no part of a figure."""
 
     @property
     def terms(self) -> set[Term]:
-        days = [*self._dates, *self._ahead, *(word for word in self.words if word in DAYS)]
-        return {
-            *(("day", day) for day in days),
-            *(("time", (hour % 12, minute)) for hour, minute, _ in self._clocks),
-            *(("number", word) for word in self._others if word[0].isdigit()),
-        }
+        found = {term for figure in self.figures for term in self.terms_of(figure)}
+        found.update(Term("number", Decimal(word)) for word in self.plain_words if word.isdecimal())
+        return found | {Term("day", ("ahead", days)) for days in self.days_ahead}
+
+    def terms_of(self, figure: Figure) -> set[Term]:
+        if figure.kind == "time":
+            return {Term("time", figure.numbers[0] % NOON)}
+        if figure.kind in ("date", "weekday"):
+            return {Term("day", (figure.kind, figure.values[0]))}
+        return {Term("number", number) for number in self._numbers_in(figure)[:1]}
 
     def terms_for(self, value: Any) -> set[Term]:
         """Every figure that would be a way of saying the value."""
-        own = Speech(str(value))
+        own = Speech(str(value), self._language)
         terms = own.terms
-        for day in filter(None, map(_as_date, _DATE.finditer(own._text))):
-            terms |= {("day", (0, day.day)), ("day", DAYS[day.weekday()])}
-            if self._today:
-                terms.add(("day", (day - self._today).days))
+        for figure in own._dates:
+            terms.add(Term("day", ("date", figure.numbers[0] % 100)))
+            if day := _as_date(figure):
+                terms.add(Term("day", ("weekday", day.weekday())))
+                if self._today:
+                    terms.add(Term("day", ("ahead", (day - self._today).days)))
         return terms
 
     def names(self, value: Any) -> bool:
         """Whether every date, time, number and word of the value was said."""
-        text = plain(str(value))
-        if _AMOUNT.fullmatch(text.removeprefix("-")):
-            below = _number(text.removeprefix("-")) in map(_number, _NEGATIVE.findall(self._text))
-            if below != text.startswith("-"):
-                return False
-        if not all(map(self._names_date, _DATE.finditer(text))):
-            return False
-        dates, text = _take_dates(_DATE.sub(" ", text))
-        if not dates <= self._dates:
-            return False
-        if not all(self._names_time(*_clock(found)) for found in _CLOCK.finditer(text)):
-            return False
-        text = _CLOCK.sub(" ", text)
-        if all(word in (self._others if word[0].isdigit() else self.words) for word in words(text)):
-            return True
-        # A phone number is grouped one way in an argument and another in speech.
-        digits = re.sub(r"[ ()+-]", "", text)
-        runs = (re.sub(r"\D", "", run) for run in _DIGIT_RUN.findall(self._text))
-        return len(digits) >= _LONG_NUMBER and any(run in (digits, digits[-10:]) for run in runs)
+        text = str(value)
+        if _AMOUNT.fullmatch(text):
+            return bool(self.mentions(text)) or self._spells(text)
+        own = Speech(text, self._language)
+        is_read = len(own.figures) < MOST_FIGURES
+        if is_read and all(self._names_figure(figure, own) for figure in own.figures):
+            heard = {*self.words}
+            if all(
+                word in (self.plain_words if word.isdecimal() else heard)
+                for word in own.plain_words
+            ):
+                return True
+        return not (own._dates or own._times) and self._spells(text)
+
+    def names_figures_of(self, other: "Speech") -> bool:
+        return all(self._names_figure(figure, other, is_spoken=True) for figure in other.figures)
+
+    def mentions(self, value: Any) -> list[Figure]:
+        """The figures that say this plain number."""
+        wanted = Decimal(str(value)) if _AMOUNT.fullmatch(str(value)) else None
+        return [figure for number, figure in self.numbers if number == wanted]
 
     def has_enough(self, values: list[Any]) -> bool:
         """Whether each number has a mention of its own: "2 rooms, 3 nights" is not 3 and 3."""
-        wanted = Counter(_number(text) for text in map(str, values) if _AMOUNT.fullmatch(text))
-        return all(self._others[number] >= count for number, count in wanted.items() if count > 1)
+        wanted = Counter(Decimal(text) for text in map(str, values) if _AMOUNT.fullmatch(text))
+        return all(len(self.mentions(it)) >= count for it, count in wanted.items() if count > 1)
 
-    def _names_date(self, found: re.Match[str]) -> bool:
-        day = _as_date(found)
-        if day is None or (self._years and day.year not in self._years):
-            return False
-        weekday = DAYS[day.weekday()]
-        ahead = (day - self._today).days if self._today else None
-        if (day.month, day.day) in self._dates or (
-            (0, day.day) in self._dates and 0 <= (ahead or 0) <= 31
-        ):
-            return weekday in self._dated or len(self._dated) < len(self._dates)
-        if ahead in self._ahead:
-            return True
-        if weekday not in self.words or weekday in self._dated:
-            return False
-        if ahead is None:
-            return not self._dates
-        # A weekday alone is the coming one, unless it only describes a date that was also said.
-        others = (_as_weekday(day.year, month or day.month, at) for month, at in self._dates)
-        is_next_week = "next" in self.words and ahead - day.weekday() in range(1, 8)
-        return (0 <= ahead <= 7 or is_next_week) and weekday not in others
+    def _of(self, kind: str) -> list[Figure]:
+        return [figure for figure in self.figures if figure.kind == kind]
 
-    def _names_time(self, hour: int, minute: int, half: str) -> bool:
+    def _numbers_in(self, figure: Figure) -> list[Decimal]:
+        if figure.kind in ("phone", "code"):
+            return [Decimal(it) for it in map(str, figure.values[:1]) if it.isdecimal()]
+        if figure.kind not in ("amount", "number", "percent"):
+            return []
+        sign = -1 if _MINUS.search(self.text, max(0, figure.start - 12), figure.start) else 1
+        if exact := _EXACT.match(figure.text):
+            return [sign * Decimal(exact[0])]
+        # "Twelve fifty" is 1250 or 12.50, and neither 12 nor 50.
+        readings = figure.numbers[: 2 if len(figure.values) == 4 else 1]
+        return [sign * Decimal(hundredths) / 100 for hundredths in readings]
+
+    def _words_between(self) -> set[str]:
+        text = self.text
+        for figure in self.figures:
+            text = text[: figure.start] + " " * (figure.end - figure.start) + text[figure.end :]
+        return set(_pieces(text)) - ({*v.MONTHS} if self._dates else set())
+
+    def _names_figure(self, figure: Figure, own: "Speech", is_spoken: bool = False) -> bool:
+        if figure.kind == "time":
+            return self._names_time(figure, is_spoken)
+        if figure.kind == "date":
+            return self._names_date(figure, is_spoken)
+        if figure.kind == "weekday":
+            return figure.values[0] in self._weekdays
+        if figure.kind in ("phone", "code"):
+            return self._spells(figure.text) or {*_pieces(figure.text)} <= {*self.words}
+        # "Three works" repeats "three pm".
+        is_a_time = is_spoken and any(
+            it in said.values for said in self._times for it in as_time(figure)
+        )
+        return is_a_time or any(map(self.mentions, own._numbers_in(figure)))
+
+    def _spells(self, text: str) -> bool:
+        """A code or a phone number is grouped one way in an argument and another in speech."""
+        bare = bare_code(text)
+        if len(bare) < _LONG_NUMBER - 1 or re.search(r"^-|\.\d\d?$", text):
+            return False
+        heard = {str(it) for figure in self._of("code") for it in figure.values}
+        if len(bare) >= _LONG_NUMBER and bare.isdecimal():
+            runs = _DIGIT_RUN.findall(self.text)
+            heard.update(bare_code(run) for run in runs if run.count(".") != 1)
+        return bare in heard or (bare.isdecimal() and bare[-_NATIONAL_DIGITS:] in heard)
+
+    def _names_time(self, wanted: Figure, is_spoken: bool) -> bool:
+        times = set(wanted.numbers)
+        if len(times) > 1 and not is_spoken and _ON_24_HOURS.fullmatch(wanted.text):
+            times = {wanted.numbers[wanted.text.startswith("12")]}
+        pairs = [as_time(figure) for figure in self.figures if " " in figure.text]
         return any(
-            (said_hour % 12, said_minute) == (hour % 12, minute)
-            and (not half or not said_half or half == said_half)
-            for said_hour, said_minute, said_half in self._clocks
+            time in times and (len(said) == 1 or time >= _DAWN)
+            for said in (*(tuple(figure.numbers) for figure in self._times), *pairs)
+            for time in said
         )
 
+    def _names_date(self, wanted: Figure, is_spoken: bool) -> bool:
+        day, said = _as_date(wanted), {figure.numbers[0] for figure in self._dates}
+        if day is None:
+            days = {value % 100 for value in said} if is_spoken else set()
+            return wanted.numbers[0] in said | days and year_of(wanted.text) is None
+        years = {year_of(figure.text) for figure in self._dates} - {None}
+        if years and day.year not in years:
+            return False
+        ahead = (day - self._today).days if self._today else None
+        is_weekday = day.weekday() in self._weekdays
+        is_this_month = is_weekday if ahead is None else 0 <= ahead < 31
+        if day.month * 100 + day.day in said or (day.day in said and is_this_month):
+            is_near = bool(years) or ahead is None or abs(ahead) < 365
+            return is_near and (is_weekday or len(self._weekdays) < len(self._dates))
+        if ahead is None or ahead in self.days_ahead:
+            return ahead is not None
+        return is_weekday and len(self._weekdays) > len(self._dates) and self._is_coming(day, ahead)
 
-def _take_dates(text: str) -> tuple[set[tuple[int, int]], str]:
-    """Each (month, day), with month 0 for "the 10th", and the text with `|` for each."""
-    dates = {(int(found[2]), int(found[3])) for found in _DATE.finditer(text)}
-    text = _DATE.sub(" | ", text)
-    for pattern in _SPOKEN_DATES:
-        for found in pattern.finditer(text):
-            month = found.groupdict().get("month")
-            dates.add((MONTHS.index(_ENGLISH[month]) + 1 if month else 0, int(found["day"])))
-        text = pattern.sub(" | ", text)
-    return dates, text
+    def _is_coming(self, day: date, ahead: int) -> bool:
+        """A weekday alone is the coming one. On a Monday, "next Tuesday" may be either of two."""
+        is_next_week = ahead - day.weekday() in range(1, 8)
+        if _NEXT.isdisjoint(words(self.text)):
+            return 0 < ahead < 7
+        return is_next_week and (ahead <= 7 or not _WEEK.isdisjoint(self.words))
 
 
-def _as_date(found: re.Match[str]) -> date | None:
+def _pieces(text: str) -> list[str]:
+    return _PIECE.findall(unaccented(text))
+
+
+def _as_date(figure: Figure) -> date | None:
     try:
-        return date(*map(int, found.groups()))
+        return date(year_of(figure.text) or 0, *divmod(figure.numbers[0], 100))
     except ValueError:
         return None
-
-
-def _as_weekday(year: int, month: int, day: int) -> str | None:
-    try:
-        return DAYS[date(year, month, day).weekday()]
-    except ValueError:
-        return None
-
-
-def _clock(found: re.Match[str]) -> tuple[int, int, str]:
-    """The hour, the minute, and `am` or `pm` where the writing tells."""
-    hour, minute = int(found[1]), int(found[2] or found[4] or 0)
-    implied = "pm" if hour > 12 else "am" if found[1].startswith("0") else ""
-    return hour, minute, found[3] or found[5] or implied
-
-
-def _as_clock(found: re.Match[str]) -> str:
-    minutes = 30 if found[1] == "half" else 15
-    if found[2] == "to":
-        return f"{int(found[3]) - 1 or 12}:{60 - minutes}"
-    return f"{found[3]}:{minutes}"
-
-
-def _number(written: str) -> str:
-    written = re.sub(r",(?=\d{3}(?!\d))", "", written).replace(",", ".")
-    if written.count(".") > 1 or len(written) > 24:
-        return written
-    return format(Decimal(written).normalize(), "f")

@@ -45,13 +45,23 @@ async def test_plain_functions_are_a_desk():
         ),
         ("What can you do?", "chit_chat", CLARIFY),
         ("Who won the cup in 1966?", "fallback", FALLBACK),
-        ("shipping", "fallback", FALLBACK),
     ],
 )
 async def test_with_no_model_it_routes_on_descriptions_and_asks_when_unsure(said, kind, text):
     async with desk_of(three(), keys=COMPANY) as desk:
         answer = await desk.ask(said)
     assert (answer.kind, answer.text) == (kind, text)
+
+
+async def test_with_no_model_examples_match_by_meaning_and_a_name_is_no_way_in():
+    agents = {
+        "billing": {"description": "", "examples": ["Where is my package?"]},
+        "shipping": {"description": "", "examples": ["I would like to see a dentist"]},
+    }
+    async with desk_of({"billing": Spy("Near."), "shipping": Spy("Seen.")}, agents=agents) as desk:
+        assert (await desk.ask("¿Dónde está mi paquete?")).text == "Near."
+        assert (await desk.ask("I need someone to look at my teeth")).text == "Seen."
+        assert (await desk.ask("shipping")).text != "Seen."
 
 
 async def test_nothing_is_routed_until_the_request_is_clear_and_it_asks_only_once():

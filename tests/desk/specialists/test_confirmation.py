@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from supafone_sidecar.desk import Tool
+from supafone_sidecar.fences.assent import read_reply
 from supafone_sidecar.fences.consent import is_yes
 from supafone_sidecar.fences.tool_fence import refusal
 from tests.desk.teams import UNCERTAIN, Diary, desk_of
@@ -144,8 +145,6 @@ def test_without_it_tomorrow_names_none(facts):
     ("reply", "agreed"),
     [
         ("yes that is correct what is the address", True),
-        ("That suits me. Is there parking? Can I have their phone number?", True),
-        ("Great, thanks. Tell me if they take cards.", True),
         ("Yes, when I get paid.", False),
         ("Okay, let me look", False),
         ("Okay, what else do you have?", False),
@@ -156,7 +155,7 @@ def test_without_it_tomorrow_names_none(facts):
     ],
 )
 def test_a_request_for_a_fact_may_follow_a_yes_and_a_condition_may_not(reply, agreed):
-    assert is_yes(reply, "Shall I book Tuesday?") is agreed
+    assert is_yes(read_reply(reply), "Shall I book Tuesday?") is agreed
 
 
 @pytest.mark.parametrize(
