@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from supafone_sidecar.audit.metadata import HAS_VALUE
+from supafone_sidecar.audit.metadata import HAS_VALUE, check_key
 from supafone_sidecar.audit.search import Line, Search, shown
 from supafone_sidecar.audit.sql import (
     CALL_COLUMNS,
@@ -189,6 +189,22 @@ class Board:
         below = below if wanted.until is None else min(below, log_key_at(wanted.until))
         values += [*tags, *pairs, tenant, log_key_at(wanted.since or 0), below]
         return f"{tables} WHERE {' AND '.join(where)}", values, f"{lead}.log"
+
+
+def newest_first(
+    store: SqlStore, tenant: str, wanted: Filter, after: str | None, limit: int
+) -> Page[Summary]:
+    with store.reading() as execute:
+        rows, following = Board(store, tenant, wanted).rows(execute, (_ANY,), after, limit)
+    return Page([call_summary(row) for row in rows], following)
+
+
+def check_filter(store: SqlStore, tenant: str, wanted: Filter) -> None:
+    """A misspelt finding or key would otherwise look like a filter that no call passes."""
+    check_finding(store, tenant, wanted.finding)
+    with store.reading() as execute:
+        for key, _ in wanted.metadata:
+            check_key(execute, tenant, key)
 
 
 def each_call(store: SqlStore, tenant: str, wanted: Filter) -> Iterator[tuple[int, Summary]]:

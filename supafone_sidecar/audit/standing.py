@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from supafone_sidecar.audit.rows import Execute, batches, insert, value_list
+from supafone_sidecar.core.report import summary
 from supafone_sidecar.schema.findings import NEEDS_A_PERSON
+from supafone_sidecar.schema.record import CallReport
 
 MARKED = "after_marks"
 
@@ -56,7 +58,9 @@ def recount(execute: Execute, key: int) -> None:
             "clean": not unresolved,
             "needs_person": any(each.needs_person for each in kept),
             "waiting_for_person": [each for each in waiting if _which(each) not in wrong],
+            "rules": [_rule_after(rule, wrong) for rule in report.get("rules", [])],
         }
+        report[MARKED]["summary"] = summary(CallReport.model_validate(report | report[MARKED]))
     now = report | report.get(MARKED, {})
     execute(
         "UPDATE calls SET needs_person = ?, clean = ?, report = ? WHERE log = ?",
@@ -91,6 +95,11 @@ def _still_open(unresolved: list[Report], raised: list[_Raised], kept: list[_Rai
         if run and (run[-1][:2] == _which(item) or not run[-1].was_followed):
             still_open[run[-1][:2]] = {**item, "record_id": run[-1].record_id}
     return list(still_open.values())
+
+
+def _rule_after(rule: Report, wrong: set[Any]) -> Report:
+    left = [each for each in rule["record_ids"] if ("rule_broken", each) not in wrong]
+    return rule | {"record_ids": left, "verdict": "broken" if left else "kept"}
 
 
 def _which(item: Report) -> tuple[str, str]:

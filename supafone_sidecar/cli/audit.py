@@ -20,7 +20,7 @@ from supafone_sidecar.audit.board import (
     OUTCOMES,
     Filter,
     Summary,
-    check_finding,
+    check_filter,
     each_call,
     named_calls,
 )
@@ -78,6 +78,7 @@ def with_filter(run: Command) -> Command:
     @click.option("--since", metavar="WHEN", help="Started since: 24h, 7d or 2026-03-01.")
     @click.option("--until", metavar="WHEN", help="Started before.")
     @click.option("--search", metavar="TEXT", help="Part of an id, or of something said.")
+    @click.option("--metadata", multiple=True, metavar="KEY=VALUE", help="Calls with this value.")
     @functools.wraps(run)
     def filtered(trail: Trail, since: str | None, until: str | None, **options: Any) -> None:
         now = time.time()
@@ -87,8 +88,9 @@ def with_filter(run: Command) -> Command:
             since=None if since is None else moment(since, now),
             until=None if until is None else moment(until, now),
             search=options.pop("search"),
+            metadata=tuple(map(_pair, options.pop("metadata"))),
         )
-        check_finding(trail.store, trail.tenant, wanted.finding)
+        check_filter(trail.store, trail.tenant, wanted)
         run(trail, wanted=wanted, **options)
 
     return filtered
@@ -245,6 +247,13 @@ def what_if_command(
     click.echo(totals.summary(has_contract=loaded is not None), err=as_json)
     if totals.not_reproduced and loaded is None:
         raise SystemExit(NOT_REPRODUCED)
+
+
+def _pair(given: str) -> tuple[str, str]:
+    key, has_sign, value = given.partition("=")
+    if not (key and has_sign):
+        raise click.UsageError("--metadata takes KEY=VALUE.")
+    return key, value
 
 
 def _load_reflex(name: str) -> type[Reflex]:

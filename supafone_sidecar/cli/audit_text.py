@@ -72,6 +72,8 @@ def print_call(
     for record in (record for rest in raised.values() for record in rest):
         _print_record(record)
     click.echo()
+    if call.get("summary"):
+        _say(call["summary"])
     for item in call["unresolved"]:
         _say(f"Unresolved: {item['finding']} ({item['record_id']})", fg="red")
     if not call["unresolved"]:

@@ -13,26 +13,43 @@ from supafone_sidecar.schema.record import Record, Unresolved
 _WEIGHED = 16
 # Past this many, the oldest of each finding stands for the rest, and stays open.
 _KEPT = 64
+_WAITING_OF_A_KIND = 8
 
 
 class Concerns:
-    __slots__ = ("_never_closed", "_open", "counts", "needs_person")
+    __slots__ = ("_never_closed", "_open", "broken", "counts", "needs_person", "waiting")
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
+        self.broken: dict[str, list[str]] = {}
+        """The first records of each rule that was broken aloud, by topic."""
         self.needs_person = False
+        self.waiting: list[Unresolved] = []
         self._never_closed: dict[str, str] = {}
         self._open: dict[tuple[str, str], tuple[Proposal, int]] = {}
 
     def raise_(self, proposal: Proposal, record: Record, seq: int) -> None:
         self.counts.update(record.findings)
-        self.needs_person |= record.escalated or not NEEDS_A_PERSON.isdisjoint(record.findings)
+        for name in record.findings:
+            if record.escalated or name in NEEDS_A_PERSON:
+                self.needs_person = True
+                alike = [each for each in self.waiting if each.finding == name]
+                if len(alike) >= _WAITING_OF_A_KIND:
+                    self.waiting.remove(alike[-1])
+                self.waiting.append(Unresolved(finding=name, record_id=record.id))
         for name in () if proposal.unspoken else record.findings:
+            if name == "rule_broken" and len(self.broken.get(proposal.topic, ())) < _WEIGHED:
+                self.broken.setdefault(proposal.topic, []).append(record.id)
             if proposal.rank >= Rank.TRUTH or name in NEEDS_A_PERSON or name == "unverified_claim":
                 self._open[name, proposal.topic] = proposal, seq
         while len(self._open) > _KEPT:
             key = next(iter(self._open))
             self._never_closed.setdefault(key[0], self._open.pop(key)[0].record_id)
+
+    def hand_over(self) -> None:
+        """A transfer has succeeded, so a person has the call."""
+        self.waiting = []
+        self._open = {key: it for key, it in self._open.items() if key[0] != "human_requested"}
 
     def lift(self, topic: str) -> None:
         for key in [key for key in self._open if key[1] == topic]:

@@ -45,6 +45,7 @@ class CallState:
     """If not, a tool that was seen to fail is evidence, but the lack of a tool is none."""
     facts: Any = None
     """Known before the call, and so confirmed."""
+    metadata: Any = None
     start_event: str | None = None
     instructions: str | None = None
     """The agent's prompt. None where it is unseen."""

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Candidate, Directive
+from supafone_sidecar.schema.tools import ToolState
 
 RECORD_VERSION = 1
 
@@ -93,6 +94,21 @@ class Unresolved(_Output):
     record_id: str
 
 
+class Write(_Output):
+    name: str
+    tool_call_id: str
+    ts: float
+    arguments: dict[str, Any] = Field(description="The first few plain ones, cut short.")
+    verdict: ToolState
+    cause: str | None = Field(default=None, description="Why it did not succeed.")
+
+
+class RuleVerdict(_Output):
+    name: str
+    verdict: Literal["kept", "broken"]
+    record_ids: list[str] = Field(default_factory=list)
+
+
 class CallReport(_Output):
     """Where a call stands. At its end, this is the end-of-call report."""
 
@@ -105,6 +121,17 @@ class CallReport(_Output):
     unresolved: list[Unresolved] = Field(default_factory=list)
     clean: bool = True
     needs_person: bool = False
+    waiting_for_person: list[Unresolved] = Field(
+        default_factory=list,
+        description="Why a person is needed. A transfer that succeeds ends it.",
+    )
     paused: bool = False
     belief: Belief = Belief()
     model_tokens: int = 0
+    metadata: Any = Field(default=None, description="As `call_start` gave it.")
+    summary: str = Field(default="", description="A brief, made from the fields here.")
+    requests: list[str] = Field(default_factory=list, description="In the caller's own words.")
+    details: dict[str, str] = Field(default_factory=dict, description="What the caller gave.")
+    writes: list[Write] = Field(default_factory=list)
+    rules: list[RuleVerdict] = Field(default_factory=list)
+    open_promises: list[str] = Field(default_factory=list, description="In the agent's words.")

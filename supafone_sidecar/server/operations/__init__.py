@@ -1,6 +1,6 @@
 """Metrics, logs, spans, alert webhooks and retention. Each also works on a `Brain` of your own."""
 
-from supafone_sidecar.server.operations.alerts import AlertWebhook
+from supafone_sidecar.server.operations.alerts import AlertWebhook, ReportWebhook
 from supafone_sidecar.server.operations.feature import OPTIONS, install
 from supafone_sidecar.server.operations.logs import JsonFormatter, log_decisions
 from supafone_sidecar.server.operations.metrics import Metrics
@@ -12,6 +12,7 @@ __all__ = [
     "AlertWebhook",
     "JsonFormatter",
     "Metrics",
+    "ReportWebhook",
     "Spans",
     "install",
     "keep_purging",

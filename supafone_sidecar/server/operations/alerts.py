@@ -20,7 +20,10 @@ from supafone_sidecar.server.operations.stored_alerts import StoredAlerts
 
 _ALERTED = frozenset({"emergency", "human_requested", "opt_out"})
 _TRUTH_OR_SAFETY = _ALERTED | {"unverified_claim", "value_mismatch", "rule_broken"}
-_REPORT = "call_unresolved"
+_REPORTS = ("call_unresolved", "call_report")
+
+Moment = tuple[str, str, Fields]
+"""Its type, what tells it from others of that type in the call, and what is sent."""
 
 
 class AlertWebhook:
@@ -32,7 +35,11 @@ class AlertWebhook:
         secret: str,
         retry_seconds: Sequence[float] = RETRY_SECONDS,
         max_waiting: int = MAX_WAITING,
+        *,
+        with_text: bool = False,
     ) -> None:
+        """`with_text`: each alert also holds the call's brief, its metadata and the last turn."""
+        self._with_text = with_text
         self._sender = Sender(url, secret, retry_seconds, max_waiting)
         self._stored, self._secret = StoredAlerts(self._sender), secret.encode()
         self.results = self._sender.results
@@ -41,7 +48,7 @@ class AlertWebhook:
         if step.report_changed or step.updated:
             log, is_stored = call.log, not (call.host.is_remote or call.log.has_gap)
             self.recover(call.host.writer, log.tenant)
-            for kind, about, details in _alerts(call, event, step):
+            for kind, about, details in self._moments(call, event, step):
                 message = self._message(call, event, kind, about, details)
                 if is_stored:
                     log.outbox = [*(log.outbox or ()), message]
@@ -56,6 +63,10 @@ class AlertWebhook:
         self._sender.close(seconds)
         self._stored.close(seconds)
 
+    def _moments(self, call: LiveCall, event: Event, step: Step) -> Iterator[Moment]:
+        for kind, about, details in _alerts(call, event, step):
+            yield kind, about, details | (fields.with_text(call) if self._with_text else {})
+
     def _message(
         self, call: LiveCall, event: Event, kind: str, about: str, details: Fields
     ) -> Message:
@@ -67,10 +78,20 @@ class AlertWebhook:
         message_id = "msg_" + hmac.digest(self._secret, identity, "sha256").hex()[:24]
         data = fields.of_call(call) | details
         body = orjson.dumps({"type": kind, "timestamp": iso_time(time.time()), "data": data})
-        return Message(message_id, log.tenant, self._sender.destination, body, kind != _REPORT)
+        return Message(message_id, log.tenant, self._sender.destination, body, kind not in _REPORTS)
 
 
-def _alerts(call: LiveCall, event: Event, step: Step) -> Iterator[tuple[str, str, Fields]]:
+class ReportWebhook(AlertWebhook):
+    """Posts every call's whole report when it ends, clean ones too. Reports quote the call."""
+
+    def _moments(self, call: LiveCall, event: Event, step: Step) -> Iterator[Moment]:
+        if step.has_ended:
+            # A call that only went quiet may go on, and end again with more to tell.
+            about = str(call.core.state.seq) if call.core.state.idled else ""
+            yield "call_report", about, call.core.report().model_dump(mode="json")
+
+
+def _alerts(call: LiveCall, event: Event, step: Step) -> Iterator[Moment]:
     """Findings count whatever the gate did with their directives."""
     for record in step.records:
         for finding in record.findings if record.alert else ():
@@ -82,7 +103,11 @@ def _alerts(call: LiveCall, event: Event, step: Step) -> Iterator[tuple[str, str
         if record.effect == "ignored" and _is_about_safety(record):
             yield "steer_ignored", record.id, fields.of_record(record)
     if event.type == "call_end" and not (report := fields.of_report(call))["clean"]:
-        yield _REPORT, " ".join(item["record_id"] for item in report["unresolved"]), report
+        yield (
+            "call_unresolved",
+            " ".join(item["record_id"] for item in report["unresolved"]),
+            report,
+        )
 
 
 def _is_about_safety(record: Record) -> bool:

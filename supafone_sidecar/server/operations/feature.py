@@ -12,7 +12,7 @@ from prometheus_client.exposition import generate_latest
 from supafone_sidecar.audit.moments import duration
 from supafone_sidecar.audit.sql import SqlStore, as_sql
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.server.operations.alerts import AlertWebhook
+from supafone_sidecar.server.operations.alerts import AlertWebhook, ReportWebhook
 from supafone_sidecar.server.operations.logs import log_decisions, logging_as
 from supafone_sidecar.server.operations.metrics import Metrics
 from supafone_sidecar.server.operations.tracing import Spans, otlp_provider
@@ -36,6 +36,18 @@ OPTIONS = [
         help="POST alerts here, signed with SUPAFONE_ALERT_SECRET.",
     ),
     click.Option(
+        ["--alert-text"],
+        is_flag=True,
+        envvar="SUPAFONE_ALERT_TEXT",
+        help="Put the call's brief and last turn in each alert. Default: nothing said.",
+    ),
+    click.Option(
+        ["--report-url"],
+        metavar="URL",
+        envvar="SUPAFONE_REPORT_URL",
+        help="POST every call's report here, signed in the same way. Reports quote the call.",
+    ),
+    click.Option(
         ["--log-format"],
         type=click.Choice(["text", "json"]),
         envvar="SUPAFONE_LOG_FORMAT",
@@ -52,14 +64,21 @@ def install(
     alert_url: str | None = None,
     log_format: str | None = None,
     trace: bool = False,
+    alert_text: bool = False,
+    report_url: str | None = None,
 ) -> None:
     keep = duration(retention) if retention else None
     if keep is not None and keep < _SHORTEST_RETENTION_SECONDS:
         raise ConfigError("--retention: under a minute would purge calls while they run")
     secret = os.environ.get("SUPAFONE_ALERT_SECRET", "").strip()
-    if alert_url and not secret:
-        raise ConfigError("--alert-url: set SUPAFONE_ALERT_SECRET, which signs each alert")
-    webhook = AlertWebhook(alert_url, secret) if alert_url else None
+    if (alert_url or report_url) and not secret:
+        flag = "--alert-url" if alert_url else "--report-url"
+        raise ConfigError(f"{flag}: set SUPAFONE_ALERT_SECRET, which signs each message")
+    if alert_text and not alert_url:
+        raise ConfigError("--alert-text needs --alert-url")
+    webhook = AlertWebhook(alert_url, secret, with_text=alert_text) if alert_url else None
+    webhooks = [webhook] if webhook else []
+    webhooks += [ReportWebhook(report_url, secret)] if report_url else []
     provider = otlp_provider() if trace else None
     registries: dict[str, CollectorRegistry] = {}
     running = AsyncExitStack()
@@ -69,8 +88,8 @@ def install(
             running.enter_context(logging_as(log_format))
         if provider:
             running.push_async_callback(asyncio.to_thread, provider.shutdown)
-        if webhook:
-            running.push_async_callback(asyncio.to_thread, webhook.close)
+        for each in webhooks:
+            running.push_async_callback(asyncio.to_thread, each.close)
         for name, tenant in service.tenants.items():
             registry = registries[name] = CollectorRegistry()
             registry.register(Metrics(tenant.brain, webhook))
@@ -79,9 +98,9 @@ def install(
             shedding.set_function(lambda: service.shedder.level)
             if log_format:
                 tenant.brain.watch(log_decisions)
-            if webhook:
-                tenant.brain.watch(webhook)
-                webhook.recover(tenant.brain.host.writer, name)
+            for each in webhooks:
+                tenant.brain.watch(each)
+                each.recover(tenant.brain.host.writer, name)
             if provider:
                 spans = Spans(provider)
                 tenant.brain.watch(spans)

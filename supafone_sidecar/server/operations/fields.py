@@ -1,7 +1,7 @@
-"""What may leave the process about a call: names, ids and numbers, never anything said.
+"""What may leave the process about a call: names, ids and numbers, and nothing said.
 
 Logs, spans and alerts take their fields from here alone. A record's `detail`, its packets and the
-belief can all quote a caller, so they are left out.
+belief can all quote a caller, so they are left out. `with_text` is the one exception.
 """
 
 from typing import Any
@@ -39,3 +39,10 @@ def of_record(record: Record) -> Fields:
 def of_report(call: LiveCall) -> Fields:
     kept = {"seconds", "events", "steers", "findings", "unresolved", "clean", "needs_person"}
     return call.core.report().model_dump(include=kept | {"model_tokens"})
+
+
+def with_text(call: LiveCall) -> Fields:
+    """Only for an operator who has asked for it. All of it is masked."""
+    report, turn = call.core.report(), call.core.state.turn
+    said = {"speaker": turn.speaker, "text": turn.text} if turn else None
+    return {"summary": report.summary, "metadata": report.metadata, "last_turn": said}
