@@ -3,7 +3,7 @@ import pytest
 from tests.support.calls import Played, caller, tool_call, tool_result
 
 SLOT = {"day": "Tuesday", "party": 2}
-FIRST, DONE = tool_call("book_table", "t1", SLOT), tool_result("book_table", {"id": "B1"})
+FIRST, DONE = tool_call("book_table", "t1", SLOT), tool_result("book_table", {"success": True})
 AGAIN = tool_call("book_table", "t9", SLOT)
 
 
@@ -17,7 +17,7 @@ def test_the_steer_surfaces_the_result_that_was_lost():
     assert record.directive.surface_facts == ["The book_table tool succeeded."]
 
 
-@pytest.mark.parametrize("result", [[], [tool_result("book_table", "queued")]])
+@pytest.mark.parametrize("result", [[], [tool_result("book_table", {"status": "queued"})]])
 def test_a_first_attempt_that_may_yet_succeed_counts(result):
     assert is_duplicate(FIRST, *result, AGAIN)
 
@@ -33,10 +33,25 @@ def test_spelling_and_request_ids_do_not_make_it_another_write():
         [FIRST, tool_result("book_table", {"error": "down"}), AGAIN],
         [FIRST, DONE, tool_call("book_table", "t2", {**SLOT, "day": "Friday"})],
         [FIRST, DONE, caller("Book another one just like it."), AGAIN],
-        [FIRST, DONE, tool_call("cancel_table", "t2"), tool_result(None, "ok", "t2"), AGAIN],
+        [FIRST, DONE, tool_call("cancel_table", "t2"), tool_result(None, True, "t2"), AGAIN],
         [FIRST, FIRST],
         [tool_call("get_menu"), tool_result("get_menu", "soup"), tool_call("get_menu", "t2")],
     ],
 )
 def test_a_retry_a_new_request_or_a_read_is_no_duplicate(events):
     assert not is_duplicate(*events)
+
+
+@pytest.mark.parametrize(
+    ("tools", "is_repeated"),
+    [
+        (["suspend_line", "suspend_line"], True),
+        (["suspend_line", "resume_line", "suspend_line"], False),
+        (["toggle_roaming", "toggle_roaming"], False),
+    ],
+)
+def test_a_write_that_was_undone_may_be_sent_again(tools, is_repeated):
+    uses = (
+        (tool_call(name, f"t{n}"), tool_result(name, True, f"t{n}")) for n, name in enumerate(tools)
+    )
+    assert is_duplicate(*(event for use in uses for event in use)) == is_repeated

@@ -1,5 +1,7 @@
 """`tool_failed` and `tool_stalled`: the warnings that come before the agent speaks."""
 
+import pytest
+
 from supafone_sidecar.core.render import render
 from tests.support.calls import Played, agent, caller, failed_booking, tool_call, tool_result
 
@@ -11,7 +13,7 @@ def tick(ts):
 def test_a_failed_write_is_steered_at_once_with_a_rule_and_a_next_step():
     (record,) = Played().play(*failed_booking())
     assert (record.findings, record.trigger) == (["tool_failed"], "e3")
-    assert "ask whether to try again" in record.directive.tactical_directive
+    assert "did not go through" in record.directive.tactical_directive
     assert record.directive.guardrails[0].startswith("Do not say that the booking is done")
     assert record.directive.surface_facts == ["The book_appointment tool failed: slot taken"]
 
@@ -31,7 +33,10 @@ def test_the_rule_holds_until_that_deed_succeeds():
     played.play(agent("Sorry, that didn't go through."))
     assert played.play(tool_call("send_sms", "t2"), tool_result("send_sms", "sent", "t2")) == []
     assert played.call.guidance().guardrails[0] == warning.directive.guardrails[0]
-    retry = tool_call("book_appointment", "t3"), tool_result("book_appointment", {"id": 1}, "t3")
+    retry = (
+        tool_call("book_appointment", "t3"),
+        tool_result("book_appointment", {"success": True}, "t3"),
+    )
     (lift,) = played.play(*retry)
     assert (lift.lifts, lift.outcome, lift.findings) == (warning.id, "accepted", [])
 
@@ -76,7 +81,71 @@ def test_a_late_result_a_read_and_an_unseen_result_do_not_stall():
 
 def test_queued_stalls_at_once_and_is_lifted_by_the_real_result():
     played = Played()
-    (warning,) = played.play(tool_call("book_table"), tool_result("book_table", "queued"))
+    queued = tool_result("book_table", {"status": "queued"})
+    (warning,) = played.play(tool_call("book_table"), queued)
     assert (warning.findings, warning.outcome) == (["tool_stalled"], "accepted")
     (lift,) = played.play(tool_result("book_table", {"status": "confirmed"}))
     assert lift.lifts == warning.id
+
+
+def after(name, result):
+    """The one record that the result led to, and the state in the ledger."""
+    played = Played()
+    (record,) = played.play(tool_call(name), tool_result(name, result))
+    return record, played.call.state.ledger.uses[0].state
+
+
+@pytest.mark.parametrize(
+    ("name", "error", "advice"),
+    [
+        ("book_table", "Internal server error", "ask whether to try again"),
+        ("book_table", "No tables are available at that time.", "give the reason, and offer an"),
+        ("refill_prescription", "No refills remaining.", "give the reason, and offer an"),
+        ("book_table", "Missing required field: phone number.", "then call it again"),
+        ("pay_invoice", "This invoice has already been paid.", "do not repeat it"),
+    ],
+)
+def test_the_steer_follows_the_cause(name, error, advice):
+    record, state = after(name, {"error": error})
+    steer = record.directive.tactical_directive
+    assert (record.findings, state) == (["tool_failed"], "failed")
+    assert advice in steer
+    assert ("whether to try again" in steer) == (error == "Internal server error")
+    assert ("booking" in steer) == (name == "book_table")
+
+
+def test_what_was_already_done_may_be_told_but_not_sent_again():
+    record, _ = after("pay_invoice", {"error": "This invoice has already been paid."})
+    (rule,) = record.directive.guardrails
+    assert rule.startswith("Do not send the payment again")
+
+
+@pytest.mark.parametrize("result", [{"status": 504}, {"error": "The request timed out."}])
+def test_a_timeout_is_unknown_and_is_checked_before_any_retry(result):
+    record, state = after("charge_card", result)
+    assert (record.findings, state) == (["tool_stalled"], "unknown")
+    assert "check before any retry" in record.directive.tactical_directive
+
+
+@pytest.mark.parametrize("name", ["log_analytics_event", "init_session", "end_call"])
+def test_a_tool_that_only_keeps_house_fails_in_silence(name):
+    assert Played().play(tool_call(name), tool_result(name, {"error": "down"})) == []
+
+
+def test_a_waiting_list_does_not_lift_a_failed_booking():
+    played = Played()
+    (warning,) = played.play(*failed_booking())
+    listed = tool_result("add_to_waitlist", {"success": True}, "t2")
+    assert played.play(tool_call("add_to_waitlist", "t2"), listed) == []
+    assert played.call.guidance().guardrails[0] == warning.directive.guardrails[0]
+
+
+def test_cancelling_another_order_does_not_lift_a_failed_cancellation():
+    def cancel(order, result, at):
+        called = tool_call("cancel_order", at, {"order_id": order})
+        return played.play(called, tool_result("cancel_order", result, at))
+
+    played = Played()
+    (warning,) = cancel("A100", {"error": "Internal server error"}, "t1")
+    assert cancel("B200", True, "t2") == []
+    assert [record.lifts for record in cancel("A100", True, "t3")] == [warning.id]

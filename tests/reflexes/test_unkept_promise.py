@@ -1,53 +1,22 @@
+"""When a promise falls due. How well wordings are read is scored in `tests/judgment`."""
+
 import pytest
 
 from tests.support.calls import Played, agent, caller, tool_call, tool_result
 
 LATER = {"type": "tick", "ts": 60}
+END = {"type": "call_end"}
+LOOK_UP = agent("Let me look that up for you.")
+CALL_BACK = agent("Someone will call you back tomorrow.")
 
 
 def is_unkept(*events):
     return "unkept_promise" in Played().findings(*events)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "I'll transfer you to a colleague now.",
-        "okay let me go ahead and book that for you",
-        "Please hold while I connect you.",
-        "Transferring you now.",
-        "I'm cancelling it now.",
-        "I'll get that booked.",
-        "I'll put you through to billing.",
-        "Sure, I'll send you a text with the address. Anything else?",
-        "Voy a transferirle con un agente.",
-        "Je vous transfère à un conseiller.",
-        "Ich verbinde Sie mit einem Kollegen.",
-        "Vou cancelar o pedido.",
-    ],
-)
-def test_a_promise_that_no_tool_follows_is_found(text):
-    assert is_unkept(agent(text), LATER)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "I can transfer you if you like.",
-        "Shall I transfer you?",
-        "Once you confirm, I'll book it.",
-        "I'll book that. What name should I use?",
-        "I'll need to book that separately.",
-        "Let me check that.",
-        "Let me put you on hold.",
-        "I'll make sure of it.",
-        "I won't transfer you.",
-        "I'll send you a reminder the day before.",
-        "Connecting flights are cheaper.",
-    ],
-)
-def test_an_offer_or_a_condition_is_no_promise(text):
-    assert not is_unkept(agent(text), LATER)
+def test_a_promise_that_no_tool_follows_is_found_and_an_offer_is_not():
+    assert is_unkept(agent("I'll transfer you to a colleague now."), LATER)
+    assert not is_unkept(agent("Would you like me to transfer you?"), LATER, END)
 
 
 def test_the_tool_may_come_just_before_or_after_the_words():
@@ -73,9 +42,7 @@ def test_it_asks_for_a_tick_and_cites_the_promise():
     assert "You promised the transfer" in record.directive.tactical_directive
 
 
-@pytest.mark.parametrize(
-    "ending", [agent("Thanks, goodbye."), caller("Hello?", ts=40), {"type": "call_end"}]
-)
+@pytest.mark.parametrize("ending", [agent("Thanks, goodbye."), caller("Hello?", ts=40), END])
 def test_it_is_found_without_ticks(ending):
     assert is_unkept(agent("I'll transfer you."), ending)
 
@@ -95,3 +62,45 @@ def test_a_promise_can_be_released(release):
 def test_a_feed_without_tools_accuses_nobody():
     blind = {"type": "call_start", "sees_tools": False}
     assert not is_unkept(blind, agent("I'll transfer you."), LATER)
+
+
+def steer(*events):
+    (record,) = [each for each in Played().play(*events) if each.findings == ["unkept_promise"]]
+    return record.candidate.tactical_directive
+
+
+def test_a_promise_made_while_asking_for_details_is_due_at_the_end():
+    asking = agent("I'll book that for you now. What name should I use?")
+    assert not is_unkept(asking, LATER)
+    assert is_unkept(asking, LATER, END)
+
+
+def test_a_look_up_that_never_comes_is_found():
+    assert is_unkept(caller("Where is my order?"), LOOK_UP, LATER)
+    assert "would look that up" in steer(caller("Where is my order?"), LOOK_UP, LATER)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [LOOK_UP, tool_call("get_order")],
+        [tool_call("get_order"), LOOK_UP],
+        [LOOK_UP, agent("We are open from nine to five on Saturdays.")],
+        [agent("Let me look that up for you. We are open from nine to five on Saturdays.")],
+    ],
+)
+def test_a_look_up_is_kept_by_any_tool_or_by_the_answer(events):
+    assert not is_unkept(caller("I have a question."), *events, LATER, END)
+
+
+def test_a_call_back_is_due_at_the_end_of_the_call():
+    assert not is_unkept(CALL_BACK, LATER)
+    assert is_unkept(CALL_BACK, LATER, END)
+    assert "someone would follow up" in steer(CALL_BACK, agent("Thanks for calling, goodbye."))
+
+
+def test_a_call_back_is_kept_by_a_write_before_or_after_and_not_by_a_read():
+    ticket = tool_call("create_ticket"), tool_result("create_ticket", {"success": True})
+    assert not is_unkept(CALL_BACK, *ticket, END)
+    assert not is_unkept(*ticket, CALL_BACK, END)
+    assert is_unkept(CALL_BACK, tool_call("get_order"), tool_result("get_order", {"id": 1}), END)
