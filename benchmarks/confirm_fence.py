@@ -22,7 +22,6 @@ from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.live.supercharge import make_setup
-from supafone_sidecar.nlu.tool_kind import might_write
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.tools import ToolFence, ToolSpec
 from supafone_sidecar.text.figures.read_back import Speech
@@ -70,9 +69,8 @@ def main() -> None:
             call = Call("c", make_setup(), [])
             for at, raw in enumerate(row["events"]):
                 event, state = parse_event({"id": f"e{at}", **raw, "call_id": "c"}), call.state
-                if event.type == "tool_call" and might_write(
-                    event.name, event.arguments, state.ledger.specs.get(event.name)
-                ):
+                call.reader.read(event)
+                if event.type == "tool_call" and event.reading.kind.role == "write":
                     state.facts = {"today": options.today}
                     judge(event.name, event.arguments, state, counts)
                 call.apply(event)

@@ -128,12 +128,19 @@ class Action:
                     offer.names(value)
                     and not _ALTERNATIVE.search(exchange.put)
                     and not self._miscounts(offer)
+                    and (not offer.mentions(value) or self._is_a_count(exchange.put, put))
                     and self._is_settled(exchange, offer, put)
                     and not self._echoes_a_change(offer, replies, put)
                     and not (is_a_term and self._is_in_doubt(value, offer, since))
                 )
             since.append(before)
         return False
+
+    def _is_a_count(self, offer: str, put: Speech) -> bool:
+        """A number is carried over only from a read-back, and not past another that may be it."""
+        said = [figure for figure in put.figures if figure.kind == "number"]
+        named = [value for value in self._values if put.mentions(value)]
+        return self._asks_for_it(offer) and len(said) <= len(named)
 
     def _is_settled(self, exchange: Exchange, offer: Speech, put: Speech) -> bool:
         """The caller agreed, or what they objected to has since been changed."""

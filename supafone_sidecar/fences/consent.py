@@ -90,10 +90,10 @@ def withdraws(later: Exchange, question: str, language: str = "en") -> bool:
     if reply.objects or reply.asks_for_more or reopens(later.put, question, language):
         return True
     # "Make it two" changes something even where the question had a two in it.
-    may_change = undoes(reply.text) or Speech(reply.text, language).terms
+    changes = undoes(reply.text) or bool(Speech(reply.text, language).terms)
     # Whatever they add unasked may be a second thought.
-    may_change = may_change or (not later.asks and content_stems(reply.text))
-    return bool(may_change) and not is_yes(reply, question, language)
+    is_unasked = not later.asks and bool(content_stems(reply.text))
+    return (changes or is_unasked) and not is_yes(reply, question, language)
 
 
 def reopens(put: str, question: str, language: str = "en") -> bool:

@@ -22,15 +22,24 @@ def has_a_rival(put: Speech, details: list[tuple[str, Any]], terms: set[Term]) -
     # In "move it from Monday to Friday", only Friday is on offer.
     move = _MOVES.search(put.text)
     offered = [it for it in put.figures if move and it.start >= move.end()] or put.figures
-    spare = [
-        it for it in offered if not _is_given(it, put, terms) and not _ends_a_span(it, offered)
-    ]
+    # "From the 3rd to the 5th" is not the 3rd twice.
+    values = [str(value) for _, value in details]
+    has_twins = len(set(values)) < len(values)
+    spare = [it for it in offered if not _is_given(it, put, terms)]
+    spare = [it for it in spare if has_twins or not _ends_a_span(it, offered)]
     kinds = {term.kind for term in terms} - {"number"}
-    if "day" in kinds and len(put.days_ahead - {0}) > 1:
+    if _has_a_spare_day(put, terms, has_twins):
         return True
     if any(term.kind in kinds for figure in spare for term in put.terms_of(figure)):
         return True
     return any(_is_unclear(path, put.mentions(value), spare) for path, value in details)
+
+
+def _has_a_spare_day(put: Speech, terms: set[Term], has_twins: bool) -> bool:
+    """Of those named from today. A lone "today" is often only when the agent would do it."""
+    given = {it.which[1] for it in terms if isinstance(it.which, tuple) and it.which[0] == "ahead"}
+    is_idle = put.days_ahead == {0} and not has_twins
+    return bool(given) and not is_idle and not put.days_ahead <= given
 
 
 def _is_given(figure: Figure, put: Speech, terms: set[Term]) -> bool:

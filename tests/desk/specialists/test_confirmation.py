@@ -40,6 +40,7 @@ def ran(name, arguments, id, result=None):
         ("book", {"day": "Friday"}, "Friday instead of Monday, then?", {"day": "Monday"}),
         ("book", {"rooms": 2, "nights": 3}, "2 rooms for 3 nights?", {"rooms": 3, "nights": 2}),
         ("book", {"a": "Monday", "b": "Friday"}, "Monday to Friday?", {"b": "Monday"}),
+        ("hire", {"a": "May 4", "b": "May 9"}, "From May 4th to May 9th?", {"b": "May 4"}),
         ("book", {**TUESDAY, "cover": "False"}, "Tuesday, without cover?", {"cover": True}),
         ("book", {**TUESDAY, "cover": True}, "Tuesday, with cover?", {"cover": "false"}),
         (
@@ -109,6 +110,11 @@ def test_a_detail_that_may_have_been_replaced_is_not_carried_over(correction, qu
     assert not allows(TABLE, OFFER, correction, question, "Yes")
 
 
+def test_a_number_that_described_something_else_is_not_carried_over():
+    lines = ["Amber is a 4 star place.", "Great.", "Book Amber on March 10th at 6 pm?", "Yes"]
+    assert not allows(TABLE | {"seats": 4}, *lines)
+
+
 def test_a_refused_offer_is_not_carried_over_unchanged():
     assert not allows(TABLE | {"time": "17:00"}, OFFER, "No.", "Shall I book Amber?", "Yes")
 
@@ -134,6 +140,13 @@ def test_with_todays_date_a_relative_day_names_one_date(said, day):
     lines, facts = (f"Shall I book {said}?", "Yes"), {"today": "2026-03-06"}
     named = [at for at in range(1, 29) if allows({"on": f"2026-03-{at:02}"}, *lines, facts=facts)]
     assert named == [day]
+
+
+def test_of_two_relative_days_neither_stands_for_both():
+    lines, facts = ("Out today and back tomorrow, right?", "Yes"), {"today": "2026-03-06"}
+    pairs = [(out, back) for out in "67" for back in "67" if out <= back]
+    days = {pair: {"out": f"2026-03-0{pair[0]}", "back": f"2026-03-0{pair[1]}"} for pair in pairs}
+    assert [pair for pair in pairs if allows(days[pair], *lines, facts=facts)] == [("6", "7")]
 
 
 @pytest.mark.parametrize("facts", [None, {"today": "soon"}, ["today"]])
