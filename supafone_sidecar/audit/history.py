@@ -63,6 +63,18 @@ class History(Sequence[Event]):
     def steps(self) -> Iterator[Past]:
         return steps_of(self._pages, {})
 
+    def steps_that_count(self) -> Iterator[Past | str]:
+        """Of a partial that led to nothing, and that the next event replaces, only the id."""
+        effects: dict[str, str] = {}
+        for page in self._pages:
+            rows, decided = _rows(page, effects)
+            for at, row in enumerate(rows):
+                is_idle = not row[2] and row[0] not in decided
+                if is_idle and 0 < at < len(rows) - 1 and _is_replaced(*rows[at - 1 : at + 2]):
+                    yield row[1]["id"]
+                else:
+                    yield _past(row, decided, effects)
+
     @cached_property
     def _first(self) -> Event:
         return next(self.steps()).event
@@ -84,14 +96,36 @@ def fetch(execute: Execute, join: str, key: int, after: int, last: int) -> list[
 
 def steps_of(pages: list[Page], effects: dict[str, str]) -> Iterator[Past]:
     """`effects` is filled as they are read."""
-    for events, records in pages:
-        decided = defaultdict(list)
-        for _, seq, effect, body in _in_order(records):
-            decided[seq].append(body)
-            effects[body["id"]] = effect
-        for seq, body, judgment in _in_order(events):
-            made = [Record.model_validate(each) for each in decided[seq]] if seq in decided else ()
-            yield Past(parse_event(body, STORED_EVENTS), judgment, made, effects)
+    for page in pages:
+        rows, decided = _rows(page, effects)
+        yield from (_past(row, decided, effects) for row in rows)
+
+
+def _rows(page: Page, effects: dict[str, str]) -> tuple[list[Any], dict[int, list[Any]]]:
+    decided = defaultdict(list)
+    for _, seq, effect, body in _in_order(page[1]):
+        decided[seq].append(body)
+        effects[body["id"]] = effect
+    return _in_order(page[0]), decided
+
+
+def _past(row: list[Any], decided: dict[int, list[Any]], effects: dict[str, str]) -> Past:
+    seq, body, judgment = row
+    made = [Record.model_validate(each) for each in decided[seq]] if seq in decided else ()
+    return Past(parse_event(body, STORED_EVENTS), judgment, made, effects)
+
+
+def _is_replaced(before: list[Any], row: list[Any], after: list[Any]) -> bool:
+    """It neither begins its turn nor ends it."""
+    first, event, last = before[1], row[1], after[1]
+    return (
+        first.get("final") is event.get("final") is False
+        and first["type"] == event["type"] == last["type"] == "transcript"
+        and first["speaker"] == event["speaker"] == last["speaker"]
+        and first.get("item_id") == event.get("item_id") == last.get("item_id")
+        and event.get("language") == last.get("language")
+        and len(first["text"].strip()) > 1
+    )
 
 
 def _in_order(joined: str | None) -> list[Any]:

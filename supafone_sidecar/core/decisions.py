@@ -7,7 +7,7 @@ it is to be given, and its answer comes back as an event.
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -78,7 +78,7 @@ class Decisions:
             proposal = self._proposal_of(record)
             proposal.record_id, proposal.candidate = record.id, record.candidate
             if record.directive and record.candidate and record.source in ("reflex", "model"):
-                language, cite = record.belief.language, Grounds(call).cite
+                language, cite = record.belief.language, partial(_as_cited, record)
                 enforced = enforce(record.candidate, call.setup.contract, language, cite)
                 proposal.wording = _wording(enforced.packet)
             self._enter(proposal, record)
@@ -264,6 +264,10 @@ def _gravity(proposal: Proposal) -> tuple[bool, Rank, bool, float]:
         return first, proposal.rank, False, 1.0
     # What the agent has just said needs correcting before what a tool has done needs a warning.
     return first, proposal.rank, not finding.name.startswith("tool_"), finding.confidence
+
+
+def _as_cited(record: Record, fact: str) -> list[str] | None:
+    return next((ids for kept, ids in record.citations.items() if fact.startswith(kept)), None)
 
 
 def _wording(packet: Candidate) -> int:

@@ -31,7 +31,7 @@ def judgment_from_records(
     _limit_reading(past.event, raised, events_since)
     live = call.decisions.steers.live
     return Judgment(
-        findings=[finding for record in raised if (finding := _finding(call, record))],
+        findings=[finding for record in raised if (finding := _finding(call, past, record))],
         answers={"effect": past.effects.get(live.record.id, "unknown")} if live else {},
         belief=records[-1].belief if records else None,
         is_stored=True,
@@ -40,7 +40,7 @@ def judgment_from_records(
 
 def _limit_reading(event: Event, raised: list[Record], events_since: int) -> None:
     """It has no reading, so today's reader gives one, but for a verdict that the records show."""
-    if event.type == "transcript" and events_since >= _TURNS_READ_WITHIN:
+    if event.type == "transcript" and events_since >= _TURNS_READ_WITHIN and not raised:
         event.reading = Reading(skipped=True)
     elif event.type == "tool_result" and event.state is None:
         if any("tool_failed" in record.findings for record in raised):
@@ -49,7 +49,7 @@ def _limit_reading(event: Event, raised: list[Record], events_since: int) -> Non
             event.state = "succeeded"
 
 
-def _finding(call: Call, record: Record) -> dict[str, Any] | None:
+def _finding(call: Call, past: Past, record: Record) -> dict[str, Any] | None:
     if record.candidate is None:
         return None
     said = {
@@ -70,5 +70,6 @@ def _finding(call: Call, record: Record) -> dict[str, Any] | None:
     name, forbids = record.findings[0], bool(record.candidate.guardrails)
     # An application's own finding that forbids something is taken to be about the truth.
     rank = _RANKS.get(name, Rank.TRUTH if forbids else Rank.FLOW)
-    kind = {"rank": rank, "topic": None, "holds": forbids and name in _HELD}
+    holds = forbids and name in _HELD and past.event.type != "speech_held"
+    kind = {"rank": rank, "topic": None, "holds": holds}
     return {"name": name, "reflex": name, **said, **kind}

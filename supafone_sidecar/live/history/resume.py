@@ -8,7 +8,9 @@ import asyncio
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from time import perf_counter
+from typing import TypeVar, cast
 
 from supafone_sidecar.audit.history import History, Past
 from supafone_sidecar.core.call import Call
@@ -18,6 +20,8 @@ from supafone_sidecar.live.history.format_1 import judgment_from_records
 from supafone_sidecar.schema.events import Event
 
 _SLICE_SECONDS = 0.002
+
+_Step = TypeVar("_Step", bound=Past | str)
 
 _turns: "weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock]"
 _turns = weakref.WeakKeyDictionary()
@@ -58,20 +62,24 @@ def recall(call: Call, past: Past, transforms: Sequence[Past], events_since: int
 
 
 def _resuming(call: Call, history: History, remember: Remember | None) -> Iterator[None]:
-    left, has_format_1, past = len(history), False, None
-    for past, transforms in with_transforms(history.steps()):
-        left -= 1
-        has_format_1 |= past.judgment is None
+    has_format_1 = ends_in_format_1 = False
+    for past, transforms in with_transforms(history.steps_that_count()):
+        if isinstance(past, str):
+            call.seen.add(past)
+            call.state.seq += 1
+            continue
+        ends_in_format_1 = past.judgment is None
+        has_format_1 |= ends_in_format_1
         if remember:
             remember(past.event)
-        recall(call, past, transforms, left)
+        recall(call, past, transforms, len(history) - call.state.seq - 1)
         yield
     call.reflexes.faults.clear()
     if has_format_1:
         # Only its report says what was put right, and where the belief ended.
         report = history.report
         call.decisions.concerns.keep_only({each.record_id for each in report.unresolved})
-        if past and past.judgment is None:
+        if ends_in_format_1:
             call.state.belief = report.belief
     if call.state.setup.has_transform:
         # The process may have stopped between a finding and its transform's answer.
@@ -80,12 +88,15 @@ def _resuming(call: Call, history: History, remember: Remember | None) -> Iterat
         call.state.judgment = recalled
 
 
-def with_transforms(steps: Iterable[Past]) -> Iterator[tuple[Past, Sequence[Past]]]:
-    run: list[Past] = []
-    for past in steps:
-        if past.event.type != "transform_result":
-            while run:
-                yield run.pop(0), tuple(run)
-        run.append(past)
-    while run:
-        yield run.pop(0), tuple(run)
+def with_transforms(steps: Iterable[_Step]) -> Iterator[tuple[_Step, Sequence[Past]]]:
+    head: _Step | None = None
+    transforms: list[Past] = []
+    for step in chain(steps, [None]):
+        if head and isinstance(step, Past) and step.event.type == "transform_result":
+            transforms.append(step)
+            continue
+        if head:
+            yield head, transforms
+        for at, each in enumerate(transforms):
+            yield cast(_Step, each), transforms[at + 1 :]
+        head, transforms = step, []

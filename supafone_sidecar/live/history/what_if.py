@@ -69,6 +69,8 @@ def what_if(
     before, after = stored, again
     if contract is not None and events:
         setup = for_call(changed(log.setup, contract=contract), events[0])
+        if contract.corrections != log.setup.contract.corrections:
+            events = [_unread(event) for event in events]  # Corrections act as events are read.
         # Replay against replay, so that each change is the contract's doing and nothing else's.
         before, (_, after) = again, rebuild(own_id, setup, reflexes, events)
     found_again = {record.id for record in again}

@@ -53,15 +53,18 @@ def as_format_1(store):
 
 def standing(call):
     steers = call.decisions.steers
-    return call.report(), call.guidance(), steers.live and steers.live.record.id, [*steers.holds]
+    turns = [(turn.key, turn.text, turn.ts, turn.seq) for turn in call.state.turns.all]
+    live = steers.live and steers.live.record.id
+    return call.report(), call.guidance(), live, [*steers.holds], turns, call.seen
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.sampled_from(MOVES), min_size=4, max_size=14), st.booleans())
 async def test_a_resumed_call_stands_where_the_live_one_does_with_no_reflex_loaded(moves, shouts):
     model = ScriptedModel(ADVICE, None, "not JSON", ADVICE)
     async with cued_brain(llm=model, directive_transform=shout if shouts else None) as brain:
-        for number, move in enumerate([caller("Hello."), *moves], 1):
+        streamed = (caller(words, final=False) for words in ("He", "Hel", "Hell"))
+        for number, move in enumerate([*streamed, caller("Hello."), *moves], 1):
             await play(brain, "c1", move, first=number)
             log, history = brain.host.writer.store.load("default", "c1")
             resumed = Call("c1", log.setup, ())

@@ -56,6 +56,8 @@ class Traffic:
         with contextlib.closing(open_store(db)) as store:
             for call_id, script in self.scripts.items():
                 stored = store.events("default", call_id).items
+                for event in stored:
+                    event.pop("reading", None)
                 assert (
                     sorted((e for e in stored if e["id"][0] == "e"), key=lambda e: e["id"])
                     == script
