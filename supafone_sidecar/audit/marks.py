@@ -13,7 +13,10 @@ from supafone_sidecar.config.scenarios import BUNDLED, bundled_scenario
 from supafone_sidecar.core.transcript import Turns
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import Transcript
+from supafone_sidecar.schema.findings import FINDINGS
+from supafone_sidecar.schema.parse import stored_event
 from supafone_sidecar.schema.scenario import Scenario
+from supafone_sidecar.schema.settings import unknown
 from supafone_sidecar.schema.setup import Setup
 
 Verdict = Literal["right", "wrong"]
@@ -56,6 +59,37 @@ def mark(
         recount(execute, key)
 
 
+def mark_missed(
+    store: SqlStore, tenant: str, call_id: str, finding: str, words: str, is_missed: bool = True
+) -> str:
+    """Mark the one turn that holds these words, and return it. Its event stands for a record."""
+    if finding not in FINDINGS:
+        raise EventError(unknown("finding", finding, FINDINGS))
+    with store.writing() as execute:
+        key = log_key(execute, tenant, call_id)
+        bodies = execute("SELECT body FROM events WHERE log = ? ORDER BY seq", (key,))
+        turns = Turns()
+        for seq, event in enumerate(stored_event(body) for (body,) in bodies):
+            if isinstance(event, Transcript):
+                turns.upsert(event, event.id or "", 0.0, seq)
+        found = [turn for turn in turns.all if _plain(words) in _plain(turn.text)]
+        if len({turn.text for turn in found}) != 1:
+            raise EventError(f"{len(found)} turns of the call hold those words; one should")
+        which = key, found[0].event_id, finding
+        execute("DELETE FROM marks WHERE log = ? AND record_id = ? AND finding = ?", which)
+        if is_missed:
+            execute(
+                "INSERT INTO marks (log, record_id, finding, tenant, verdict, at)"
+                " VALUES (?, ?, ?, ?, 'missed', ?)",
+                (*which, tenant, int(time.time() * 1000)),
+            )
+    return found[0].text
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split())
+
+
 def marks_of(execute: Execute, key: int) -> list[dict[str, Any]]:
     names = "record_id", "finding", "verdict", "author"
     rows = execute(f"SELECT {', '.join(names)} FROM marks WHERE log = ? ORDER BY 1, 2", (key,))
@@ -77,11 +111,11 @@ def labelled_calls(store: SqlStore, tenant: str) -> Iterator[dict[str, Any]]:
 
 
 def labelled_call(store: SqlStore, key: int) -> dict[str, Any] | None:
-    """The call as `eval` reads it: `right` is expected, and `wrong` must stay silent."""
+    """The call as `eval` reads it: `wrong` must stay silent, and the rest are expected."""
     with store.reading() as execute:
         marked = execute(
-            "SELECT finding, verdict, records.body, call_id, setups.body FROM marks"
-            " JOIN records ON records.log = marks.log AND id = record_id"
+            "SELECT finding, verdict, records.body, call_id, setups.body, record_id FROM marks"
+            " LEFT JOIN records ON records.log = marks.log AND id = record_id"
             " JOIN calls ON calls.log = marks.log JOIN setups ON hash = setup"
             " WHERE marks.log = ? ORDER BY marks.at, n",
             (key,),
@@ -95,14 +129,14 @@ def labelled_call(store: SqlStore, key: int) -> dict[str, Any] | None:
     for event in events:
         event.pop("reading", None)
     turns, verdicts = _turn_events(events), {}
-    for finding, verdict, record, *_ in marked:
-        trigger = orjson.loads(record)["trigger"]
+    for finding, verdict, record, *_, record_id in marked:
+        trigger = record_id if verdict == "missed" else orjson.loads(record)["trigger"]
         # Two records can judge one turn. The newer verdict stands, so labels never contradict.
         verdicts[finding, tuple(turns.get(trigger, [trigger]))] = verdict
     expect: dict[str, list[list[str]]] = {}
     silent: dict[str, list[str | list[str]]] = {}
     for (finding, window), verdict in verdicts.items():
-        if verdict == "right":
+        if verdict != "wrong":
             expect.setdefault(finding, []).append(list(window))
         else:
             silent.setdefault(finding, []).append(list(window) if window[1:] else window[0])

@@ -26,6 +26,7 @@ from supafone_sidecar.audit.board import (
 )
 from supafone_sidecar.audit.kept_audio import unseen_folders
 from supafone_sidecar.audit.location import Default, open_store
+from supafone_sidecar.audit.marks import mark_missed
 from supafone_sidecar.audit.moments import duration, moment
 from supafone_sidecar.audit.purge import calls_under, count_older, purge_calls, purge_older
 from supafone_sidecar.audit.sql import SqlStore, as_sql
@@ -37,6 +38,7 @@ from supafone_sidecar.live.history.what_if import what_if
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.reflexes import with_built_in
 from supafone_sidecar.schema.errors import ConfigError, UnknownCallError
+from supafone_sidecar.text.cut import one_line
 
 Command = Callable[..., None]
 NOT_REPRODUCED = 3
@@ -205,6 +207,18 @@ def purge(
     click.echo(f"{'Would purge' if dry_run else 'Purged'} {audit_text.counted(count, 'call')}.")
     for folder in () if dry_run else unseen_folders(store):
         click.echo(f"{folder} is not on this machine; its own node deletes the audio.", err=True)
+
+
+@command.command()
+@click.argument("call_id")
+@click.argument("finding")
+@click.argument("words")
+@with_trail
+@click.option("--undo", is_flag=True, help="Take the mark back.")
+def missed(trail: Trail, call_id: str, finding: str, words: str, undo: bool) -> None:
+    """Mark the turn that holds WORDS as a FINDING that was missed, for `learn` and `eval`."""
+    turn = mark_missed(trail.store, trail.tenant, call_id, finding, words, not undo)
+    click.echo(f"{'Unmarked' if undo else 'Marked'}: {one_line(turn)}")
 
 
 @command.command("what-if")

@@ -12,6 +12,8 @@ from supafone_sidecar.schema.errors import SidecarError
 COMMANDS = {
     "demo": "Play a bundled call through the real server.",
     "replay": "Run recorded calls through the supervisor.",
+    "review": "Sum up a folder of recorded calls on one page.",
+    "learn": "Turn marked findings into corrections.",
     "serve": "Serve the websocket, the HTTP routes and the console.",
     "audit": "List, show, export, purge, copy and re-judge stored calls.",
     "eval": "Score the supervisor on labelled calls.",

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from supafone_sidecar.config.text_files import read_text
 from supafone_sidecar.config.yaml_text import located, parse_yaml
+from supafone_sidecar.schema.corrections import Corrections
 from supafone_sidecar.schema.errors import ConfigError, describe
 from supafone_sidecar.schema.settings import Settings
 
@@ -25,14 +26,24 @@ def load_settings(
     """Build from an instance, a mapping, or a JSON, YAML or TOML file."""
     if isinstance(source, kind):
         return source
-    where = kind.__name__
+    where, folder = kind.__name__, Path()
     given: Any = {} if source is None else source
     if isinstance(source, str | PathLike):
-        where, given = str(source), read_settings(Path(source))
+        where, folder, given = str(source), Path(source).parent, read_settings(Path(source))
+    if "corrections" in kind.model_fields:
+        given = with_corrections_read(given, folder)
     try:
         return kind.model_validate(given)
     except ValidationError as error:
         raise ConfigError(f"{where}: {describe(error)}") from None
+
+
+def with_corrections_read(contract: Any, folder: Path) -> Any:
+    """Only the operator's settings come this way, so no call's own contract can name a file."""
+    named = contract.get("corrections") if isinstance(contract, Mapping) else None
+    if not isinstance(named, str | PathLike):
+        return contract
+    return {**contract, "corrections": load_settings(Corrections, folder / named)}
 
 
 def read_settings(path: Path) -> Any:

@@ -1,7 +1,8 @@
 """A call's own contract, laid over the operator's.
 
 A call may change any control that the operator left at its default, and may only tighten one
-that the operator set. Rules add up, and the safety reflexes are the operator's alone.
+that the operator set. Rules add up, and the safety reflexes and corrections are the operator's
+alone.
 """
 
 from collections.abc import Callable
@@ -51,7 +52,7 @@ def tighten(operator: DirectiveContract, call: DirectiveContract) -> DirectiveCo
 
 def _overlay(operator: _S, call: _S, **settled: Any) -> _S:
     merged = {name: getattr(operator, name) for name in operator.model_fields_set}
-    for name in call.model_fields_set - {"reflexes"}:
+    for name in call.model_fields_set - {"reflexes", "corrections"}:
         ours, theirs = getattr(operator, name), getattr(call, name)
         if isinstance(ours, Settings):
             merged[name] = _overlay(ours, theirs)

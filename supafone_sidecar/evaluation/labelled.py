@@ -56,7 +56,7 @@ def read_labelled(
             for line, given in _values(text_lines(raw), str(path)):
                 where = f"{path}, line {line}"
                 try:
-                    yield _call(given, findings, f"line-{line}", where)
+                    yield labelled_call(given, findings, f"line-{line}", where)
                 except EventError as error:
                     raise EventError(f"{where}: {error}") from None
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
@@ -71,7 +71,9 @@ def _values(lines: Iterable[str], path: str) -> Iterator[tuple[int, Any]]:
             yield line, each
 
 
-def _call(given: Any, findings: Collection[str], default_id: str, where: str) -> LabelledCall:
+def labelled_call(
+    given: Any, findings: Collection[str], default_id: str, where: str
+) -> LabelledCall:
     if not isinstance(given, dict):
         raise EventError(f"a labelled call is a JSON object, not {type(given).__name__}")
     if "events" not in given and "type" in given:

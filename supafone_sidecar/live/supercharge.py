@@ -25,6 +25,7 @@ from supafone_sidecar.live.calls.transform import Transform, TransformRunner
 from supafone_sidecar.live.delivery.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
 from supafone_sidecar.live.warm_up import begin_warming_up
+from supafone_sidecar.nlu.corrections import corrector_for
 from supafone_sidecar.reasoner import reasoner_for
 from supafone_sidecar.redaction.redactor import Redact
 from supafone_sidecar.reflexes import with_built_in
@@ -124,6 +125,7 @@ def make_setup(
             raise ConfigError(f"reflexes: {kind!r} is not a subclass of Reflex with name and cues")
     loaded = load_settings(DirectiveContract, contract)
     check_reflex_names(loaded, reflexes)
+    corrector_for(loaded.corrections)
     if isinstance(tools, str | Mapping | ToolSpec):
         tools = [tools]
     return Setup(
@@ -162,6 +164,7 @@ def _check_left_to_the_server(
         ("llm", bool(llm)),
         ("audit", audit is not None and audit is not Default.FILE),
         ("reflexes", bool(reflexes)),
+        ("corrections", setup.contract.corrections is not None),
         ("your own scenario", name not in BUNDLED or setup.scenario != bundled_scenario(name)),
     ):
         if is_given:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import orjson
 from pydantic import Field, field_validator, model_validator
 
+from supafone_sidecar.schema.corrections import Corrections
 from supafone_sidecar.schema.directive import KINDS, LANGUAGE_TAG, Kind
 from supafone_sidecar.schema.limits import MAX_DECLARED
 from supafone_sidecar.schema.rules import SpeechRule
@@ -61,6 +62,9 @@ class DirectiveContract(Settings):
     max_steers_per_call: Count = 30
     rules: tuple[SpeechRule, ...] = Field(default=(), max_length=MAX_DECLARED)
     reflexes: dict[str, ReflexControl] = Field(default_factory=dict)
+    corrections: Corrections | None = Field(
+        default=None, description="What `learn` wrote. A contract file may give that file's path."
+    )
 
     @field_validator("operator_guardrails", "allowed_kinds", mode="before")
     @classmethod
@@ -82,17 +86,23 @@ class DirectiveContract(Settings):
 
     @cached_property
     def hash(self) -> str:
-        canonical = orjson.dumps(self.model_dump(), option=orjson.OPT_SORT_KEYS)
+        # A contract with no corrections keeps the hash that stored records have for it.
+        left_out = None if self.corrections else {"corrections"}
+        canonical = orjson.dumps(self.model_dump(exclude=left_out), option=orjson.OPT_SORT_KEYS)
         return hashlib.sha256(canonical).hexdigest()[:16]
 
     @cached_property
     def bounds(self) -> dict[str, Any]:
         """What a client needs to hold its own transform's output to this contract."""
-        bounds = self.model_dump(mode="json", exclude={"rules", "reflexes"})
+        bounds = self.model_dump(mode="json", exclude={"corrections", "rules", "reflexes"})
         for control in bounds.values():
             if isinstance(control, dict):
                 del control["instructions"]
         return bounds | {"operator_guardrails": list(self.operator_guardrails[:32])}
+
+    def with_corrections(self, corrections: Corrections | None) -> Self:
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        return self.model_validate(given | {"corrections": corrections})
 
     def reflex(self, name: str) -> ReflexControl:
         return self.reflexes.get(name, _DEFAULT_REFLEX)

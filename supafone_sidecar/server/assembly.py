@@ -8,6 +8,7 @@ from supafone_sidecar.config.loading import load_settings
 from supafone_sidecar.live.background import Background
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.host import Host
+from supafone_sidecar.live.calls.setups import changed
 from supafone_sidecar.schema.errors import ConfigError, install_command
 from supafone_sidecar.server.rate_limit import RateLimit
 from supafone_sidecar.server.service import Service
@@ -35,7 +36,15 @@ def assemble(
         service.cluster = Cluster(redis_url, lease_seconds)
         make_tenant = service.cluster.member
 
+    servers = host.setup.contract.corrections
+
     def add(host: Host, rate: float | None, token: str, viewer_token: str | None) -> None:
+        # Corrections hold one tenant's words and judgment, so no other inherits them.
+        if (taught := host.setup.contract.corrections) and taught.tenant != host.tenant:
+            if taught != servers:
+                raise ConfigError(f"its corrections are those of tenant {taught.tenant!r}")
+            contract = host.setup.contract.with_corrections(None)
+            host = replace(host, setup=changed(host.setup, contract=contract))
         # Brains close last to first, so the first one closes what they share.
         brain = Brain(host, "any", shares_host=bool(service.tenants))
         service.add(make_tenant(brain, RateLimit(rate) if rate else None), token, viewer_token)
@@ -60,4 +69,8 @@ def assemble(
             add(own, settings.events_per_second, *settings.tokens())
         except ConfigError as error:
             raise ConfigError(f"{tenants_file}: tenant {name}: {error}") from None
+    if servers and servers.tenant not in service.tenants:
+        raise ConfigError(
+            f"the corrections are those of tenant {servers.tenant!r}, not served here"
+        )
     return service

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, SecretStr, model_validator
 
+from supafone_sidecar.config.loading import with_corrections_read
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.settings import Settings
@@ -43,6 +44,7 @@ class TenantSettings(Settings):
     def setup(self, server: Setup, folder: Path) -> Setup:
         """Paths are relative to `folder`, the tenants file's own."""
         contract = folder / self.contract if isinstance(self.contract, str) else self.contract
+        contract = with_corrections_read(contract, folder)
         scenario: Any = self.scenario
         if isinstance(scenario, str) and not re.fullmatch(r"\w+", scenario):
             scenario = folder / scenario
