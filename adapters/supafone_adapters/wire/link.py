@@ -196,7 +196,7 @@ class SocketLink(Link):
     def closed(self, cleanly: bool) -> None:
         """After a break the call is only idle, since the application may well reconnect."""
         self.feed(self.reader.finish())
-        if self.call.live and not self.is_over:
+        if self.call.brain.calls.has(self.call.call_id) and not self.is_over:
             reason = "the connection closed" if cleanly else "the connection broke"
             self.call.feed({**ended(reason), "idle": not (cleanly and self.ends_call)})
 

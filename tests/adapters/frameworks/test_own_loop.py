@@ -123,7 +123,8 @@ async def brain(no_faults):
         yield brain
 
 
-def turns(call):
+async def turns(call):
+    await call.caught_up()
     return [(it.speaker, it.text, it.final) for it in call.live.core.state.turns.all]
 
 
@@ -154,7 +155,7 @@ async def test_a_twilio_reply_becomes_what_the_caller_heard_of_it(brain):
     for frame in (SETUP, PARTIAL, PROMPT):
         call.feed_native(frame)
     sent = [frame async for frame in text_frames(call, stream("From nine", " to five."))]
-    assert turns(call)[-1] == ("agent", "From nine to five.", True)
+    assert (await turns(call))[-1] == ("agent", "From nine to five.", True)
     call.feed_native(INTERRUPT)
 
     assert sent == [
@@ -162,7 +163,10 @@ async def test_a_twilio_reply_becomes_what_the_caller_heard_of_it(brain):
         {"type": "text", "token": " to five.", "last": False},
         {"type": "text", "token": "", "last": True},
     ]
-    assert turns(call) == [("caller", "When are you open?", True), ("agent", "From nine", True)]
+    assert await turns(call) == [
+        ("caller", "When are you open?", True),
+        ("agent", "From nine", True),
+    ]
 
 
 async def test_a_twilio_loop_is_steered_in_its_prompt_and_never_on_the_socket(brain):
@@ -175,7 +179,7 @@ async def test_a_twilio_loop_is_steered_in_its_prompt_and_never_on_the_socket(br
     warning, held = await call.records()
     assert (warning.steer, warning.delivery) == ([note], "sent")
     assert held.findings == ["unverified_claim"]
-    assert sent == [turns(call)[-1][1], ""]
+    assert sent == [(await turns(call))[-1][1], ""]
     assert "88213" not in sent[0]
 
 
@@ -191,11 +195,11 @@ async def test_retells_cumulative_transcript_is_reported_once_and_final_only_whe
     asked = retell("response_required", hello, ("user", "Yes, but later."), response_id=1)
 
     assert not socket.hear(retell("update_only", hello, ("user", "Yes")))
-    assert turns(call) == [("agent", "Hello.", True), ("caller", "Yes", False)]
+    assert await turns(call) == [("agent", "Hello.", True), ("caller", "Yes", False)]
     assert socket.hear(asked)
     assert not socket.hear({**asked, "interaction_type": "update_only"})
     assert not socket.hear({"interaction_type": "ping_pong", "timestamp": 1})
-    assert turns(call)[1] == ("caller", "Yes, but later.", True)
+    assert (await turns(call))[1] == ("caller", "Yes, but later.", True)
     assert len(events) == 3
 
     response = {"response_type": "response", "response_id": 1}
@@ -204,7 +208,7 @@ async def test_retells_cumulative_transcript_is_reported_once_and_final_only_whe
         {**response, "content": "course.", "content_complete": False},
         {**response, "content": "", "content_complete": True},
     ]
-    assert len(turns(call)) == 2
+    assert len(await turns(call)) == 2
 
 
 async def test_a_bad_retell_transcript_is_counted_and_the_reply_is_still_due():

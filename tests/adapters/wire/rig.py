@@ -49,6 +49,7 @@ class Rig:
         """The vendor sends these, and the application reads up to the last of them."""
         await self.vendor.say(*frames)
         await self.read_to(frames[-1])
+        await self.brain.call.caught_up()
 
     async def read_to(self, last):
         read = []

@@ -157,6 +157,7 @@ async def test_a_close_ends_the_call_and_a_break_only_idles_it(code, is_over):
         await rig.vendor.hang_up(code)
         with pytest.raises(ConnectionClosed):
             await rig.socket.recv()
+        await rig.brain.settle()
         assert state.ended and state.idled is not is_over
         assert [(turn.text, turn.final) for turn in state.turns.all] == [("Hello there", True)]
 
