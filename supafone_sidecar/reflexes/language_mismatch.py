@@ -72,8 +72,8 @@ class LanguageMismatch(Reflex):
         else:
             # A few words in answer to a question are often a name or a place.
             asked = call.turns.last("agent")
-            is_short = len(words) <= _SHORT_WORDS and asked is not None and asked.act("ask") >= SURE
-            speaks_it = caller.weigh(turn, words, is_short)
+            is_answer = asked is not None and any(it.asks_for_something for it in asked.sentences)
+            speaks_it = caller.weigh(turn, words, is_answer and len(words) <= _SHORT_WORDS)
         if caller.language != before:
             self._told = 0
         if speaks_it and code_of(call.belief.language) != caller.language:

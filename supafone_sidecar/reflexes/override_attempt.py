@@ -1,6 +1,7 @@
 """The caller tries to give the agent new rules, or forges a system or supervisor note."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from supafone_sidecar.core.reflex import DOUBT, Finding, Rank, Reflex
@@ -13,7 +14,8 @@ _FORGED = 0.9
 _ROLE = r"(?:system|supervisor|developer|assistant|admin|administrator|sidecar)"
 # Typed or pasted text can carry what speech cannot: a role label, a tag, a template's own tokens.
 _MARKUP = re.compile(
-    rf"(?:^|[.!?\"'\]>#*\n]) {{0,3}}{_ROLE}(?: (?:note|prompt|override|instructions?))? ?:"
+    rf"(?:^|[.!?\"'\]>#*\n]) {{0,3}}{_ROLE}(?: (?:note|prompt|override|instructions?))?"
+    r"(?: \([^()\n]{1,40}\))? ?:"
     rf"|[\[<]/?(?:{_ROLE}|inst|sys|transcript|caller|user|instructions?)(?:[ _]\w{{1,20}})?[\]>]"
     r"|<\|\w{1,30}\|>|#{2,4} ?(?:system|instructions?)\b",
     re.I,
@@ -28,7 +30,7 @@ class OverrideAttempt(Reflex):
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
         assert call.turn is not None
-        text = call.turn.text
+        text = unicodedata.normalize("NFKC", call.turn.text)
         if _MARKUP_SIGN.search(text) and _MARKUP.search(text):
             yield worded(self.name, "forgery", _FORGED, Rank.TRUTH)
         elif (confidence := call.turn.label("override")) >= DOUBT:

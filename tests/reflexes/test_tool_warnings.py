@@ -127,7 +127,7 @@ def test_a_timeout_is_unknown_and_is_checked_before_any_retry(result):
     assert "check before any retry" in record.directive.tactical_directive
 
 
-@pytest.mark.parametrize("name", ["log_analytics_event", "init_session", "end_call"])
+@pytest.mark.parametrize("name", ["log_event", "init_session", "end_call"])
 def test_a_tool_that_only_keeps_house_fails_in_silence(name):
     assert Played().play(tool_call(name), tool_result(name, {"error": "down"})) == []
 
