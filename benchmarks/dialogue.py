@@ -2,7 +2,8 @@
 
 import gzip
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ import orjson
 from supafone_sidecar.demo.client import CALLS
 
 Event = dict[str, Any]
-_WORDS_PER_PARTIAL = 4
+_PARTIALS = 3
+_SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\b[ap]\.m)[.!?]+(?=\s|$)|(?<=\w)$")
 
 
 def dialogues(path: Path | None) -> list[list[Event]]:
@@ -31,20 +33,38 @@ def dialogues(path: Path | None) -> list[list[Event]]:
     ]
 
 
-def with_partials(events: list[Event]) -> Iterator[Event]:
-    """As a recogniser gives them: a partial every few words, then the final."""
+def unique(text: str, number: int) -> str:
+    """With a made-up name ending each sentence, so that no cache has seen it."""
+    return _SENTENCE_END.sub(lambda end: f", {_name(number)}{end[0]}", text)
+
+
+def varied(events: list[Event], number: int) -> Iterator[Event]:
+    """Every turn and tool result differs from those of any other `number`."""
+    for event in events:
+        if event["type"] == "transcript":
+            yield {**event, "text": unique(event["text"], number)}
+        elif isinstance(event.get("result"), dict):
+            yield {**event, "result": {"clerk": _name(number), **event["result"]}}
+        else:
+            yield event
+
+
+def with_partials(events: Iterable[Event]) -> Iterator[Event]:
+    """As a recogniser gives them: three partials, then the final."""
     for event in events:
         words = event["text"].split() if event["type"] == "transcript" else []
-        for end in range(_WORDS_PER_PARTIAL, len(words), _WORDS_PER_PARTIAL):
+        words = words if event.get("final", True) else []
+        for part in range(1, _PARTIALS + 1) if words else ():
+            end = max(1, len(words) * part // (_PARTIALS + 1))
             yield {**event, "text": " ".join(words[:end]), "final": False}
         yield event
 
 
 def long_call(calls: list[list[Event]], first: int, length: int, partials: bool) -> list[Event]:
-    """Dialogues end to end, from the `first`, up to `length` events."""
+    """Dialogues end to end, from the `first`, up to `length` events. No sentence comes twice."""
     events: list[Event] = []
     for number in itertools.count(first):
-        call = calls[number % len(calls)]
+        call = varied(calls[number % len(calls)], number)
         for event in with_partials(call) if partials else call:
             if "tool_call_id" in event:
                 event = {**event, "tool_call_id": f"{number}-{event['tool_call_id']}"}
@@ -52,3 +72,8 @@ def long_call(calls: list[list[Event]], first: int, length: int, partials: bool)
             if len(events) == length:
                 return events
     raise AssertionError
+
+
+def _name(number: int) -> str:
+    # In letters, since the encoder is given every number alike.
+    return "Z" + "".join("aeiouklmnr"[int(digit)] for digit in str(number))

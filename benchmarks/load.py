@@ -1,6 +1,9 @@
 """One `serve` process under load on loopback, with the audit on, beside a bare echo server.
 
-python -m benchmarks.load [--calls-file FILE] [--only throughput,paced,soak,highest]
+python -m benchmarks.load [--calls-file FILE] [--only throughput,inference,paced,soak,highest]
+
+No sentence comes twice, so each costs an inference, except in `throughput`: that is the rate of
+events that need none. `inference` is the gain from giving the encoder every core.
 """
 
 import argparse
@@ -8,11 +11,13 @@ import asyncio
 import contextlib
 import gc
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,19 +26,27 @@ import orjson
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.dialogue import Event, dialogues, with_partials
+from benchmarks.dialogue import Event, dialogues, varied, with_partials
 
 TOKEN = "benchmark"
+_HEADERS = {"Authorization": f"Bearer {TOKEN}"}
 SOCKETS = 10
 EVENTS_PER_SECOND = 2
 TARGET_MS = 50
+# Few enough calls for all their sentences to stay in the encoder's cache.
+_REPEATED = 20
+_HEARD = {"type": "transcript", "speaker": "caller", "final": False}
+_WORDS = ["today", "again", "please"]
 _IN_FLIGHT = 200
+_CORES = os.cpu_count() or 1
 
 
 @dataclass
 class Server:
     url: str
     process: psutil.Process
+    refused: int = 0
+    """Events that it shed, which would pass for fast ones."""
 
     def cpu(self) -> float:
         return sum(self.process.cpu_times()[:2])
@@ -41,15 +54,21 @@ class Server:
     def mib(self) -> float:
         return self.process.memory_info().rss / 2**20
 
+    def unread(self) -> int:
+        """Events that were decided without the encoder, partials apart."""
+        request = urllib.request.Request(f"{self.url}/metrics", headers=_HEADERS)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as page:
+            counts = re.findall(r'unread_events_total{kind="final"} (\S+)', page.read().decode())
+        return int(float(counts[0]))
+
     def socket(self) -> connect:
-        headers = {"Authorization": f"Bearer {TOKEN}"}
         address = self.url.replace("http", "ws", 1) + "/v1/stream"
-        return connect(address, additional_headers=headers, proxy=None, max_queue=None)
+        return connect(address, additional_headers=_HEADERS, proxy=None, max_queue=None)
 
 
 @contextlib.contextmanager
-def started(*arguments: str) -> Iterator[Server]:
-    """Held to one core, where the system allows it, with the load on the others."""
+def started(*arguments: str, cores: int = 1) -> Iterator[Server]:
+    """Held to `cores`, where the system allows it, with the load on the others."""
     env = {**os.environ, "SUPAFONE_TOKEN": TOKEN}
     with subprocess.Popen(
         [sys.executable, "-m", *arguments], env=env, stdout=subprocess.PIPE
@@ -58,40 +77,44 @@ def started(*arguments: str) -> Iterator[Server]:
             assert child.stdout
             url = child.stdout.readline().split()[-1].decode()
             process = psutil.Process(child.pid)
-            if hasattr(os, "sched_setaffinity") and (cores := os.cpu_count() or 1) > 1:
+            if hasattr(os, "sched_setaffinity"):
                 for thread in process.threads():
-                    os.sched_setaffinity(thread.id, {0})
-                os.sched_setaffinity(0, range(1, cores))
+                    os.sched_setaffinity(thread.id, range(cores))
+                os.sched_setaffinity(0, range(cores, _CORES) or range(_CORES))
             yield Server(url, process)
         finally:
             child.kill()
 
 
 @contextlib.contextmanager
-def sidecar(options: argparse.Namespace) -> Iterator[Server]:
+def sidecar(options: argparse.Namespace, cores: int = 1) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        flags = ["--db", options.db or f"{folder}/calls.db"]
+        flags = ["--db", options.db or f"{folder}/calls.db", "--encoder-threads", str(cores)]
         flags += ["--redis", options.redis] if options.redis else []
-        with started("supafone_sidecar", "serve", "--port", "0", *flags) as server:
+        with started("supafone_sidecar", "serve", "--port", "0", *flags, cores=cores) as server:
             yield server
 
 
 def line(
-    calls: list[list[Event]], number: int, lines: int
+    calls: list[list[Event]], number: int, lines: int, repeats: bool = False
 ) -> Iterator[tuple[tuple[str, str], bytes]]:
     """One telephone line's events for ever: each call ends, and the next one begins."""
     run = os.urandom(3).hex()
     for turn in range(number, sys.maxsize, lines):
         call_id = f"{run}-{turn}"
-        for position, event in enumerate([*calls[turn % len(calls)], {"type": "call_end"}]):
+        call = calls[turn % min(len(calls), _REPEATED)] if repeats else calls[turn % len(calls)]
+        events = with_partials(call if repeats else varied(call, turn))
+        for position, event in enumerate([*events, {"type": "call_end"}]):
             stamped = {**event, "call_id": call_id, "id": f"e{position}"}
             yield (call_id, stamped["id"]), orjson.dumps(stamped)
 
 
 async def events_per_second(
-    server: Server, calls: list[list[Event]], count: int
+    server: Server, calls: list[list[Event]], count: int, repeats: bool
 ) -> tuple[float, float]:
-    """As fast as it answers, with 1,000 calls interleaved. Also its CPU microseconds an event."""
+    """As fast as it answers, with many calls interleaved. Also its CPU microseconds an event."""
+    # With inference, few enough that nothing is shed: a shed event would count as a fast one.
+    at_once = 1000 if repeats else 20
 
     async def flood(frames: list[bytes]) -> None:
         room = asyncio.Semaphore(_IN_FLIGHT)
@@ -109,14 +132,21 @@ async def events_per_second(
                     "finding",
                 ):
                     pass
-                assert kind != "error", "the server shed or refused an event"
+                server.refused += kind == "error"
                 room.release()
             await writing
 
-    lines = [line(calls, number, 1000) for number in range(1000)]
-    frames = [next(lines[position % 1000])[1] for position in range(count)]
+    lines = [line(calls, number, at_once, repeats) for number in range(at_once)]
+
+    async def play(count: int) -> None:
+        await asyncio.gather(*(flood(frames[share:count:SOCKETS]) for share in range(SOCKETS)))
+        del frames[:count]
+
+    warm_up = count // 5 // at_once * at_once
+    frames = [next(lines[position % at_once])[1] for position in range(warm_up + count)]
+    await play(warm_up)
     began, cpu = time.perf_counter(), server.cpu()
-    await asyncio.gather(*(flood(frames[share::SOCKETS]) for share in range(SOCKETS)))
+    await play(count)
     return count / (time.perf_counter() - began), (server.cpu() - cpu) / count * 1e6
 
 
@@ -125,19 +155,22 @@ class Paced:
     directive_ms: list[float] = field(default_factory=list)
     ack_ms: list[float] = field(default_factory=list)
     errors: int = 0
+    unread: int = 0
     unanswered: int = 0
     core_share: float = 0.0
     mib: list[float] = field(default_factory=list)
 
     @property
     def holds(self) -> bool:
-        return not self.errors and not self.unanswered and p99(self.directive_ms) < TARGET_MS
+        is_whole = not (self.errors or self.unanswered or self.unread)
+        return is_whole and p99(self.directive_ms) < TARGET_MS
 
     def __str__(self) -> str:
         return (
             f"event to directive p50 {statistics.median(self.directive_ms):.1f} ms, "
             f"p99 {p99(self.directive_ms):.1f} ms ({len(self.directive_ms):,} directives); "
             f"ack p99 {p99(self.ack_ms):.1f} ms; {self.errors + self.unanswered} refused; "
+            f"{self.unread} unread; "
             f"{self.core_share:.0%} of a core; {self.mib[-1] - self.mib[0]:+.1f} MiB"
         )
 
@@ -173,7 +206,7 @@ async def paced(server: Server, calls: list[list[Event]], count: int, seconds: f
                 result.mib.append(server.mib())
         result.core_share = (server.cpu() - cpu) / (time.perf_counter() - began)
         await asyncio.sleep(1)
-        result.unanswered = len(due_at)
+        result.unanswered, result.unread = len(due_at), server.unread()
         for reader in readers:
             reader.cancel()
     return result
@@ -184,29 +217,43 @@ def p99(values: list[float]) -> float:
 
 
 async def main(options: argparse.Namespace) -> None:
-    calls = [list(with_partials(call)) for call in dialogues(options.calls_file)]
+    calls = dialogues(options.calls_file)
     gc.freeze()
     if "throughput" in options.only:
-        for _ in range(3):
+        # A caller's partial never needs inference. Calls of that alone have nothing to judge.
+        heard = [[{**_HEARD, "text": f"it is about my order {word}"} for word in _WORDS * 10]]
+        for name, dialogue in ("callers' partials", heard), ("whole calls, cached", calls):
             with started("benchmarks.echo") as server:
-                echo, echo_cpu = await events_per_second(server, calls, 100_000)
+                echo, echo_cpu = await events_per_second(server, dialogue, options.events, True)
             with sidecar(options) as server:
-                ours, cpu = await events_per_second(server, calls, 100_000)
+                ours, cpu = await events_per_second(server, dialogue, options.events, True)
             print(
-                f"events a second: {ours:,.0f}, echo {echo:,.0f}, ratio {ours / echo:.2f}; "
-                f"CPU an event: {cpu:.0f} us, echo {echo_cpu:.0f} us",
+                f"{name}: {ours:,.0f} events a second, echo {echo:,.0f}, ratio {ours / echo:.2f}; "
+                f"CPU an event: {cpu:.0f} us, echo {echo_cpu:.0f} us; {server.refused} refused",
                 flush=True,
             )
-    for count in (100, 300, 1000) if "paced" in options.only else ():
+    rates = []
+    for cores in sorted({1, _CORES}) if "inference" in options.only else ():
+        with sidecar(options, cores) as server:
+            rates.append((await events_per_second(server, calls, options.events // 10, False))[0])
+            print(
+                f"with inference on {cores} of {_CORES} cores: {rates[-1]:,.0f} events a second, "
+                f"{rates[-1] / rates[0]:.2f} times one core; "
+                f"{server.unread()} unread, {server.refused} refused",
+                flush=True,
+            )
+    for count in (100, 300, 500) if "paced" in options.only else ():
         with sidecar(options) as server:
-            print(f"{count:,} calls: {await paced(server, calls, count, 30)}", flush=True)
+            print(
+                f"{count:,} calls: {await paced(server, calls, count, options.seconds)}", flush=True
+            )
     if "soak" in options.only:
         with sidecar(options) as server:
-            soak = await paced(server, calls, 1000, options.soak_seconds)
+            soak = await paced(server, calls, 300, options.soak_seconds)
         print(f"soak: {soak}\nMiB at each tenth:", *(f"{mib:.0f}" for mib in soak.mib), flush=True)
-    for count in range(750, 20_000, 250) if "highest" in options.only else ():
+    for count in range(100, 20_000, 100) if "highest" in options.only else ():
         with sidecar(options) as server:
-            run = await paced(server, calls, count, 20)
+            run = await paced(server, calls, count, options.seconds)
         print(f"{count:,} calls: {run}", flush=True)
         if not run.holds:
             break
@@ -215,7 +262,9 @@ async def main(options: argparse.Namespace) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls-file", type=Path, help="Labelled calls. Default: the demo's.")
-    parser.add_argument("--only", default="throughput,paced,soak,highest")
+    parser.add_argument("--only", default="throughput,inference,paced,soak,highest")
+    parser.add_argument("--events", type=int, default=100_000, help="For `throughput`.")
+    parser.add_argument("--seconds", type=float, default=30, help="Of each paced run.")
     parser.add_argument("--soak-seconds", type=float, default=600)
     parser.add_argument("--db", help="A PostgreSQL URL. Default: a temporary SQLite file.")
     parser.add_argument("--redis", help="A Redis URL: the server runs as a cluster of one.")

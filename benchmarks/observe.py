@@ -2,7 +2,8 @@
 
 python -m benchmarks.observe --peer-python PATH [--calls-file FILE]
 
-Each side runs in its own environment and its own process, on the same events.
+Each side runs in its own environment and its own process, on the same events. No sentence
+comes twice. The time is by the clock, so it includes the encoder's thread.
 """
 
 import argparse
@@ -34,12 +35,13 @@ def main(options: argparse.Namespace) -> None:
     sides = {"ours": sys.executable, "peer": options.peer_python}
 
     def calls(count: int, length: int, partials: bool) -> list[list[dict[str, object]]]:
-        return [long_call(source, number * 97, length, partials) for number in range(count)]
+        """One more than `count`, to warm up with."""
+        return [long_call(source, number * 997, length, partials) for number in range(count + 1)]
 
     jobs = {
-        "median microseconds at 200 events, finals only": ("time", calls(10, 250, False)),
-        "median microseconds at 200 events, with partials": ("time", calls(10, 250, True)),
-        "median microseconds at 2,000 events, finals only": ("time", calls(10, 2050, False)),
+        "mean microseconds at 200 events, finals only": ("time", calls(10, 250, False)),
+        "mean microseconds at 200 events, with partials": ("time", calls(10, 250, True)),
+        "mean microseconds at 2,000 events, with partials": ("time", calls(4, 2050, True)),
         "KiB a call at 200 events, finals only": ("memory", calls(30, 200, False)),
         "model calls per 100 events, with partials": ("model", calls(5, 200, True)),
     }
@@ -50,7 +52,7 @@ def main(options: argparse.Namespace) -> None:
         for _ in range(ROUNDS if job == "time" else 1):
             for side, python in sides.items():
                 if not (is_long and side == "peer" and runs[side]):
-                    given = events[:1] if is_long and side == "peer" else events
+                    given = events[:2] if is_long and side == "peer" else events
                     runs[side].append(measure(python, side, job, given))
         ours, peer = (statistics.median(runs[side]) for side in sides)
         print(f"{name}: ours {ours:,.1f}, peer {peer:,.1f}, ratio {peer / ours:.1f}", flush=True)

@@ -51,7 +51,8 @@ class Side:
 
 
 async def measure(side: Side, job: str, calls: Calls) -> float:
-    await side.play("warm-up", calls[0][:100])
+    # Other words than those timed, which must not be found in a cache.
+    await side.play("warm-up", calls.pop()[:100])
     await side.stored()
     side.model_calls = 0
     if job == "memory":
@@ -67,7 +68,7 @@ async def measure(side: Side, job: str, calls: Calls) -> float:
         return tracemalloc.get_traced_memory()[0] / len(calls) / 1024
     if job == "model":
         return 100 * side.model_calls / sum(map(len, calls))
-    return statistics.median(timed) * 1e6
+    return statistics.fmean(timed) * 1e6
 
 
 if __name__ == "__main__":

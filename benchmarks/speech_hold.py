@@ -1,17 +1,18 @@
 """The delay that the speech hold adds.
 
-    python benchmarks/speech_hold.py
+    python -m benchmarks.speech_hold
 
-Two costs. Work: CPU time to split and screen a sentence. Waiting: no word is released until its
-sentence has ended, so the wait is counted in the model's tokens, and needs no clock.
+Two costs. Work: the time to split, read and screen a sentence. Waiting: no word is released until
+its sentence has ended, so the wait is counted in the model's tokens, and needs no clock.
 """
 
 import argparse
 import asyncio
 import re
 from statistics import median, quantiles
-from time import process_time
+from time import perf_counter
 
+from benchmarks.dialogue import unique
 from supafone_sidecar import AttachedCall, supercharge
 from supafone_sidecar.live.speech_hold import SpeechHold
 
@@ -43,15 +44,15 @@ def fill(call: AttachedCall, turns: int) -> None:
         call.feed({"type": "tool_result", "tool_call_id": name, "name": name, "result": result})
 
 
-def run(call: AttachedCall, tokens: list[str]) -> tuple[float, int]:
-    """CPU seconds a sentence, and how many tokens had come when the first was released."""
+async def run(call: AttachedCall, tokens: list[str]) -> tuple[float, int]:
+    """Seconds a sentence, and how many tokens had come when the first was released."""
     hold, spoken, waited = SpeechHold(call), [], 0
-    started = process_time()
+    started = perf_counter()
     for token in tokens:
         waited += not spoken
-        spoken += hold.push(token)
-    spoken += hold.flush()
-    seconds = process_time() - started
+        spoken += await hold.push(token)
+    spoken += await hold.flush()
+    seconds = perf_counter() - started
     if "".join(spoken) != "".join(tokens):
         raise SystemExit(f"a true reply was changed: {hold.held}")
     return seconds / len(spoken), waited
@@ -63,16 +64,17 @@ async def main(rounds: int, tokens_per_second: float) -> None:
         for turns in (10, 1000):
             call = brain.attach()
             fill(call, turns)
-            waits = [run(call, tokens_of(reply))[1] for reply in REPLIES]
-            # Reflexes may cache what they have read, so no sentence may come twice.
+            await call.settle()
+            waits = [(await run(call, tokens_of(reply)))[1] for reply in REPLIES]
+            # The encoder caches what it has read, so no sentence may come twice.
             work = [
-                1000 * run(call, tokens_of(_unique(reply, turns + n)))[0]
+                1000 * (await run(call, tokens_of(unique(reply, turns * rounds + n))))[0]
                 for n in range(rounds)
                 for reply in REPLIES
             ]
             print(
                 f"work after {turns} turns: median {median(work):.2f} ms a sentence, "
-                f"p99 {quantiles(work, n=100)[-1]:.2f} ms "
+                f"p95 {quantiles(work, n=20)[-1]:.2f} ms "
                 f"(median is {median(work) / token_ms:.3f} of one token's time)"
             )
     extra = [wait - 1 for wait in waits]
@@ -81,12 +83,6 @@ async def main(rounds: int, tokens_per_second: float) -> None:
         f"({median(extra) * token_ms:.0f} ms), longest {max(extra)} "
         f"({max(extra) * token_ms:.0f} ms), at {tokens_per_second:g} tokens a second"
     )
-
-
-def _unique(reply: str, number: int) -> str:
-    """The reply with a made-up name at the end of each sentence."""
-    name = "Z" + "".join("aeiouklmnr"[int(digit)] for digit in str(number))
-    return re.sub(r"(?<!Dr)(?<!p\.m)([.!?])(?=\s|$)", rf", {name}\1", reply)
 
 
 if __name__ == "__main__":

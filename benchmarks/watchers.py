@@ -4,6 +4,7 @@
 
 The bundled calls go through a real brain, and each watcher is called in its usual place with a
 clock around it. These calls are short and rich in findings, which is when a watcher costs most.
+Their sentences repeat, so the cost of deciding leaves out the encoder.
 """
 
 import asyncio
