@@ -38,7 +38,7 @@ def right_value(mismatch: Mismatch) -> str:
 def steer(mismatch: Mismatch, moment: Moment) -> tuple[str, str]:
     """The instruction, and the rule that goes with it."""
     said, right = mismatch.said, right_value(mismatch)
-    name = _NAMES.get(said.kind, said.kind)
+    name = _name(mismatch)
     if said.kind in ("phone", "code"):
         wrong = _NOT_A_FIGURE.sub("", said.text)[:40].upper()
     else:
@@ -67,7 +67,13 @@ def safe_line(mismatch: Mismatch, language: str) -> str:
     is_sayable = base == "en" or kind in ("amount", "phone", "code")
     is_certain = mismatch.is_only and mismatch.confidence >= 0.8 and not mismatch.right.zoned
     line = stated if is_certain and is_sayable else checking
-    return line.format(name=_NAMES.get(kind, kind), right=right_value(mismatch))
+    return line.format(name=_name(mismatch), right=right_value(mismatch))
+
+
+def _name(mismatch: Mismatch) -> str:
+    """A long run of digits sounds like a phone number, so the record's key decides."""
+    kind = "code" if mismatch.right.kind == "code" else mismatch.said.kind
+    return _NAMES.get(kind, kind)
 
 
 def _shown(kind: Kind, value: Value, said: Figure) -> str:
