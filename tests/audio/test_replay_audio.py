@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from supafone_sidecar.cli.main import main
+from supafone_sidecar.core.transcript import Turn
 from tests.audio import sounds
 from tests.audio.endpoint import transcription_endpoint
 from tests.audio.sounds import ANSWER, ASK, CLAIM, RAMBLE, encoded, mix, say, seconds
@@ -82,7 +83,10 @@ def test_noise_hold_music_and_mm_hm_raise_nothing(replay):
     assert raised(replay(both + sounds.noise(45, 0.003), "--json")) == []
 
 
-def test_a_raised_voice_tips_doubtful_words_into_caller_upset(replay):
+def test_a_raised_voice_tips_doubtful_words_into_caller_upset(replay, monkeypatch):
+    # No wording is doubtful to every encoder.
+    monkeypatch.setattr(Turn, "label", lambda _, name: 0.4 if name == "upset" else 0.0)
+
     def found(gain):
         callers = [(0.5, say(ASK, gain=0.2)), (10, say(RAMBLE, gain=gain))]
         both = mix(16, callers, [(5, say(ANSWER))])

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from supafone_sidecar.audit.export import cell
 from supafone_sidecar.cli.main import main
 from tests.support.calls import agent, caller
-from tests.support.trail import END, backdate, cued_brain, false_claim, play
+from tests.support.trail import END, Cued, backdate, cued_brain, false_claim, play
 
 HOSTILE = '=HYPERLINK("http://example.invalid")\x1b[2J\n;+1 Ñ \u202e'
 COMMANDS = [["list"], ["show", "c"], ["export"], ["purge", "--older-than", "0s"], ["what-if"]]
@@ -145,7 +145,7 @@ def test_what_if(db, tmp_path):
 
 def test_what_if_names_a_missing_reflex_and_can_load_it(tmp_path):
     async def make():
-        async with cued_brain(audit=tmp_path / "own.db") as brain:
+        async with cued_brain(audit=tmp_path / "own.db", reflexes=[Cued]) as brain:
             await play(brain, "c1", caller("cue own_finding"), END)
 
     asyncio.run(make())

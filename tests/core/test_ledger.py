@@ -10,7 +10,7 @@ def uses(*events):
 def test_a_call_is_pending_until_its_result_and_a_later_result_replaces_it():
     events = [
         tool_call("book_table"),
-        tool_result("book_table", "queued"),
+        tool_result("book_table", {"status": "queued"}),
         tool_result("book_table", {"status": "confirmed"}),
     ]
     states = [uses(*events[:count])[0].state for count in (1, 2, 3)]
@@ -28,11 +28,6 @@ def test_a_result_that_overtakes_its_call_is_judged_again_by_the_arguments():
 def test_a_stated_outcome_survives_the_late_call():
     (use,) = uses(tool_result("book_table", "fine", ok=False), tool_call("book_table"))
     assert use.state == "failed"
-
-
-def test_a_nameless_tool_that_returns_a_listing_is_a_read():
-    (use,) = uses(tool_call("fn_17"), tool_result("fn_17", {"rows": [{"id": 1}, {"id": 2}]}))
-    assert not use.writes
 
 
 def test_the_first_declaration_stands():

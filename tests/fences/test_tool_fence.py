@@ -38,7 +38,8 @@ def test_a_tool_runs_only_in_its_stages():
 
 
 def test_the_latest_use_of_a_prerequisite_must_have_succeeded():
-    fence, passed = {"requires": ["verify"]}, ran("verify", "succeeded")
+    fence = {"requires": ["verify"]}
+    passed = tool_call("verify"), tool_result("verify", {"verified": True})
     assert "Call verify" in check(fence)
     assert "Wait" in check(fence, tool_call("verify"))
     assert "did not succeed" in check(fence, *ran("verify", "unknown"))
