@@ -22,7 +22,7 @@ _AUDIO_LAG_SECONDS = 5.0
 
 def calls_under(store: SqlStore, tenant: str, call_ids: Sequence[str]) -> dict[int, Span]:
     """Each id's call and the earlier ones under it, by key, with the audio that is theirs."""
-    found = {}
+    found: dict[int, Span] = {}
     for call_id in call_ids:
         with store.reading() as execute:
             rows = [] if "\0" in call_id else execute(_UNDER_THE_ID, (tenant, call_id, call_id))

@@ -26,6 +26,8 @@ _SETTLED_KEPT = 100_000
 
 
 class StoredAlerts:
+    _thread: threading.Thread | None
+
     def __init__(self, sender: Sender) -> None:
         self._sender, sender.on_settled = sender, self._note_settled
         self._tenants: weakref.WeakKeyDictionary[Writer, frozenset[str]]
@@ -59,7 +61,7 @@ class StoredAlerts:
     def _start_idle(self) -> None:
         self._settled: deque[str] = deque(maxlen=_SETTLED_KEPT)
         self._wake = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._thread = None
 
     def _note_settled(self, message: Message) -> None:
         message.is_settled = True
