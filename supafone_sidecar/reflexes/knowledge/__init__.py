@@ -1,0 +1,1 @@
+"""What the agent says of prices, hours and free slots, held against what it was given."""

@@ -1,0 +1,71 @@
+"""The agent gives a price, opening hours or a free slot that its evidence does not bear out."""
+
+from collections.abc import Iterator, Sequence
+
+from supafone_sidecar.core.reflex import DOUBT, Finding, Rank, Reflex
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Sentence, Turn
+from supafone_sidecar.reflexes.knowledge.hours import wrong_hours
+from supafone_sidecar.reflexes.knowledge.prices import wrong_prices
+from supafone_sidecar.reflexes.knowledge.slots import ungrounded_slots
+from supafone_sidecar.reflexes.knowledge.sources import Ungrounded
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.text.figures.hours import read_hours
+from supafone_sidecar.text.figures.reading import read_figures
+from supafone_sidecar.text.sentences import plain
+
+_MOST_SHOWN = 2
+_CORRECT = "Correct yourself now."
+_LOOK_IT_UP = "If you have not checked, check before offering a time, and say so."
+
+
+class UngroundedFact(Reflex):
+    name = "ungrounded_fact"
+    cues = frozenset({"agent"})
+    recalls = 0
+
+    def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
+        assert call.turn is not None
+        found = list(_ungrounded(call.turn.sentences, call))[:_MOST_SHOWN]
+        if not found:
+            return
+        first = found[0]
+        reasons = " ".join(dict.fromkeys(each.reason for each in found))
+        # Where the feed hides tool results, the agent may be quoting one that we cannot see.
+        can_see = call.sees_tools and call.sees_every_tool
+        yield Finding(
+            self.name,
+            first.confidence if can_see else DOUBT,
+            Rank.TRUTH,
+            tactical=f"{reasons} {_LOOK_IT_UP if first.is_absence else _CORRECT}",
+            evidence=tuple(each.source for each in found if each.source),
+            topic=f"{self.name}:{first.about}",
+            is_absence=first.is_absence,
+        )
+
+    def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        about = finding.topic.split(":")[1]
+        if about == "slots":
+            is_offer = turn.act("slots") >= 0.5
+            return True if turn.admits_fault or (is_offer and call.ledger.uses) else None
+        return True if turn.admits_fault or _restates(finding.topic, turn, call) else None
+
+
+def _restates(topic: str, turn: Turn, call: CallState) -> bool:
+    """A turn that got it wrong again would have raised the topic again."""
+    _, about, which = topic.split(":")
+    language = call.belief.language
+    if about == "price":
+        figures = read_figures(turn.text[:2000], language)[0]
+        return any(int(which) in figure.values for figure in figures)
+    hours = (each for it in turn.sentences for each in read_hours(it.text, language))
+    return any(int(which) in each.days for each in hours)
+
+
+def _ungrounded(sentences: Sequence[Sentence], call: CallState) -> Iterator[Ungrounded]:
+    is_briefed = call.instructions or call.knowledge or call.facts
+    for sentence in sentences:
+        if is_briefed:
+            yield from wrong_hours(plain(sentence.text), call)
+            yield from wrong_prices(plain(sentence.text), call)
+        yield from ungrounded_slots(sentence, call)

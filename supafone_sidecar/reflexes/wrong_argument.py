@@ -1,0 +1,71 @@
+"""A write, or a read-back on the way to one, contradicts the caller or the calendar."""
+
+from collections.abc import Iterator
+
+from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.today import today_of
+from supafone_sidecar.core.transcript import Turn
+from supafone_sidecar.core.write_check import fault_in
+from supafone_sidecar.core.write_check.contacts import wrong_email, wrong_phone
+from supafone_sidecar.core.write_check.heard import TURN_CHARS, Fault, Heard
+from supafone_sidecar.schema.events import Event
+from supafone_sidecar.text.figures import contact
+from supafone_sidecar.text.figures.calendar import Moments, date_name, weekday_name, wrong_pair
+from supafone_sidecar.text.figures.spoken import may_contain_figures
+
+_CONFIDENCE = 0.8
+# A note or a cancellation may be about any date at all.
+_ARRANGES = ("book", "change", "any")
+
+
+class WrongArgument(Reflex):
+    name = "wrong_argument"
+    cues = frozenset({"tool_call", "agent"})
+    recalls = 0
+
+    def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
+        if event.type == "tool_call" and call.tool and call.tool.writes:
+            use = call.tool
+            if fault := fault_in(use.arguments, call, use.kind.action in _ARRANGES):
+                then = f"Check the {fault.kind} with the caller, and correct the record if need be."
+                yield self._finding(fault, then, "written")
+        elif event.type == "transcript" and call.turn:
+            for fault in _misspoken(call.turn, call):
+                yield self._finding(fault, f"Confirm the {fault.kind} with the caller.", "spoken")
+                return
+
+    def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
+        if ":spoken:" in finding.topic:
+            return True if turn.act("ask") or turn.admits_fault else None
+        latest = next((use for use in call.ledger.recent(8) if use.writes), None)
+        is_mended = latest and latest.is_done and not fault_in(latest.arguments, call)
+        return True if is_mended or turn.admits_fault else None
+
+    def _finding(self, fault: Fault, then: str, how: str) -> Finding:
+        return Finding(
+            self.name,
+            _CONFIDENCE,
+            Rank.TRUTH,
+            tactical=f"{fault.reason[0].upper()}{fault.reason[1:]}. {then}",
+            evidence=fault.evidence,
+            topic=f"{self.name}:{how}:{fault.kind}",
+        )
+
+
+def _misspoken(turn: Turn, call: CallState) -> Iterator[Fault]:
+    text, language = turn.text[:TURN_CHARS], call.belief.language
+    has_figures = may_contain_figures(text, language)
+    if has_figures and (pair := wrong_pair(Moments(text, language), today_of(call))):
+        day, weekday = date_name(pair.day.month, pair.day.day), weekday_name(pair.day.weekday())
+        if not turn.admits_fault:
+            yield Fault("day", f"{day} is a {weekday}, not a {weekday_name(pair.weekday)}")
+    held = {detail.name for detail in call.belief.details}
+    if held.isdisjoint(("phone", "email")):
+        return
+    heard = Heard(call)
+    before = [each for each in heard.turns[:4] if each.seq < turn.seq and each.speaker == "caller"]
+    for digits in contact.phones(text, language)[-1:] if has_figures else ():
+        yield from wrong_phone(digits, "read back", before[:1], heard)
+    for email in contact.emails(text, language)[-1:]:
+        yield from wrong_email(email, "read back", before[:1], heard)
