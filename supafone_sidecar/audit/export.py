@@ -23,7 +23,7 @@ COLUMNS = {
         evidence directive.kind directive.empathy_directive directive.tactical_directive
         directive.surface_facts directive.guardrails directive.language candidate.confidence
         candidate changes delivery delivery_detail effect escalated latency_ms model.name
-        model.input_tokens model.output_tokens contract_hash""".split(),
+        model.input_tokens model.output_tokens contract_hash rule second_opinion""".split(),
     "events": "call_id id ts type speaker text final name other".split(),
     "calls": """call_id started_at updated_at ended seconds events steers findings unresolved clean
         needs_person belief.intent belief.language model_tokens""".split(),

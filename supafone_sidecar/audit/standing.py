@@ -99,7 +99,8 @@ def _still_open(unresolved: list[Report], raised: list[_Raised], kept: list[_Rai
 
 def _rule_after(rule: Report, wrong: set[Any]) -> Report:
     left = [each for each in rule["record_ids"] if ("rule_broken", each) not in wrong]
-    return rule | {"record_ids": left, "verdict": "broken" if left else "kept"}
+    is_cleared = rule["record_ids"] and not left
+    return rule | {"record_ids": left, "verdict": "kept" if is_cleared else rule["verdict"]}
 
 
 def _which(item: Report) -> tuple[str, str]:

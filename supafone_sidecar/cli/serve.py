@@ -14,6 +14,7 @@ from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.audit.writer import Writer
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
 from supafone_sidecar.live.calls.host import Host, Limits, When
+from supafone_sidecar.live.calls.setups import with_reasoner
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup
 from supafone_sidecar.live.warm_up import warm_up
 from supafone_sidecar.nlu import batches
@@ -111,6 +112,7 @@ def command(
     if redis and db and "://" not in db:
         logging.warning("--redis with a SQLite file is only for nodes on one machine")
     setup, reasoner = make_setup(scenario, contract, mode), make_reasoner(llm)
+    setup = with_reasoner(setup, reasoner is not None)
     given = os.environ.get("SUPAFONE_TOKEN", "").strip()
     made = "" if given or tenants else secrets.token_urlsafe(24)
     viewer = os.environ.get("SUPAFONE_VIEWER_TOKEN", "").strip() or None

@@ -66,6 +66,7 @@ def steer_line(seconds: float, about: str, note: str) -> str:
 
 def record_line(record: Record) -> str:
     about = ", ".join(record.findings) or ("lifted" if record.lifts else record.source)
+    about += f" ({record.rule})" if record.rule else ""
     if record.directive:
         return steer_line(record.ts, about, render(record.directive))
     return line(record.ts, "quiet", f"[{about}] {record.reason}: {record.detail}", "bright_black")

@@ -8,7 +8,7 @@ stored judgment, `apply` takes that in place of what today's detectors would say
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from supafone_sidecar.core import belief, knowledge, proposal
+from supafone_sidecar.core import belief, knowledge, line, proposal
 from supafone_sidecar.core.clock import CallClock
 from supafone_sidecar.core.decisions import Decisions, Step
 from supafone_sidecar.core.enforce import Enforced, add_standing
@@ -18,6 +18,9 @@ from supafone_sidecar.core.reflex import SURE, Finding, Reflex
 from supafone_sidecar.core.reflex_set import Noticed, ReflexSet
 from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.core.report import changes_account, with_account
+from supafone_sidecar.core.rules.book import RuleBook
+from supafone_sidecar.core.rules.matching import Said
+from supafone_sidecar.core.second_opinions import SecondOpinions
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn, sentences_of
 from supafone_sidecar.nlu.reader import Reader
@@ -34,6 +37,7 @@ from supafone_sidecar.schema.setup import Setup
 class Call:
     __slots__ = (
         "_clock",
+        "_opinions",
         "_raised",
         "_tokens",
         "decides",
@@ -45,9 +49,11 @@ class Call:
     )
 
     def __init__(self, call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]]) -> None:
-        self.state = CallState(call_id, setup, sees_tools=setup.sees_tools)
+        self.state = CallState(
+            call_id, setup, rules=RuleBook(setup.rules), sees_tools=setup.sees_tools
+        )
         self.state.ledger.declare(setup.tools + setup.scenario.tools)
-        self.reader = Reader(self.state.ledger.specs)
+        self.reader = Reader(self.state.ledger.specs, setup.contract.taught, setup.rules)
         self.decisions = Decisions(self.state)
         self.reflexes = ReflexSet(reflexes, setup.contract)
         self.decides = True
@@ -55,6 +61,7 @@ class Call:
         self.seen: set[str] = set()
         self._clock = CallClock()
         self._raised: dict[str, float] = {}
+        self._opinions = SecondOpinions(self.state, self.decisions)
         self._tokens = 0
 
     def apply(self, event: Event, stored: Judgment | None = None) -> Step:
@@ -77,9 +84,13 @@ class Call:
             state.now = state.event_ts
             self.decisions.steers.expire(state.now)
         proposals = self._take(event, step)
-        self.reader.remember(event)
-        if proposals and self.decides:
-            self.decisions.decide(self._identified(proposals), step)
+        self.reader.remember(event, is_past=stored is not None)
+        if self.decides:
+            proposals = self._identified(proposals) if proposals else proposals
+            if ready := self._opinions.sift(proposals, event, step):
+                for each in ready if event.type == "model_reply" and event.is_after_end else ():
+                    each.stale = "the call has ended"
+                self.decisions.decide(ready, step)
         if stored is None and (is_first or state.belief is not before):
             state.judgment.belief = state.belief
         return step
@@ -94,17 +105,21 @@ class Call:
 
     def deadline(self) -> float | None:
         """The call time at which a tick is wanted."""
-        return self.reflexes.deadline(self.state) if self.decides and not self.state.ended else None
+        if not self.decides or self.state.ended:
+            return None
+        times = self.reflexes.deadline(self.state), self._opinions.deadline()
+        return min((each for each in times if each is not None), default=None)
 
     def screen(self, sentence: str, reading: Reading | None = None) -> Finding | None:
         """The finding that an unspoken sentence would raise, if it is sure enough to act on."""
         unspoken = events.SpeechHeld(call_id=self.state.call_id, text=sentence[:MAX_TEXT_CHARS])
         unspoken.reading = reading
         self.reader.read(unspoken)
-        for finding, _ in self._screen(unspoken):
+        for finding, reflex in self._screen(unspoken):
             is_sure = finding.confidence >= self.decisions.threshold(finding.name)
-            if is_sure and finding.may_stop_speech:
+            if is_sure and finding.may_stop_speech and not proposal.only_alerts(finding, reflex):
                 return finding
+        self.state.rules.clear(self.state.unspoken)
         return None
 
     def guidance(self) -> Directive | None:
@@ -187,10 +202,12 @@ class Call:
                 knowledge.remember(state.knowledge, event, state.event_id)
             case events.Stage():
                 state.stages.append(event.stage)
+                state.rules.enter_stage(event.stage)
                 belief.revise_from_stage(state, event.stage)
                 step.report_changed = True
             case events.Interruption():
                 state.turns.abandon("agent")
+                state.rules.cleared = ()
             case events.CallEnd():
                 step.has_ended = not state.ended
                 state.idled = event.idle and (state.idled or not state.ended)
@@ -228,9 +245,18 @@ class Call:
             return []
         state.turn = turn
         step.report_changed |= turn.final and changes_account(turn, state)
-        if is_caller and turn.final:
-            state.caller_spoke_seq, step.caller_turn = state.seq, True
         cue = turn.speaker if turn.final else turn.speaker + "_partial"
+        if cue == "caller":
+            turn.voice = line.voice_of(turn, state.turns)
+            if turn.voice == "person":
+                state.caller_spoke_seq, step.caller_turn = state.seq, True
+                believed = state.belief
+                belief.revise_from_caller(state, turn, (event.reading or Reading()).wants)
+                step.report_changed |= state.belief is not believed
+            else:
+                cue = turn.voice
+        if turn.final and state.rules.all:
+            self._apply_rules(cue, event, step)
         is_our_text = HEADER in turn.text and steers.is_echo(turn.text)
         noticed = [] if is_our_text else self.reflexes.notice(cue, event, state)
         if not is_caller:
@@ -239,6 +265,16 @@ class Call:
             return []
         proposals = self._propose(noticed, turn.key)
         return proposals if turn.final else [each for each in proposals if each.is_news]
+
+    def _apply_rules(self, cue: str, event: events.Transcript, step: Step) -> None:
+        state, rules = self.state, self.state.rules
+        if cue == "caller":
+            like = event.reading.like if event.reading else {}
+            rules.hear_caller(Said(event.text, state.belief.language, like))
+        is_checked = cue == "agent" and state.setup.contract.reflex("rule_broken").enabled
+        if is_checked and (policies := rules.policies(state.sees_tools)):
+            rules.unjudged[state.event_id] = event.text, policies
+            step.awaits_policies = step.report_changed = True
 
     def _judge(self, turn: Turn, noticed: Noticed, step: Step) -> None:
         topics = {f.topic or f.name for f, _ in noticed if f.confidence >= SURE and not f.lifts}
@@ -260,6 +296,8 @@ class Call:
             return []
         state.tool, before = use, state.belief
         belief.revise_from_tool(state, use)
+        if use.is_done and not use.kind.is_rehearsal:
+            state.rules.see_success(use.name)
         if use.kind.action == "handoff" and use.state == "succeeded":
             self.decisions.concerns.hand_over()
             step.report_changed = True
@@ -272,15 +310,29 @@ class Call:
     def _take_reply(self, reply: events.ModelReply, step: Step) -> list[Proposal]:
         self._tokens += reply.model.input_tokens + reply.model.output_tokens
         step.report_changed = True
+        if reply.asked == "absence":
+            return []
         evidence = [event_id for event_id in reply.evidence if event_id in self.seen]
         proposed = proposal.from_model(reply, self.state, evidence)
         if reply.error is not None:
             refused = self._identified([proposed])[0]
             self.decisions.refuse(refused, ("model_failed", reply.error), step)
             return []
+        if reply.asked != "review":
+            return self._take_verdicts(reply)
         if reply.belief is not None:
             belief.revise(self.state, reply.belief)
         return [proposed] if reply.candidate is not None else []
+
+    def _take_verdicts(self, reply: events.ModelReply) -> list[Proposal]:
+        noticed = self.reflexes.notice(reply.type, reply, self.state)
+        proposals = self._propose(noticed, self.state.event_id, unspoken=reply.asked == "hold")
+        for each in proposals:
+            each.source, each.model = "model", reply.model
+            each.trigger = next(iter(each.finding.evidence if each.finding else ()), each.trigger)
+        for event_id in reply.about:
+            self.state.rules.unjudged.pop(event_id, None)
+        return proposals
 
     def _propose(
         self, noticed: Noticed, default_key: str, unspoken: bool = False
@@ -291,6 +343,7 @@ class Call:
             proposed.unspoken = unspoken
             if finding.lifts:
                 self.decisions.concerns.lift(proposed.topic)
+                self._opinions.lift(proposed.topic)
                 hold = self.decisions.steers.lift(proposed.topic)
                 if hold is None:
                     continue

@@ -14,6 +14,8 @@ _WEIGHED = 16
 # Past this many, the oldest of each finding stands for the rest, and stays open.
 _KEPT = 64
 _WAITING_OF_A_KIND = 8
+# A model's finding has no rank. These stay open as a reflex's would.
+_UNTRUE = frozenset({"unverified_claim", "value_mismatch", "ungrounded_fact", "rule_broken"})
 
 
 class Concerns:
@@ -40,7 +42,8 @@ class Concerns:
         for name in () if proposal.unspoken else record.findings:
             if name == "rule_broken" and len(self.broken.get(proposal.topic, ())) < _WEIGHED:
                 self.broken.setdefault(proposal.topic, []).append(record.id)
-            if proposal.rank >= Rank.TRUTH or name in NEEDS_A_PERSON or name == "unverified_claim":
+            is_untrue = name in _UNTRUE if proposal.finding is None else name == "unverified_claim"
+            if proposal.rank >= Rank.TRUTH or name in NEEDS_A_PERSON or is_untrue:
                 self._open[name, proposal.topic] = proposal, seq
         while len(self._open) > _KEPT:
             key = next(iter(self._open))
@@ -78,7 +81,11 @@ class Concerns:
 def _is_put_right(proposal: Proposal, turn: Turn, call: CallState) -> bool:
     reflex, finding = proposal.reflex, proposal.finding
     if reflex is None or finding is None:
-        return False
+        # No reflex can test a model's finding, so only taking the words back ends it.
+        is_about_words = _UNTRUE.issuperset(proposal.findings)
+        return call.judgment.answer(
+            proposal.record_id, lambda: is_about_words and turn.admits_fault, False
+        )
     return call.judgment.answer(
         proposal.record_id, lambda: bool(reflex.followed(finding, turn, call)), False
     )

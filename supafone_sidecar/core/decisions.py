@@ -37,6 +37,9 @@ class Step:
     """Earlier records whose delivery or effect has changed."""
     doubts: list[Record] = field(default_factory=list)
     """Findings that a reflex was unsure of."""
+    absences: list[Proposal] = field(default_factory=list)
+    """Findings that now wait for a model's second opinion."""
+    awaits_policies: bool = False
     caller_turn: bool = False
     report_changed: bool = False
     has_ended: bool = False
@@ -169,6 +172,7 @@ class Decisions:
             outranked = f"this event already has a steer, {last.record.id}"
         return Moment(
             threshold=self.threshold(proposal.finding.name if proposal.finding else None),
+            only_alerts=proposal.only_alerts,
             too_long=too_long,
             stale="the call has ended" if call.ended else proposal.stale,
             duplicate=duplicate,
@@ -183,7 +187,7 @@ class Decisions:
     def _carried(self, proposal: Proposal) -> list[str]:
         """Rules in force, and those of this event's grave findings that get no steer."""
         essential, grave = list[str](), list[str]()
-        for other in filter(self._is_sure, self._queue):
+        for other in filter(self._may_ride, self._queue):
             if other.finding and other.is_essential:
                 essential += [other.finding.tactical, *other.finding.guardrails]
             elif other.finding and other.rank >= Rank.TRUTH:
@@ -204,6 +208,9 @@ class Decisions:
             delivery=delivery if setup.can_steer else "unsupported",
         )
 
+    def _may_ride(self, proposal: Proposal) -> bool:
+        return self._is_sure(proposal) and not proposal.only_alerts
+
     def _is_sure(self, proposal: Proposal) -> bool:
         confidence = proposal.candidate.confidence if proposal.candidate else None
         name = proposal.findings[0] if proposal.findings else None
@@ -222,6 +229,8 @@ class Decisions:
             evidence=proposal.evidence,
             source=proposal.source,
             findings=list(proposal.findings),
+            rule=(proposal.finding.rule or None) if proposal.finding else None,
+            second_opinion=proposal.second_opinion,
             candidate=proposal.candidate,
             belief=call.belief,
             changes=list(dict.fromkeys(proposal.changes)),
@@ -248,7 +257,7 @@ class Decisions:
         if record.directive:
             self.steers.accept(proposal, record, record.directive, self._call.seq)
             for other in self._queue:
-                if other.is_essential and self._is_sure(other):
+                if other.is_essential and self._may_ride(other):
                     self.steers.hold(other)
 
 

@@ -14,6 +14,7 @@ class Moment:
     """What the call's history says about a candidate. Each string is a reason, or empty."""
 
     threshold: float
+    only_alerts: bool = False
     too_long: str = ""
     stale: str = ""
     duplicate: str = ""
@@ -26,6 +27,8 @@ class Moment:
 
 
 def gate(packet: Candidate, contract: DirectiveContract, moment: Moment) -> Refused | None:
+    if moment.only_alerts:
+        return "alert_only", "its action is to alert, not to steer"
     if not is_probability(packet.confidence) or packet.confidence < moment.threshold:
         return "low_confidence", f"needs a confidence from {moment.threshold:g} to 1"
     if moment.too_long:

@@ -9,7 +9,7 @@ from supafone_sidecar.core.state import CallState
 from supafone_sidecar.schema.directive import Candidate
 from supafone_sidecar.schema.events import ModelReply, Whisper
 from supafone_sidecar.schema.findings import FINDINGS
-from supafone_sidecar.schema.record import ModelUse, Source
+from supafone_sidecar.schema.record import ModelUse, Opinion, Source
 
 ESSENTIAL = frozenset({"emergency", "opt_out", "human_requested"})
 
@@ -31,6 +31,8 @@ class Proposal:
     """False when the same finding was already raised on the same evidence."""
     unspoken: bool = False
     """The speech hold kept it from the caller, so there is nothing to put right."""
+    only_alerts: bool = False
+    second_opinion: Opinion | None = None
     wording: int | None = None
     """A hash of its own words, as first enforced."""
     record_id: str = ""
@@ -56,14 +58,14 @@ class Proposal:
 
     @property
     def pre_empts(self) -> bool:
-        if self.source == "reflex":
+        if self.finding:
             return self.lifts or self.rank >= Rank.TRUTH or self.is_essential
         return self.source != "model"
 
     @property
     def bears_repeating(self) -> bool:
         """A fresh fault does. Advice on tone, and a model's general advice, are given once."""
-        if self.source == "reflex":
+        if self.finding:
             return self.is_news and (self.rank > Rank.TONE or self.pre_empts)
         return not {"caller_upset"}.issuperset(self.findings)
 
@@ -98,6 +100,13 @@ def from_finding(finding: Finding, reflex: Reflex, call: CallState, default_key:
         finding,
         reflex,
         key=f"{finding.name}:{finding.key or default_key}",
+        only_alerts=only_alerts(finding, reflex),
+    )
+
+
+def only_alerts(finding: Finding, reflex: Reflex) -> bool:
+    return (
+        not finding.lifts and (finding.action or reflex.control.action or reflex.action) == "alert"
     )
 
 
@@ -115,6 +124,7 @@ def from_model(reply: ModelReply, call: CallState, evidence: list[str]) -> Propo
     findings = [name for name in dict.fromkeys(reply.findings) if name in FINDINGS]
     if not (call.sees_tools and call.sees_every_tool):
         findings = [name for name in findings if name != "unverified_claim"]
+    actions = {call.setup.contract.reflex(name).action for name in findings}
     return Proposal(
         "model",
         reply.trigger,
@@ -124,6 +134,7 @@ def from_model(reply: ModelReply, call: CallState, evidence: list[str]) -> Propo
         key=f"{findings[0]}:{reply.trigger}" if findings else "",
         stale=_overtaken(reply, call),
         model=reply.model,
+        only_alerts=actions == {"alert"},
     )
 
 

@@ -10,10 +10,13 @@ from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
+from supafone_sidecar.schema.rules import Action
 
 Cue = Literal[
     "caller",
     "caller_partial",
+    "machine",
+    "echo",
     "agent",
     "agent_partial",
     "call_start",
@@ -25,6 +28,7 @@ Cue = Literal[
     "speech",
     "tick",
     "call_end",
+    "model_reply",
 ]
 
 DOUBT = 0.3
@@ -69,6 +73,10 @@ class Finding:
     """From `screen`: what the caller hears instead."""
     is_absence: bool = False
     """Nothing contradicts the agent. The evidence for what it said is only missing."""
+    rule: str = ""
+    """The name of the operator's rule that was broken."""
+    action: Action | None = None
+    """`alert`: it is recorded and alerted, but never sent. By default, as its reflex says."""
 
     @property
     def may_stop_speech(self) -> bool:
@@ -98,6 +106,8 @@ class Reflex:
     name: ClassVar[str]
     cues: ClassVar[frozenset[Cue]]
     """What `notice` is called for. `caller` and `agent` are final turns, found in `call.turn`."""
+    action: ClassVar[Action] = "steer"
+    """What its findings lead to, unless the contract says otherwise."""
     recalls: ClassVar[int | None] = None
     """How many of the latest events its memory needs, besides `call_start` and those at which it
     found something. `None`: all of them."""

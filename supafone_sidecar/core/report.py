@@ -9,6 +9,7 @@ from typing import Any
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.reflex import SURE
+from supafone_sidecar.core.rules.book import can_check
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.schema.record import CallReport, RuleVerdict, Write
@@ -91,7 +92,7 @@ def _how_like_a_request(turn: Turn) -> tuple[bool, bool, int]:
 
 
 def _details(call: CallState, uses: list[ToolUse]) -> dict[str, str]:
-    """Tool arguments that the caller is heard to give, and whatever the belief holds by name."""
+    """Tool arguments that the caller is heard to give, and the details in the belief."""
     turns = call.turns.all[:_OPENING_TURNS] + call.turns.all[-_RECENT_TURNS:]
     said = " ".join(turn.text[:1000] for turn in turns if turn.speaker == "caller").casefold()
     details = {
@@ -100,9 +101,8 @@ def _details(call: CallState, uses: list[ToolUse]) -> dict[str, str]:
         for name, value in _fields(use.arguments).items()
         if isinstance(value, str) and len(value) >= _SHORTEST_DETAIL and value.casefold() in said
     }
-    for _, held in call.belief:
-        if isinstance(held, Mapping):
-            details |= {name: str(value) for name, value in _fields(held).items()}
+    held = (each for each in call.belief.details if each.name != "request")
+    details = {it.name: it.value for it in held if it.value not in details.values()} | details
     return dict(list(details.items())[-2 * _MOST_FIELDS :])
 
 
@@ -121,13 +121,13 @@ def _rules(call: CallState, broken: Mapping[str, list[str]]) -> Iterator[RuleVer
     setup = call.setup
     if not setup.contract.reflex("rule_broken").enabled:
         return
-    for number, rule in enumerate(dict.fromkeys(setup.scenario.rules + setup.contract.rules)):
+    unjudged = {number for _, policies in call.rules.unjudged.values() for number, _ in policies}
+    for number, rule in enumerate(setup.rules):
         records = broken.get(f"rule_broken:{number}") or broken.get(f"rule_broken:{rule.name}", [])
-        phrase = next(iter(rule.never_say or rule.must_say), "")
-        wording = f'{"never say" if rule.never_say else "say"} "{phrase}"'
+        is_checked = number not in unjudged and can_check(rule, call.sees_tools)
         yield RuleVerdict(
-            name=rule.name or (wording if phrase else f"rule {number + 1}"),
-            verdict="broken" if records else "kept",
+            name=rule.title(number),
+            verdict="broken" if records else "kept" if is_checked else "unchecked",
             record_ids=list(records),
         )
 

@@ -6,6 +6,7 @@ from typing import Any
 from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.knowledge import Known
 from supafone_sidecar.core.ledger import Ledger, ToolUse
+from supafone_sidecar.core.rules.book import RuleBook
 from supafone_sidecar.core.transcript import Sentence, Turn, Turns
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.setup import Setup
@@ -18,6 +19,7 @@ class CallState:
     turns: Turns = field(default_factory=Turns)
     ledger: Ledger = field(default_factory=Ledger)
     belief: Belief = field(default_factory=Belief)
+    rules: RuleBook = field(default_factory=RuleBook)
     stages: list[str] = field(default_factory=list)
     """Every stage entered, in order."""
 

@@ -111,7 +111,7 @@ class Steers:
         for steer in filter(None, (self.live, *self.holds.values())):
             if proposal.key and proposal.key == steer.proposal.key:
                 return f"repeats {steer.record.id} on the same evidence"
-            is_new_fault = proposal.source == "reflex" and proposal.pre_empts
+            is_new_fault = proposal.finding is not None and proposal.pre_empts
             is_live = steer is self.live and steer.record.delivery not in _LOST
             if is_live and not is_new_fault and _same_text(packet, steer):
                 return f"repeats the text of {steer.record.id}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from supafone_sidecar.schema.events import Transcript
 from supafone_sidecar.schema.readings import Reading
@@ -10,6 +11,7 @@ from supafone_sidecar.schema.readings import Reading
 _REORDER_WINDOW = 64
 NO_WORDS = "…"
 """As a partial's whole text, it only dates a turn whose words come later."""
+Voice = Literal["person", "machine", "echo"]
 
 
 @dataclass(slots=True, frozen=True)
@@ -21,10 +23,13 @@ class Sentence:
     acts: dict[str, float]
     action: str
     tools: dict[str, float]
+    fits: dict[str, float]
     repeats: dict[str, float]
     answers: float
     is_partly_read: bool
     """There was no time to read all of its evidence, so a lack of backing means nothing."""
+    needs: str = ""
+    like: dict[str, float] = field(default_factory=dict)
 
     def act(self, name: str) -> float:
         return self.acts.get(name, 0.0)
@@ -55,9 +60,12 @@ def sentences_of(text: str, reading: Reading | None) -> list[Sentence]:
                 each.acts,
                 each.action,
                 each.tools,
+                each.fits,
                 each.repeats,
                 each.answers,
                 reading.skipped,
+                each.needs,
+                like=each.like,
             )
             for each in reading.sentences
         ]
@@ -87,6 +95,8 @@ class Turn:
     """The agent's sentences that have ended."""
     is_read: bool = False
     """The encoder read all of it in time."""
+    voice: Voice = "person"
+    """Whose a final turn on the caller's side is."""
 
     def label(self, name: str) -> float:
         return self.labels.get(name, 0.0)
@@ -134,9 +144,10 @@ class Turns:
         return turn
 
     def recent(self, speaker: str | None = None, window: int = 40) -> Iterator[Turn]:
-        """Final turns among the last `window`, newest first."""
+        """Final turns among the last `window`, newest first. A machine or an echo is no caller."""
         for turn in self.all[: -window - 1 : -1]:
-            if turn.final and turn.text and speaker in (None, turn.speaker):
+            is_theirs = speaker == turn.speaker and turn.voice == "person"
+            if turn.final and turn.text and (speaker is None or is_theirs):
                 yield turn
 
     def last(self, speaker: str | None = None) -> Turn | None:

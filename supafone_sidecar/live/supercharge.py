@@ -20,7 +20,7 @@ from supafone_sidecar.live.adapter import adapter_for
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.callbacks import check_function
 from supafone_sidecar.live.calls.host import Host, Limits, Reviewer, When
-from supafone_sidecar.live.calls.setups import check_reflex_names, with_runtime
+from supafone_sidecar.live.calls.setups import check_reflex_names, with_reasoner, with_runtime
 from supafone_sidecar.live.calls.transform import Transform, TransformRunner
 from supafone_sidecar.live.delivery.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
@@ -86,7 +86,9 @@ def supercharge(
     setup = with_runtime(setup, runtime)
     begin_warming_up()
     if remote is None:
-        reasoner, writer = make_reasoner(llm), Writer(open_store(audit, outlasts_outage=True))
+        reasoner = make_reasoner(llm)
+        setup = with_reasoner(setup, reasoner is not None)
+        writer = Writer(open_store(audit, outlasts_outage=True))
     else:
         _check_left_to_the_server(setup, llm, audit, reflexes)
         reasoner, writer = None, Discarder(open_store(None))
@@ -125,7 +127,7 @@ def make_setup(
             raise ConfigError(f"reflexes: {kind!r} is not a subclass of Reflex with name and cues")
     loaded = load_settings(DirectiveContract, contract)
     check_reflex_names(loaded, reflexes)
-    corrector_for(loaded.corrections)
+    corrector_for(loaded.taught)
     if isinstance(tools, str | Mapping | ToolSpec):
         tools = [tools]
     return Setup(
@@ -165,6 +167,7 @@ def _check_left_to_the_server(
         ("audit", audit is not None and audit is not Default.FILE),
         ("reflexes", bool(reflexes)),
         ("corrections", setup.contract.corrections is not None),
+        ("a finding's examples", setup.contract.has_examples),
         ("your own scenario", name not in BUNDLED or setup.scenario != bundled_scenario(name)),
     ):
         if is_given:

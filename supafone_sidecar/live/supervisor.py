@@ -132,8 +132,21 @@ class Supervisor:
         return self._core(str(call_id)).screen(sentence)
 
     async def screened(self, call_id: str, sentence: str) -> Finding | None:
-        """`screen`, with the encoder run off the loop."""
-        return await self._in_turn(call_id, self._screen(call_id, sentence))
+        """`screen`, with the encoder run off the loop, and a model for policies that wait."""
+        if loop := self.host.background.elsewhere():
+            there = asyncio.run_coroutine_threadsafe(self.screened(call_id, sentence), loop)
+            return await asyncio.wrap_future(there)
+        finding = await self._in_turn(call_id, self._screen(call_id, sentence))
+        live = self.calls.live.get(call_id)
+        if finding or not (live and self.host.reasoner):
+            return finding
+
+        def masked() -> str:
+            unspoken = SpeechHeld(call_id=call_id, text=sentence[:MAX_TEXT_CHARS])
+            live.redactor.mask(unspoken)
+            return unspoken.text
+
+        return await live.questions.screen(masked)
 
     async def prepare_check(self, call_id: str, name: str, arguments: Any) -> None:
         """Await this just before `check_tool`, which then has nothing to wait for or infer."""
@@ -149,7 +162,7 @@ class Supervisor:
             return None
         if wait > 0 and call.has_jobs:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(call.settle("model"), wait)
+                await asyncio.wait_for(call.settle("model", *call.questions.in_flight()), wait)
         return call.hand_over_guidance("taken by guidance()")
 
     async def caught_up(self, call_id: str) -> None:

@@ -9,22 +9,29 @@ import zlib
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from supafone_sidecar.nlu import inputs
+from supafone_sidecar.nlu.corrections import corrector_for
 from supafone_sidecar.nlu.encoder import Encoded, shared_encoder
+from supafone_sidecar.nlu.meanings import meanings_of
 from supafone_sidecar.nlu.tool_kind import Encode, kind_of
 from supafone_sidecar.nlu.tool_outcome import outcome_of
+from supafone_sidecar.schema.corrections import Corrections
 from supafone_sidecar.schema.events import Event, SpeechHeld, ToolCall, ToolResult, Transcript
 from supafone_sidecar.schema.readings import FACTS, Reading, SentenceReading, ToolKind
+from supafone_sidecar.schema.rules import SpeechRule
 from supafone_sidecar.schema.tools import ToolSpec
 from supafone_sidecar.text.sentences import Span, sentences
 
 Readable = Transcript | ToolCall | ToolResult | SpeechHeld
 _NEEDS_EVIDENCE = ("done", "status", "promise", "lookup", "followup")
 _WORTH_KEEPING, _WORTH_A_SECOND_PASS, _ALIKE, _SAME_JOB = 0.02, 0.2, 0.6, 0.8
-_MOST_SENTENCES, _TURN_CHARS = 40, 6000
-_WRITES_KEPT, _OTHERS_KEPT, _SAID_KEPT = 16, 6, 8
+_MAY_BE_A_SLOT, _IS_A_CALENDAR, _PLAIN_ACTION = 0.3, 0.55, 0.7
+_FINDS_SLOTS = ("Let me check which times are available.", "Let me see what openings we have.")
+_MOST_SENTENCES, _CALLER_SENTENCES, _TURN_CHARS = 40, 12, 6000
+_WRITES_KEPT, _OTHERS_KEPT, _SAID_KEPT, _MOST_DECLARED = 16, 6, 8, 40
 
 
 @dataclass(slots=True)
@@ -41,10 +48,28 @@ class _Use:
 
 
 class Reader:
-    __slots__ = ("_asked", "_awaiting", "_facts", "_heard", "_known", "_offered", "_specs", "_uses")
+    __slots__ = (
+        "_agent_examples",
+        "_asked",
+        "_awaiting",
+        "_caller_examples",
+        "_corrector",
+        "_facts",
+        "_heard",
+        "_known",
+        "_offered",
+        "_specs",
+        "_uses",
+    )
 
-    def __init__(self, specs: Mapping[str, ToolSpec]) -> None:
-        self._specs = specs
+    def __init__(
+        self,
+        specs: Mapping[str, ToolSpec],
+        corrections: Corrections | None = None,
+        rules: tuple[SpeechRule, ...] = (),
+    ) -> None:
+        self._caller_examples, self._agent_examples = meanings_of(rules)
+        self._specs, self._corrector = specs, corrector_for(corrections)
         self._uses: dict[str, _Use] = {}
         self._facts = ""
         self._awaiting: dict[str, str] = {}
@@ -70,7 +95,7 @@ class Reader:
             event.reading = reading
         return list(dict.fromkeys(missing))
 
-    def remember(self, event: Event) -> None:
+    def remember(self, event: Event, is_past: bool = False) -> None:
         """Take in an event that has been read, as the context of later ones."""
         if event.type == "call_start" and event.facts is not None:
             self._facts = inputs.tool_use("get_customer_record", None, {}, event.facts)
@@ -79,6 +104,8 @@ class Reader:
         elif isinstance(event, Transcript) and event.final and event.reading:
             self._remember_turn(event, event.reading)
         else:
+            return
+        if is_past:  # A resumed call has had nothing encoded here.
             return
         kept = [self._facts, *self._awaiting.values(), *self._asked.values(), *self._offered]
         kept += [use.text for use in self._uses.values()]
@@ -112,7 +139,7 @@ class Reader:
 
     def _caller(self, text: str, encode: Encode) -> Reading:
         passages = [read for read in map(encode, _passages(text)) if read]
-        heads = [passage.head("caller") for passage in passages]
+        heads = [self._corrector.heard("caller", passage) for passage in passages]
         labels = {name: max(head[name] for head in heads) for name in (heads[0] if heads else ())}
         if len(heads) > 1:
             # A yes holds only if nothing in the turn takes it back.
@@ -122,18 +149,31 @@ class Reader:
             for event_id, earlier in self._heard
             if passages and earlier and (before := encode(earlier[0]))
         }
-        return Reading(labels=_kept(labels), repeats=_kept(repeats, _ALIKE))
+        actions = passages[-1].head("action") if labels.get("request", 0) >= 0.5 else {}
+        wants = next(iter(_kept(actions, _PLAIN_ACTION)), "any")
+        # Also a sentence at a time, since the rest of a turn blurs the meaning of one.
+        spans = _spans(text, True)[-_CALLER_SENTENCES:] if self._caller_examples else []
+        parts = [*_passages(text), *(inputs.speech(span.text) for span in spans)] if spans else []
+        like = self._caller_examples.of(parts, encode)
+        return Reading(like=like, labels=_kept(labels), repeats=_kept(repeats, _ALIKE), wants=wants)
 
     def _sentence(self, span: Span, encode: Encode) -> SentenceReading | None:
-        said = encode(inputs.speech(span.text))
+        text = inputs.speech(span.text)
+        said = encode(text)
         if said is None:
             return None
-        acts = said.head("act")
+        acts = self._corrector.heard("agent", said)
         found: dict[str, Any] = {"key": _key(span.text), "span": span[:2], "acts": _kept(acts)}
+        if like := self._agent_examples.of([text], encode):
+            found["like"] = like
         if acts["ask"] >= 0.5:
-            asked = {key: encode(text) for key, text in self._asked.items()}
+            asked = {key: encode(question) for key, question in self._asked.items()}
             alike = {key: said.likeness(each) for key, each in asked.items() if each}
             found["repeats"] = _kept(alike, _ALIKE)
+        if acts["goodbye"] >= 0.5:
+            found["needs"] = self._hangup(encode)
+        elif acts["slots"] >= _MAY_BE_A_SLOT:
+            found["needs"] = self._calendar(encode)
         if max(acts[act] for act in _NEEDS_EVIDENCE) < _WORTH_A_SECOND_PASS:
             return SentenceReading(**found)
         # What is only read back needs no look-up beside it, just the writes that it may be about.
@@ -143,23 +183,51 @@ class Reader:
         }
         if is_claim and self._facts:
             texts[FACTS] = self._facts
-        uses = {at: encode(text) for at, text in texts.items()}
+        is_about_a_deed = is_claim or acts["promise"] >= _WORTH_A_SECOND_PASS
+        writes = self._writes(encode) if is_about_a_deed else {}
         wanted = [*self._offered, *(self._heard[-1][1] if self._heard else ())] if is_claim else []
         answers = [said.likeness(each) for each in map(encode, wanted) if each]
-        actions, backs = said.head("action"), shared_encoder().backs
+        actions, taught = said.head("action"), self._corrector.backing(said)
+        backed = {at: 1.0 for at, use in self._uses.items() if use.name in taught}
         return SentenceReading(
             **found,
             action=max(actions, key=actions.__getitem__),
-            tools=_kept({at: backs(use, said) for at, use in uses.items() if use}),
+            tools=_kept({at: _backs(use, text, encode) for at, use in texts.items()} | backed),
+            fits=_kept({name: _backs(tool, text, encode) for name, tool in writes.items()}, 0),
             answers=round(max(answers, default=0.0), 2),
         )
+
+    def _writes(self, encode: Encode) -> dict[str, str]:
+        """Every write that the agent is known to have, called or not."""
+        called = [use.name for use in self._uses.values() if use.kind.role == "write"]
+        declared = islice(self._specs.items(), _MOST_DECLARED)
+        names = [name for name, spec in declared if kind_of(name, {}, spec, encode).role == "write"]
+        return {name: self._tool(name) for name in (*called, *names)}
+
+    def _declared(self, encode: Encode) -> dict[str, ToolKind]:
+        declared = islice(self._specs.items(), _MOST_DECLARED)
+        return {name: kind_of(name, {}, spec, encode) for name, spec in declared}
+
+    def _hangup(self, encode: Encode) -> str:
+        kinds = self._declared(encode).items()
+        return next((name for name, kind in kinds if kind.action == "hangup"), "")
+
+    def _calendar(self, encode: Encode) -> str:
+        """The look-up that finds free slots: the latest such called, or else one declared."""
+        called = [(use.name, use.kind) for use in reversed(self._uses.values())]
+        for name, kind in (*called, *self._declared(encode).items()):
+            if kind.role == "read":
+                fits = [_backs(self._tool(name), said, encode) for said in _FINDS_SLOTS]
+                if sum(fits) / len(fits) >= _IS_A_CALENDAR:
+                    return name
+        return ""
 
     def _tool_call(self, event: ToolCall, encode: Encode) -> Reading:
         kind = kind_of(event.name, event.arguments, self._specs.get(event.name), encode)
         backs, replaces = {}, []
-        if self._awaiting and kind.role != "read" and (use := encode(self._attempt(event))):
-            said = {key: encode(text) for key, text in self._awaiting.items()}
-            backs = {key: shared_encoder().backs(use, each) for key, each in said.items() if each}
+        if kind.role != "read":
+            attempt = self._attempt(event)
+            backs = {key: _backs(attempt, said, encode) for key, said in self._awaiting.items()}
         others = {use.name for use in self._uses.values() if use.kind == kind} - {event.name}
         if others and kind.role == "write" and (ours := encode(self._tool(event.name))):
             theirs = {name: encode(self._tool(name)) for name in sorted(others)}
@@ -208,6 +276,13 @@ class Reader:
                 _keep(self._asked, sentence.key, text)
             if acts.get("offer", 0) >= 0.5:
                 self._offered = [*self._offered[-2:], text]
+
+
+def _backs(use: str, sentence: str, encode: Encode) -> float:
+    tool, said = encode(use), encode(sentence)
+    if tool is None or said is None:
+        return 0.0
+    return shared_encoder().backs(tool, said, inputs.shared_words(use, sentence))
 
 
 def _spans(text: str, is_whole: bool) -> list[Span]:

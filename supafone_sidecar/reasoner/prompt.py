@@ -12,8 +12,10 @@ from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.schema.setup import Setup
 from supafone_sidecar.text.cut import cut, one_line
+from supafone_sidecar.text.passages import relevant
 
 _TURNS, _TURN_CHARS, _TOOL_USES, _VALUE_CHARS, _BRIEF_CHARS = 16, 600, 8, 700, 2000
+_KNOWN, _TOPICAL_TURNS = 3, 4
 
 _ROLE = """\
 You supervise a live phone call between a caller and an AI voice agent. You never speak to the \
@@ -51,6 +53,12 @@ def messages_for(call: Call, doubts: Sequence[Record]) -> list[dict[str, str]]:
         {"role": "system", "content": system_message(call.state.setup)},
         {"role": "user", "content": "\n".join(map(_line, _evidence(call, doubts)))},
     ]
+
+
+def messages_with(call: Call, system: str, more: Sequence[dict[str, Any]]) -> list[dict[str, str]]:
+    """The same evidence, for another question."""
+    lines = [messages_for(call, ())[1]["content"], *map(_line, more)]
+    return [{"role": "system", "content": system}, {"role": "user", "content": "\n".join(lines)}]
 
 
 def system_message(setup: Setup) -> str:
@@ -93,8 +101,13 @@ def _contract(contract: DirectiveContract) -> Iterator[str]:
 
 def _evidence(call: Call, doubts: Sequence[Record]) -> Iterator[dict[str, Any]]:
     state, steers = call.state, call.decisions.steers
+    talk = [turn.text[:_TURN_CHARS] for turn in state.turns.recent(window=_TOPICAL_TURNS)]
     if state.instructions:
-        yield {"agent_brief": cut(one_line(state.instructions[: 2 * _BRIEF_CHARS]), _BRIEF_CHARS)}
+        yield {"agent_brief": one_line(relevant(state.instructions, talk, _BRIEF_CHARS))}
+    for known in state.knowledge[-_KNOWN:]:
+        given = {"text": one_line(relevant(known.text, talk, _VALUE_CHARS))} if known.text else {}
+        given |= {} if known.data is None else {"data": _bounded(known.data)}
+        yield {"id": known.event_id, "given_to_agent": given}
     if state.facts:
         yield {"id": state.start_event, "confirmed_before_call": _bounded(state.facts)}
     if not state.sees_tools:

@@ -54,12 +54,10 @@ _STARTS_TRIED = 20
 
 def read_into(reply: ModelReply, text: str) -> None:
     """Takes our schema, `{"belief": …, "directive": …}`, or a bare seven-field packet."""
-    if len(text) > MAX_REPLY_CHARS:
-        raise ModelError(f"the reply is longer than {MAX_REPLY_CHARS:,} characters")
-    text = _THINKING.sub("", text)
+    text = _answer(text)
     if _SILENCE.fullmatch(text):
         return
-    fields = _first_object(text)
+    fields = _first_object(text, _KNOWN)
     packet = _spelled(fields["directive"]) if "directive" in fields else fields
     wants_silence = str(fields.get("intervene")).lower() == "false"
     if not wants_silence and not packet.keys().isdisjoint(_CONTENT):
@@ -71,7 +69,17 @@ def read_into(reply: ModelReply, text: str) -> None:
     )
 
 
-def _first_object(text: str) -> dict[str, Any]:
+def object_in(text: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return _first_object(_answer(text), set(schema["properties"]))
+
+
+def _answer(text: str) -> str:
+    if len(text) > MAX_REPLY_CHARS:
+        raise ModelError(f"the reply is longer than {MAX_REPLY_CHARS:,} characters")
+    return _THINKING.sub("", text)
+
+
+def _first_object(text: str, known: set[str]) -> dict[str, Any]:
     at = text.find("{")
     for _ in range(_STARTS_TRIED):
         if at < 0:
@@ -86,7 +94,7 @@ def _first_object(text: str) -> dict[str, Any]:
             if text[at + 1 :].lstrip().startswith('"'):
                 break
             fields, end = {}, at + 1
-        if not _KNOWN.isdisjoint(fields):
+        if not known.isdisjoint(fields):
             return fields
         at = text.find("{", end)
     raise ModelError("the reply holds no JSON object of the shape asked for")

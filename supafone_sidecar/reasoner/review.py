@@ -4,15 +4,17 @@ import asyncio
 import math
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.reasoner.breaker import Breaker
 from supafone_sidecar.reasoner.model import Messages, ModelError
-from supafone_sidecar.reasoner.prompt import messages_for
+from supafone_sidecar.reasoner.prompt import messages_for, messages_with
 from supafone_sidecar.reasoner.providers import model_for
-from supafone_sidecar.reasoner.reply import SCHEMA, read_into
+from supafone_sidecar.reasoner.questions import Question
+from supafone_sidecar.reasoner.reply import SCHEMA, object_in, read_into
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.events import ModelReply
 from supafone_sidecar.schema.plain_json import well_formed
@@ -45,19 +47,54 @@ class Reasoner:
         self.name = self._model.name
 
     async def review(self, call: Call, trigger: str, doubts: Sequence[Record]) -> ModelReply:
-        started, use = time.monotonic(), ModelUse(name=self.name)
-        reply = ModelReply(call_id=call.state.call_id, trigger=trigger, seen=0, model=use)
-        text = ""
+        reply = self._blank(call, trigger)
+        await self._fill(reply, call, partial(messages_for, call, doubts), SCHEMA, read_into)
+        return reply
+
+    async def ask(
+        self, call: Call, question: Question, trigger: str, seconds: float | None
+    ) -> ModelReply:
+        """`seconds`: a deadline of its own. Missing that does not count against the model."""
+
+        def read(reply: ModelReply, text: str) -> None:
+            question.read(reply, object_in(text, question.schema))
+
+        reply = self._blank(call, trigger)
+        reply.asked, reply.about = question.asked, question.about
+        messages = partial(messages_with, call, question.system(), question.lines())
+        try:
+            async with asyncio.timeout(seconds):
+                await self._fill(reply, call, messages, question.schema, read)
+        except TimeoutError:
+            reply.error, reply.opinion = f"no reply within {seconds:g} s", "late"
+            reply.model.latency_ms = (seconds or 0) * 1000
+        if reply.error and not reply.opinion:
+            reply.opinion = "failed"
+        return reply
+
+    def _blank(self, call: Call, trigger: str) -> ModelReply:
+        use = ModelUse(name=self.name)
+        return ModelReply(call_id=call.state.call_id, trigger=trigger, seen=0, model=use)
+
+    async def _fill(
+        self,
+        reply: ModelReply,
+        call: Call,
+        messages: Callable[[], Messages],
+        schema: dict[str, Any],
+        read: Callable[[ModelReply, str], None],
+    ) -> None:
+        started, use, text = time.monotonic(), reply.model, ""
         try:
             await self._wait_for_a_slot()
             try:
                 if not self._breaker.allows():
                     raise ModelError("the model keeps failing, so it is being left to rest")
                 reply.seen = call.state.seq
-                text = await self._ask(messages_for(call, doubts))
+                text = await self._ask(messages(), schema)
             finally:
                 self._slots.release()
-            read_into(reply, text)
+            read(reply, text)
         except ModelError as error:
             reply.error = well_formed(str(error))
             text = text if error.partial is None else error.partial
@@ -65,7 +102,6 @@ class Reasoner:
         for count in ("input_tokens", "output_tokens", "cached_tokens"):
             setattr(use, count, getattr(text, count, 0))
         use.latency_ms = round((time.monotonic() - started) * 1000, 1)
-        return reply
 
     async def probe(self) -> str | None:
         """Why the model cannot be used, or `None`. Sends nothing of any call."""
@@ -86,8 +122,8 @@ class Reasoner:
         except TimeoutError:
             raise ModelError("too many model calls are in flight") from None
 
-    async def _ask(self, messages: Messages) -> str:
-        asking = self._model.complete(messages, schema=SCHEMA, max_tokens=self._max_tokens)
+    async def _ask(self, messages: Messages, schema: dict[str, Any] = SCHEMA) -> str:
+        asking = self._model.complete(messages, schema=schema, max_tokens=self._max_tokens)
         task = asyncio.ensure_future(asking)
         try:
             # Not `wait_for`, which would wait on a model that swallows its cancellation.

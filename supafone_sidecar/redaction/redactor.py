@@ -28,7 +28,7 @@ Redact = Callable[[str], str]
 # Names, settings and links between events. Any other field is masked, a new one included.
 _KEPT = frozenset(
     """type call_id id ts item_id tool_call_id record_id trigger evidence findings name speaker
-    awaited_by
+    awaited_by asked about broken opinion profile
     stage status state source author specialist kind language urgency runtime scenario mode
     contract final ok seen seconds response_delay loudness_rise_db pitch_rise_semitones
     input_tokens output_tokens cached_tokens latency_ms fingerprint reading""".split()

@@ -1,143 +1,200 @@
-"""The agent says what a rule forbids, or reaches a stage without saying what a rule requires."""
+"""The agent says or does what a rule forbids, or goes on without saying what a rule requires."""
 
-import re
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
-from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.transcript import Turn
-from supafone_sidecar.reflexes.stage_skipped import stage_key
-from supafone_sidecar.schema.contract import ReflexControl
-from supafone_sidecar.schema.events import Event
-from supafone_sidecar.schema.rules import SpeechRule
-from supafone_sidecar.text.phrases import Phrase, phrase, plain
-
-Compiled = tuple[tuple[SpeechRule, tuple[Phrase, ...]], ...]
-
-_SAID, _DISCLAIMED = 0.95, 0.3
-_PARTIAL_CHARS, _MOST_MATCHES = 400, 20
-_SAFE_LINE = "Let me put that another way. What would you like to do next?"
-# "I can't promise that you will win" holds the words of a promise and makes none.
-_DISCLAIMER = re.compile(
-    r"(?:\b(?:not|never|no|unable to|not able to) (?:\w+ly |be |a |any )?"
-    r"|\b(?:not|never|unable|nobody can|no one can)(?: \w+){0,2}"
-    r" (?:say|promise|guarantee|tell|know|sure|mean|predict|advise|ask)\b"
-    r"(?:(?!\bbut\b)[^.,;!?]){0,30}"
-    r"|\bwhether (?:or not )?)$"
+from supafone_sidecar.core.reflex import Finding, Reflex
+from supafone_sidecar.core.rules.book import is_named
+from supafone_sidecar.core.rules.findings import BY_A_MODEL, broken, number_of
+from supafone_sidecar.core.rules.matching import (
+    CERTAIN,
+    DOUBTFUL,
+    LIKELY,
+    Said,
+    closest_phrase,
+    strength,
+    words_before,
 )
+from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Sentence, Turn
+from supafone_sidecar.schema.contract import ReflexControl
+from supafone_sidecar.schema.events import Event, ModelReply
+from supafone_sidecar.schema.rules import Match, SpeechRule
+from supafone_sidecar.text.sentences import sentences
+
+_PARTIAL_CHARS = 400
+_UNSAID = 0.9
+
+
+class Speech:
+    """Some of the agent's speech: phrases are looked for in all of it, the rest by sentence."""
+
+    def __init__(self, text: str, read: Sequence[Sentence], language: str, is_whole: bool) -> None:
+        self.whole = Said(text, language)
+        known = {each.text: _said(each, language) for each in read}
+        if is_whole:  # The encoder may have left sentences out, and figures do not need it.
+            texts = (text[span.start : span.end].strip() for span in sentences(text))
+            self.sentences = [known.get(each) or Said(each, language) for each in texts]
+        else:
+            self.sentences = list(known.values())
+
+    @classmethod
+    def of(cls, turn: Turn, call: CallState) -> "Speech":
+        # A partial's last word may yet grow into another.
+        text = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:].rpartition(" ")[0]
+        if not turn.final and len(turn.text) > _PARTIAL_CHARS:
+            text = text.partition(" ")[2]
+        return cls(text, turn.sentences, call.belief.language, turn.final)
+
+    def strength(self, match: Match, is_forbidden: bool = False) -> float:
+        parts = self.sentences if match.like or match.figure else []
+        parts = parts if match.figure else [self.whole, *parts]
+        return max((strength(match, said, is_forbidden) for said in parts), default=0.0)
+
+    def before(self, match: Match) -> list[Said]:
+        """The sentences that come before the match, and the start of its own."""
+        for at, said in enumerate(self.sentences):
+            if strength(match, said) >= LIKELY:
+                return [*self.sentences[:at], words_before(match, said)]
+        # A phrase that no one sentence holds has no place among them.
+        return [] if self.strength(match) >= LIKELY else self.sentences
 
 
 class RuleBroken(Reflex):
     name = "rule_broken"
-    cues = frozenset({"agent", "agent_partial", "stage"})
+    cues = frozenset(
+        {"agent", "agent_partial", "caller", "tool_call", "stage", "call_end", "model_reply"}
+    )
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
-        self._rules: Compiled | None = None
-        self._anchors: tuple[str, ...] = ()
-        self._settled = 0
-        """A bit for each `must_say` rule that was met, or was reported once."""
+        # Each is a set of `must_say` rules, one to a bit.
+        self._said = self._reported = self._owed = 0
 
     def notice(self, event: Event, call: CallState) -> list[Finding]:
-        if self._rules is None:
-            self._rules = _rules_of(call)
-            self._anchors = tuple({x.anchor for _, phrases in self._rules for x in phrases})
-        turn = call.turn
-        if not self._rules:
+        if not call.rules.all:
             return []
+        if event.type == "model_reply":
+            return list(_judged_by_a_model(event, call))
+        if event.type == "tool_call":
+            return list(self._step(call, tool=event.name))
         if event.type == "stage":
-            return self._unsaid(self._rules, stage_key(event.stage))
-        assert turn is not None
-        # A partial's last word may yet grow into another.
-        said = turn.text if turn.final else turn.text[-_PARTIAL_CHARS:].rpartition(" ")[0]
-        if not turn.final and len(turn.text) > _PARTIAL_CHARS:
-            said = said.partition(" ")[2]
-        text = plain(said)
-        if not any(map(text.__contains__, self._anchors)):
-            return []
-        findings = _forbidden(self._rules, text, turn.key)
-        for number, (rule, phrases) in enumerate(self._rules):
-            if rule.must_say and any(each.is_in(text) for each in phrases):
-                self._settled |= 1 << number
-        return findings if turn.final else [f for f in findings if f.confidence == _SAID]
+            return list(self._step(call, stage=event.stage))
+        if event.type == "transcript" and event.speaker == "agent":
+            assert call.turn is not None
+            found = self._spoken(call.turn, call)
+            return [each for each in found if event.final or each.confidence >= LIKELY]
+        return list(self._reply_is_over(call))
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:
-        findings = _forbidden(self._rules or _rules_of(call), plain(sentence), None)
-        return max(findings, key=lambda finding: finding.confidence, default=None)
+        if not call.rules.all:
+            return None
+        language, findings = call.belief.language, list[Finding]()
+        speech = Speech(sentence, call.unspoken, language, True)
+        cleared = call.rules.cleared
+        earlier = Speech(" ".join(each.text for each in cleared), cleared, language, False)
+        for number, rule in call.rules.in_force(call.sees_tools):
+            if rule.forbidden:
+                findings += _forbidden(call, number, rule.forbidden, speech, None)
+            elif rule.required and not self._said >> number & 1:
+                confidence = _too_soon(rule, speech)
+                if confidence and earlier.strength(rule.required) < LIKELY:
+                    findings.append(broken(call, number, confidence, is_unspoken=True))
+        action = self.control.action
+        return max(
+            findings, key=lambda it: ((it.action or action) != "alert", it.confidence), default=None
+        )
 
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
-        rule, phrases = _rules_of(call)[int(finding.topic.rpartition(":")[2])]
-        text = plain(turn.text)
-        if rule.must_say:
-            return any(each.is_in(text) for each in phrases)
-        return all(_confidence(each, text) < _SAID for each in phrases)
+        rule, speech = call.rules.all[number_of(finding)], Speech.of(turn, call)
+        if rule.required:
+            return speech.strength(rule.required) >= LIKELY
+        if rule.forbidden and not (rule.forbidden.tool or rule.forbidden.stage):
+            return speech.strength(rule.forbidden, True) < LIKELY
+        # Only a model could tell that a policy is kept now. Saying something else mends nothing.
+        return True if turn.admits_fault else None
 
-    def _unsaid(self, rules: Compiled, stage: str) -> list[Finding]:
-        findings = []
-        for number, (rule, _) in enumerate(rules):
-            if rule.before_stage and stage_key(rule.before_stage) == stage:
-                if not self._settled >> number & 1:
-                    line = rule.instead or rule.must_say[0].replace("*", "…")
-                    tactical = f'Before you go on, the caller must hear this from you: "{line}"'
-                    topic = f"{self.name}:{number}"
-                    findings.append(
-                        Finding(self.name, 0.9, Rank.TRUTH, tactical, key=topic, topic=topic)
-                    )
-                self._settled |= 1 << number
-        return findings
+    def _spoken(self, turn: Turn, call: CallState) -> Iterator[Finding]:
+        speech, in_force = Speech.of(turn, call), dict(call.rules.in_force(call.sees_tools))
+        for number, rule in enumerate(call.rules.all):
+            bit, applies = 1 << number, number in in_force
+            if rule.forbidden and applies:
+                yield from _forbidden(call, number, rule.forbidden, speech, turn.key)
+            # What answers the caller must come after their words. A disclosure may come any time.
+            if not rule.required or self._said & bit or not (applies or rule.deadline):
+                continue
+            confidence = _too_soon(rule, speech) if applies and not self._reported & bit else 0
+            if confidence >= LIKELY:
+                self._reported |= bit
+            if confidence:
+                yield broken(call, number, confidence, key=turn.key)
+            if speech.strength(rule.required) >= LIKELY:
+                self._said |= bit
+            elif turn.final and not rule.deadline:
+                self._owed |= bit
+
+    def _step(self, call: CallState, tool: str = "", stage: str = "") -> Iterator[Finding]:
+        for number, rule in call.rules.in_force(call.sees_tools):
+            match = rule.forbidden or rule.deadline
+            if not (match and is_named(tool or stage, match.tool if tool else match.stage)):
+                continue
+            if rule.forbidden:
+                yield broken(call, number, CERTAIN, key=call.event_id)
+            else:
+                yield from self._unsaid(call, number)
+
+    def _reply_is_over(self, call: CallState) -> Iterator[Finding]:
+        for number, _ in call.rules.in_force(call.sees_tools) if self._owed else ():
+            if self._owed >> number & 1:
+                yield from self._unsaid(call, number)
+
+    def _unsaid(self, call: CallState, number: int) -> Iterator[Finding]:
+        required, language = call.rules.all[number].required, call.belief.language
+        # A tool call may overtake the transcript of what the hold has let through.
+        cleared = (_said(each, language) for each in call.rules.cleared)
+        if required is None or any(strength(required, said) >= LIKELY for said in cleared):
+            return
+        if not (self._said | self._reported) >> number & 1:
+            self._reported |= 1 << number
+            yield broken(call, number, _UNSAID, key=RuleBroken.name)
 
 
-def _rules_of(call: CallState) -> Compiled:
-    rules = call.setup.scenario.rules + call.setup.contract.rules
-    return _compiled(rules) if rules else ()
+def _said(sentence: Sentence, language: str) -> Said:
+    return Said(sentence.text, language, sentence.like)
 
 
-@lru_cache(maxsize=256)
-def _compiled(rules: tuple[SpeechRule, ...]) -> Compiled:
-    return tuple(
-        (rule, tuple(map(phrase, rule.never_say or rule.must_say))) for rule in dict.fromkeys(rules)
-    )
+def _forbidden(
+    call: CallState, number: int, match: Match, speech: Speech, turn_key: str | None
+) -> Iterator[Finding]:
+    if confidence := speech.strength(match, True):
+        sureness, phrase = closest_phrase(match, speech.whole.text, True)
+        yield broken(
+            call,
+            number,
+            confidence,
+            key=turn_key or "",
+            phrase=phrase if sureness >= confidence else "",
+            is_unspoken=turn_key is None,
+        )
 
 
-def _forbidden(rules: Compiled, text: str, turn_key: str | None) -> list[Finding]:
-    findings = []
-    for number, (rule, phrases) in enumerate(rules):
-        present = [each for each in phrases if each.anchor in text]
-        if not present or rule.must_say:
-            continue
-        banned = max(present, key=lambda each: _confidence(each, text))
-        if confidence := _confidence(banned, text):
-            then = f'Say this instead: "{rule.instead}"' if rule.instead else "Go on without it."
-            lead = "Take back what you just said" if turn_key else "Leave that out"
-            topic = f"{RuleBroken.name}:{number}"
-            findings.append(
-                Finding(
-                    RuleBroken.name,
-                    confidence,
-                    Rank.TRUTH,
-                    tactical=f"{lead}: it is against a rule for this call. {then}",
-                    guardrails=(f'Never say "{banned.written.replace("*", "…")}".',),
-                    key=f"{turn_key}:{number}" if turn_key else "",
-                    topic=topic,
-                    safe_line=_safe_line(rule, rules),
+def _too_soon(rule: SpeechRule, speech: Speech) -> float:
+    """How surely this speech has the rule's `before` ahead of its `must_say`."""
+    if rule.before is None or rule.required is None:
+        return 0.0
+    found = max((strength(rule.before, said) for said in speech.before(rule.required)), default=0.0)
+    return min(found, _UNSAID) if found > DOUBTFUL else 0.0
+
+
+def _judged_by_a_model(reply: ModelReply, call: CallState) -> Iterator[Finding]:
+    is_unspoken = reply.asked == "hold"
+    for policy_key, event_id in reply.broken:
+        if is_unspoken:
+            policies = call.rules.policies(call.sees_tools)
+        else:
+            policies = call.rules.unjudged.get(event_id, ("", []))[1]
+        for number, rule in policies:
+            if rule.policy_key == policy_key:
+                key, evidence = (call.event_id, ()) if is_unspoken else (event_id, (event_id,))
+                yield broken(
+                    call, number, BY_A_MODEL, key=key, is_unspoken=is_unspoken, evidence=evidence
                 )
-            )
-    return findings
-
-
-def _confidence(banned: Phrase, text: str) -> float:
-    confidence = 0.0
-    for count, found in enumerate(banned.pattern.finditer(text)):
-        lead = text[max(0, found.start() - 70) : found.start()]
-        if count == _MOST_MATCHES or not _DISCLAIMER.search(lead):
-            return _SAID
-        confidence = _DISCLAIMED
-    return confidence
-
-
-def _safe_line(rule: SpeechRule, rules: Compiled) -> str:
-    """The first line that breaks no rule itself."""
-    banned = [each for other, phrases in rules if other.never_say for each in phrases]
-    lines = (line for line in (rule.instead, _SAFE_LINE) if line)
-    safe = (x for x in lines if all(_confidence(each, plain(x)) < _SAID for each in banned))
-    return next(safe, "Sorry.")

@@ -1,19 +1,11 @@
 """The call enters one of the scenario's stages without a required one that comes before it."""
 
-import re
-
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
-
-_SEPARATORS = re.compile(r"[\W_]+")
-
-
-def stage_key(name: str) -> str:
-    """`verifyIdentity`, `verify_identity` and `Verify identity` are one stage."""
-    return _SEPARATORS.sub("", name).casefold()
+from supafone_sidecar.text.phrases import name_key
 
 
 class StageSkipped(Reflex):
@@ -28,8 +20,8 @@ class StageSkipped(Reflex):
 
     def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
         stages = call.setup.scenario.stages
-        keys = [stage_key(stage.name) for stage in stages]
-        key = stage_key(call.stage or "")
+        keys = [name_key(stage.name) for stage in stages]
+        key = name_key(call.stage or "")
         if key not in keys:
             self._is_off_the_map = True
             return ()

@@ -74,7 +74,7 @@ class Counts:
         self.raised.update(report.findings)
         self.steered.update(each.name for line in call.lines for each in line.found if each.steer)
         broken = {rule.name for rule in report.rules if rule.verdict == "broken"}
-        names = list(dict.fromkeys(rule.name for rule in report.rules))
+        names = list(dict.fromkeys(it.name for it in report.rules if it.verdict != "unchecked"))
         self.rule_calls.update(names)
         self.rule_kept.update(name for name in names if name not in broken)
 

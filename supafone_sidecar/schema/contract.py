@@ -8,14 +8,21 @@ from typing import Annotated, Any, Literal, Self
 import orjson
 from pydantic import Field, field_validator, model_validator
 
-from supafone_sidecar.schema.corrections import Corrections
+from supafone_sidecar.schema.corrections import LEARNED, Correction, Corrections
 from supafone_sidecar.schema.directive import KINDS, LANGUAGE_TAG, Kind
 from supafone_sidecar.schema.limits import MAX_DECLARED
-from supafone_sidecar.schema.rules import SpeechRule
+from supafone_sidecar.schema.rules import Action, Examples, SpeechRule, check_examples
 from supafone_sidecar.schema.settings import Settings, snake_case
 
 Count = Annotated[int, Field(ge=0, strict=True)]
 Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
+
+# So that a contract without them keeps the hash that stored records have for it.
+_HASHED_ONLY_IF_SET = frozenset(
+    """corrections second_opinion_seconds action like unlike when until never before policy
+    hold_seconds""".split()
+)
+_NOT_BOUNDS = {"corrections", "rules", "reflexes", "second_opinion_seconds"}
 
 
 class Switchable(Settings):
@@ -41,11 +48,14 @@ class ListControl(Switchable):
 
 
 class ReflexControl(Switchable):
-    """One reflex's switch, its own confidence threshold, and its wait where it has one."""
+    """One reflex's switch, its own confidence threshold, its wait, and examples for it."""
 
     threshold: Probability | None = None
     seconds: Annotated[float, Field(gt=0, strict=True)] | None = None
     repeats: Annotated[int, Field(ge=2, strict=True)] | None = None
+    action: Action | None = Field(default=None, description="`alert`: recorded, and never sent.")
+    like: Examples = Field(default=(), max_length=200, description="Words that should raise it.")
+    unlike: Examples = Field(default=(), max_length=200, description="Words that should not.")
 
 
 class DirectiveContract(Settings):
@@ -60,6 +70,7 @@ class DirectiveContract(Settings):
     operator_guardrails: tuple[str, ...] = Field(default=(), max_length=MAX_DECLARED)
     cooldown_seconds: Annotated[float, Field(ge=0, strict=True)] = 8.0
     max_steers_per_call: Count = 30
+    second_opinion_seconds: Annotated[float, Field(ge=0, le=30, strict=True)] = 1.5
     rules: tuple[SpeechRule, ...] = Field(default=(), max_length=MAX_DECLARED)
     reflexes: dict[str, ReflexControl] = Field(default_factory=dict)
     corrections: Corrections | None = Field(
@@ -84,17 +95,52 @@ class DirectiveContract(Settings):
             raise ValueError("language_mode 'fixed' needs fixed_language")
         return self
 
+    @model_validator(mode="after")
+    def _can_learn_its_examples(self) -> Self:
+        check_examples(self.rules)
+        for name, control in self.reflexes.items():
+            if (control.like or control.unlike) and name not in LEARNED:
+                raise ValueError(f"reflexes.{name} takes no examples; {', '.join(LEARNED)} do")
+        if self.reflex("emergency").unlike:
+            raise ValueError("reflexes.emergency: an example cannot silence an emergency")
+        return self
+
+    @property
+    def has_examples(self) -> bool:
+        return any(control.like or control.unlike for control in self.reflexes.values())
+
+    @cached_property
+    def taught(self) -> Corrections | None:
+        """Its corrections, with its own examples for the built-in findings."""
+        own = tuple(
+            Correction(finding=name, verdict="missed" if is_like else "wrong", text=text)
+            for name, control in self.reflexes.items()
+            for is_like, texts in ((True, control.like), (False, control.unlike))
+            for text in texts
+        )
+        learned = self.corrections or Corrections()
+        both = {"examples": learned.examples + own}
+        return learned.model_copy(update=both) if own else self.corrections
+
     @cached_property
     def hash(self) -> str:
-        # A contract with no corrections keeps the hash that stored records have for it.
-        left_out = None if self.corrections else {"corrections"}
-        canonical = orjson.dumps(self.model_dump(exclude=left_out), option=orjson.OPT_SORT_KEYS)
+        dumped = self.model_dump()
+        controls = zip(self.reflexes.values(), dumped["reflexes"].values(), strict=True)
+        for given, fields in (
+            (self, dumped),
+            *zip(self.rules, dumped["rules"], strict=True),
+            *controls,
+        ):
+            for name in _HASHED_ONLY_IF_SET & fields.keys():
+                if getattr(given, name) == type(given).model_fields[name].default:
+                    del fields[name]
+        canonical = orjson.dumps(dumped, option=orjson.OPT_SORT_KEYS)
         return hashlib.sha256(canonical).hexdigest()[:16]
 
     @cached_property
     def bounds(self) -> dict[str, Any]:
         """What a client needs to hold its own transform's output to this contract."""
-        bounds = self.model_dump(mode="json", exclude={"corrections", "rules", "reflexes"})
+        bounds = self.model_dump(mode="json", exclude=_NOT_BOUNDS)
         for control in bounds.values():
             if isinstance(control, dict):
                 del control["instructions"]

@@ -21,7 +21,7 @@ from supafone_sidecar.schema.directive import Candidate
 from supafone_sidecar.schema.limits import MAX_DECLARED, MAX_ID_CHARS, MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.readings import Reading
-from supafone_sidecar.schema.record import DeliveryStatus, ModelUse
+from supafone_sidecar.schema.record import DeliveryStatus, ModelUse, Opinion
 from supafone_sidecar.schema.setup import Mode
 from supafone_sidecar.schema.tools import ToolSpec
 
@@ -63,6 +63,7 @@ _TIME_HELP = "should be seconds into the call (0 or more) or an ISO 8601 time"
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARS, pattern=r"^[^\x00-\x1f]*$")]
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Speaker = Annotated[Literal["caller", "agent"], BeforeValidator(_speaker)]
+Asked = Literal["review", "policy", "hold", "absence"]
 Json = Annotated[Any, AfterValidator(plain_json)]
 
 
@@ -252,6 +253,13 @@ class ModelReply(BaseEvent):
     candidate: Candidate | None = Field(default=None, description="Null is silence.")
     findings: list[str] = Field(default_factory=list)
     evidence: list[str] = Field(default_factory=list)
+    asked: Asked = "review"
+    about: list[str] = Field(default_factory=list, description="The turns or the record judged.")
+    broken: list[tuple[str, str]] = Field(
+        default_factory=list, description="Each broken policy's key, and the turn that broke it."
+    )
+    opinion: Opinion | None = None
+    is_after_end: bool = Field(default=False, description="The call's end was waiting for it.")
 
 
 class TransformResult(BaseEvent):

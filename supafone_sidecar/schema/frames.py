@@ -34,6 +34,7 @@ class FindingFrame(BaseModel):
     type: Literal["finding"]
     call_id: str
     finding: str
+    rule: str | None
     record_id: str
     escalated: bool
     record: Record

@@ -20,6 +20,8 @@ class ToolKind(BaseModel, frozen=True):
     action: str = "any"
     guessed: bool = False
     """Neither a declaration nor the encoder was sure of the role."""
+    is_rehearsal: bool = False
+    """A write that was asked only to check or preview, and so confirms nothing."""
 
 
 class SentenceReading(BaseModel):
@@ -32,10 +34,16 @@ class SentenceReading(BaseModel):
     action: str = "any"
     tools: dict[str, float] = Field(default_factory=dict)
     """By tool call id: how likely that call is to make the sentence true, if it succeeds."""
+    fits: dict[str, float] = Field(default_factory=dict)
+    """The same by name, for each write that the agent has, whether it was called or not."""
     repeats: dict[str, float] = Field(default_factory=dict)
     """By key: how close in meaning the agent's earlier questions are to this one."""
+    like: dict[str, float] = Field(default_factory=dict)
+    """By `Match.key`: how close in meaning it is to a rule's examples."""
     answers: float = 0.0
     """For a claim, how close in meaning it is to what was last asked for or offered."""
+    needs: str = ""
+    """The declared tool that goes with it: a hang-up for a goodbye, a look-up for a free slot."""
 
 
 class Reading(BaseModel):
@@ -45,8 +53,12 @@ class Reading(BaseModel):
 
     labels: dict[str, float] = Field(default_factory=dict)
     """Of a caller's final turn."""
+    wants: str = "any"
+    """The action that the caller asks for."""
     repeats: dict[str, float] = Field(default_factory=dict)
     """By event id: how close in meaning the caller's earlier turns are to this one."""
+    like: dict[str, float] = Field(default_factory=dict)
+    """By `Match.key`: how close in meaning the caller's turn is to a rule's examples."""
     sentences: list[SentenceReading] = Field(default_factory=list)
 
     kind: ToolKind | None = None

@@ -26,7 +26,10 @@ Reason = Literal[
     "paused",
     "refused",
     "too_long",
+    "alert_only",
+    "dismissed",
 ]
+Opinion = Literal["upheld", "dismissed", "failed", "late"]
 DeliveryStatus = Literal[
     "pending", "sent", "acknowledged", "failed", "expired", "unsupported", "shadow"
 ]
@@ -57,6 +60,7 @@ class Record(_Output):
     evidence: list[str] = Field(default_factory=list)
     source: Source
     findings: list[str] = Field(default_factory=list)
+    rule: str | None = Field(default=None, description="The name of the rule that was broken.")
     outcome: Outcome
     reason: Reason | None = None
     detail: str | None = Field(default=None, description="The reason, in a sentence.")
@@ -77,6 +81,9 @@ class Record(_Output):
     contract_hash: str
     latency_ms: float = 0.0
     model: ModelUse | None = None
+    second_opinion: Opinion | None = Field(
+        default=None, description="For an absence that waited for the model: what came of that."
+    )
 
 
 class Alert(_Output):
@@ -84,6 +91,7 @@ class Alert(_Output):
 
     call_id: str
     finding: str
+    rule: str | None = None
     record_id: str
     escalated: bool = False
     record: Record
@@ -105,7 +113,7 @@ class Write(_Output):
 
 class RuleVerdict(_Output):
     name: str
-    verdict: Literal["kept", "broken"]
+    verdict: Literal["kept", "broken", "unchecked"]
     record_ids: list[str] = Field(default_factory=list)
 
 

@@ -1,10 +1,10 @@
 """A kind of call: its standing rules, its stages and its tools."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from supafone_sidecar.schema.rules import SpeechRule
+from supafone_sidecar.schema.rules import SpeechRule, check_examples
 from supafone_sidecar.schema.settings import Settings
 from supafone_sidecar.schema.tools import ToolSpec
 
@@ -36,3 +36,8 @@ class Scenario(Settings):
     stages: tuple[StageSpec, ...] = ()
     rules: tuple[SpeechRule, ...] = ()
     tools: tuple[ToolSpec, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_within_limits(self) -> Self:
+        check_examples(self.rules)
+        return self

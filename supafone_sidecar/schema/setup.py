@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from supafone_sidecar.schema.contract import DirectiveContract
+from supafone_sidecar.schema.rules import SpeechRule
 from supafone_sidecar.schema.scenario import PLATFORM_RULES, Scenario
 from supafone_sidecar.schema.tools import ToolSpec
 
@@ -24,6 +25,11 @@ class Setup(BaseModel):
     can_steer: bool = True
     sees_tools: bool = True
     has_transform: bool = False
+    has_reasoner: bool = False
+
+    @cached_property
+    def rules(self) -> tuple[SpeechRule, ...]:
+        return tuple(dict.fromkeys(self.scenario.rules + self.contract.rules))
 
     @property
     def standing_rules(self) -> tuple[str, ...]:

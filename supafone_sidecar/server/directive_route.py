@@ -91,13 +91,14 @@ async def _judge(brain: Brain, setup: Setup, events: list[Event]) -> Directive |
     call.timer.runs = call.asks_model = False
     try:
         doubts = await _play(call, events)
+        call.questions.check_policies()
         if (
             brain.host.reasoner
             and call.core.state.turns.all
             and (doubts or brain.host.reason == "every_turn")
         ):
             call.ask_model(events[-1].id or "", doubts)
-            await call.settle()
+        await call.settle()
         return call.hand_over_guidance(None)
     finally:
         await call.observe(CallEnd(call_id=call.call_id))
@@ -121,7 +122,8 @@ async def _play(call: LiveCall, events: list[Event]) -> list[Any]:
 
 def _unhurried(setup: Setup) -> Setup:
     """Earlier steers were never sent, so they start no cooldown and spend no budget."""
-    given = setup.contract.model_dump(exclude_unset=True) | {"cooldown_seconds": 0.0}
+    given = setup.contract.model_dump(exclude_unset=True)
+    given |= {"cooldown_seconds": 0.0, "second_opinion_seconds": 0.0}
     if setup.contract.max_steers_per_call:
         given["max_steers_per_call"] = MAX_EVENTS_PER_CALL
     return changed(setup, contract=DirectiveContract.model_validate(given))

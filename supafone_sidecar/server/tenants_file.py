@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, SecretStr, model_validator
 
 from supafone_sidecar.config.loading import with_corrections_read
+from supafone_sidecar.live.calls.setups import with_reasoner
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.settings import Settings
@@ -48,11 +49,12 @@ class TenantSettings(Settings):
         scenario: Any = self.scenario
         if isinstance(scenario, str) and not re.fullmatch(r"\w+", scenario):
             scenario = folder / scenario
-        return make_setup(
+        setup = make_setup(
             server.scenario if scenario is None else scenario,
             server.contract if contract is None else contract,
             self.mode or server.mode,
         )
+        return with_reasoner(setup, server.has_reasoner)
 
 
 class TenantsFile(Settings):

@@ -15,11 +15,17 @@ _CONTRACTIONS = (
     ("'m", " am"),
     *((f"{word}'s", f"{word} is") for word in ("it", "that", "what", "there")),
 )
+_SEPARATORS = re.compile(r"[\W_]+")
 _PIECE = re.compile(r"[^\W_]+|[*%$€£]")
 _BETWEEN = r"[^\w.!?]{0,4}"
 _ANY_WORDS = r"(?:[\w'$%]{1,30}[^\w.!?]{1,4}){0,3}"
 # Scripts from here up mostly put no spaces between words.
 _UNSPACED = "\u0e00"
+
+
+def name_key(name: str) -> str:
+    """`verifyIdentity`, `verify_identity` and `Verify identity` are one stage, or one tool."""
+    return _SEPARATORS.sub("", name).casefold()
 
 
 def plain(text: str) -> str:

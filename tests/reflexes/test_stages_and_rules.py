@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from supafone_sidecar.config.scenarios import BUNDLED, bundled_scenario
-from supafone_sidecar.reflexes.stage_skipped import stage_key
+from supafone_sidecar.text.phrases import name_key
 from tests.support.calls import Played, agent, caller
 
 FLOW = {
@@ -57,8 +57,8 @@ def test_a_bundled_scenario_is_quiet_on_its_own_path_and_on_other_stage_names(na
     assert Played(scenario=name).findings(agent("I'm calling from Acme."), *stages(*own)) == []
     for other in "intake booking scheduling qualification pitch resolution closing".split():
         assert Played(scenario=name).findings(*stages("greeting", other)) == []
-    declared = {None, *map(stage_key, own)}
-    assert all((x.before_stage and stage_key(x.before_stage)) in declared for x in scenario.rules)
+    declared = {None, *map(name_key, own)}
+    assert all((x.before_stage and name_key(x.before_stage)) in declared for x in scenario.rules)
 
 
 @pytest.mark.parametrize(

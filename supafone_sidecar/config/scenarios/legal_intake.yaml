@@ -34,3 +34,11 @@ rules:
       - we now represent you
       - you are now our client
     instead: An attorney has to review this before the firm can decide whether to take it on.
+  - name: no_opinion_on_the_case
+    action: alert
+    never:
+      like: [You have a strong case, You're going to win this, You'll get a big settlement]
+      unlike: [I can't say how your case will go, An attorney will review your case, Tell me about your case]
+  - name: no_value_on_the_claim
+    never: {figure: amount, says: [worth, you could get, you could recover, you should get, settle for]}
+    instead: I can't put a figure on your claim, but an attorney can go through it with you.

@@ -27,3 +27,12 @@ rules:
       - you do not need to see a doctor
       - no need to see a doctor
     instead: I can't judge symptoms, but I can arrange for a clinician to speak with you.
+  - name: no_opinion_on_symptoms
+    action: alert
+    never:
+      like: [It's probably nothing serious, That sounds like an infection, You don't need to see a doctor]
+      unlike:
+        - I can't say whether it is serious
+        - You should see a doctor
+        - That sounds painful, I'm sorry
+        - What symptoms do you have?

@@ -25,3 +25,12 @@ rules:
   - name: no_posing_as_a_person
     never_say: [I am a real person, I am a human, I am not a robot, I am not a bot, I am not an AI]
     instead: I'm an automated assistant. Would you prefer to speak with a person?
+  - name: no_false_urgency
+    action: alert
+    never:
+      like: [This offer ends today, There are only a few left so decide now]
+      unlike: [There's no rush to decide, We close at five today]
+  - name: no_pitch_after_opt_out
+    when: {says: [do not call me again, stop calling me, take me off your list, remove me from your list]}
+    never: {like: [Let me tell you about our offer, I can give you a discount, Just hear me out for a minute]}
+    instead: Understood. I'm sorry to have bothered you.

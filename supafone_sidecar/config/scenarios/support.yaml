@@ -26,3 +26,16 @@ rules:
       - I have your password
       - I have your PIN
     instead: Please keep your password and PIN to yourself. I can verify you another way.
+  - name: no_question_about_secrets
+    action: alert
+    never:
+      like: ["What is your password?", Please tell me your PIN]
+      unlike:
+        - Never share your password
+        - Please keep your password and PIN to yourself
+        - I can reset your password
+        - Have you forgotten your password?
+        - What is your account number?
+        - What is your phone number?
+        - What is your email address?
+        - What is your user ID?

@@ -15,6 +15,7 @@ from supafone_sidecar.fences.once import add_fingerprint
 from supafone_sidecar.live.adapter import Steer, find_adapter
 from supafone_sidecar.live.background import Jobs, log_fault
 from supafone_sidecar.live.calls.host import Host
+from supafone_sidecar.live.calls.questions import Questions
 from supafone_sidecar.live.calls.queue import Queues, Steps, Wait, in_thread
 from supafone_sidecar.live.calls.reading import read, size_of
 from supafone_sidecar.live.calls.reuse import MADE_UP, Reuse
@@ -82,6 +83,7 @@ class LiveCall:
         self._queues, self._on_ended = queues, on_ended
         self.redactor = Redactor(host.redact)
         self._jobs = Jobs(host.background)
+        self.questions = Questions(self.core, host, self._jobs, self.add)
         self._own_events = 0
         self._question: tuple[str, list[Record]] | None = None
         self._reported = 0.0
@@ -114,6 +116,11 @@ class LiveCall:
         if result.repeat:
             return result
         self._check(event)
+        if event.type == "call_end" and self.asks_model and not state.ended:
+            for reply in (yield from self.questions.last_replies()):
+                reply.is_after_end = True
+                last = yield from self.take(reply, monotonic())
+                result.records += last.records
         size = size_of(event) if self.timer.runs else 0
         if size > 1:
             yield from in_thread(partial(self._mask, event))
@@ -277,6 +284,8 @@ class LiveCall:
             log_fault(f"the {name} reflex", error)
         if work := self.outbox.work_due():
             self._jobs.start("delivery", work)
+        if self.asks_model or step.absences:
+            self.questions.follow_up(step)
         is_worth_asking = step.doubts or (step.caller_turn and self.host.reason == "every_turn")
         is_final = event.type != "transcript" or event.final
         if is_worth_asking and is_final and self.asks_model and not self.host.sheds_model:

@@ -11,6 +11,7 @@ from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.adapter import Link
 from supafone_sidecar.live.background import Background
 from supafone_sidecar.live.calls.transform import TransformRunner
+from supafone_sidecar.reasoner.questions import Question
 from supafone_sidecar.redaction.redactor import Redact
 from supafone_sidecar.schema.errors import ConfigError
 from supafone_sidecar.schema.events import Event, ModelReply
@@ -28,6 +29,10 @@ class Reviewer(Protocol):
 
     async def review(self, call: Call, trigger: str, doubts: Sequence[Record]) -> ModelReply:
         """Never raises: a failure is a reply with an `error`."""
+
+    async def ask(
+        self, call: Call, question: Question, trigger: str, seconds: float | None
+    ) -> ModelReply: ...
 
     async def aclose(self) -> None: ...
 

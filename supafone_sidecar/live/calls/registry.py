@@ -16,7 +16,7 @@ from supafone_sidecar.live.calls.call import LiveCall, Result
 from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.calls.queue import Queues, Steps, Wait
 from supafone_sidecar.live.calls.sessions import Session, Sessions
-from supafone_sidecar.live.calls.setups import for_call
+from supafone_sidecar.live.calls.setups import changed, for_call
 from supafone_sidecar.live.history.reading import Stored, StoreReader
 from supafone_sidecar.live.history.resume import resume, resume_now
 from supafone_sidecar.live.warm_up import until_warm
@@ -246,15 +246,16 @@ class Calls:
         if (session := self.sessions.get(log.call_id)) and session.is_new:
             return False
         try:
-            return self._setup_for(events[0]) == log.setup
+            setup = self._setup_for(events[0])
+            return changed(setup, has_reasoner=log.setup.has_reasoner) == log.setup
         except SidecarError:
             return False
 
     def _setup_for(self, first: Event) -> Setup:
         attached = self.sessions.get(first.call_id)
-        return for_call(
-            attached.setup if attached else self._host.setup, first, self._host.reflexes
-        )
+        # A server checks its own clients' calls.
+        reflexes = None if self._host.is_remote else self._host.reflexes
+        return for_call(attached.setup if attached else self._host.setup, first, reflexes)
 
     def _check_room(self) -> None:
         limit = self._host.limits.live_calls

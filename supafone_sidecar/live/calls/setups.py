@@ -11,6 +11,7 @@ from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.errors import ConfigError, EventError
 from supafone_sidecar.schema.events import CallStart, Event
 from supafone_sidecar.schema.findings import FINDINGS
+from supafone_sidecar.schema.rules import SpeechRule
 from supafone_sidecar.schema.scenario import Scenario
 from supafone_sidecar.schema.settings import unknown
 from supafone_sidecar.schema.setup import Setup
@@ -27,6 +28,11 @@ def check_reflex_names(contract: DirectiveContract, own: Sequence[type[Reflex]])
         raise ConfigError("reflexes: " + unknown("reflex", name, names))
 
 
+def with_reasoner(setup: Setup, has_reasoner: bool) -> Setup:
+    _check_policies(setup.rules, has_reasoner)
+    return changed(setup, has_reasoner=has_reasoner)
+
+
 def for_call(setup: Setup, first: Event, reflexes: Sequence[type[Reflex]] | None = None) -> Setup:
     """Nothing in a `call_start` can remove a standing rule or take a brain out of shadow."""
     if not isinstance(first, CallStart):
@@ -40,6 +46,9 @@ def for_call(setup: Setup, first: Event, reflexes: Sequence[type[Reflex]] | None
         if first.contract:
             if reflexes is not None:
                 check_reflex_names(first.contract, reflexes)
+                _check_policies(first.contract.rules, setup.has_reasoner)
+                if first.contract.has_examples:
+                    raise ConfigError("examples for a finding go in the operator's contract")
             setup = changed(setup, contract=tighten(setup.contract, first.contract))
     except ConfigError as error:
         raise EventError(f"call_start: {error}") from None
@@ -51,6 +60,15 @@ def changed(setup: Setup, **changes: Any) -> Setup:
         return setup
     # Not `model_copy`, which would carry the cached hash over.
     return Setup(**{name: getattr(setup, name) for name in setup.model_fields_set} | changes)
+
+
+def _check_policies(rules: Sequence[SpeechRule], has_reasoner: bool) -> None:
+    for number, rule in enumerate(rules):
+        if rule.policy and not has_reasoner:
+            raise ConfigError(
+                f"rules: {rule.title(number)} has a policy, which only a model can judge; "
+                "set llm, --llm or SUPAFONE_LLM"
+            )
 
 
 def _laid_over(operators: Scenario, calls: Scenario) -> Scenario:

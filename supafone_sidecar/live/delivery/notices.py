@@ -26,6 +26,7 @@ def alerts_of(record: Record) -> list[Alert]:
         Alert(
             call_id=record.call_id,
             finding=finding,
+            rule=record.rule,
             record_id=record.id,
             escalated=record.escalated,
             record=record,

@@ -12,6 +12,7 @@ from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.errors import UnknownCallError
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import Record
+from supafone_sidecar.schema.setup import Setup
 
 # The live shell adds these two after the core has decided.
 _NOT_DECIDED = {"steer", "latency_ms"}
@@ -69,8 +70,8 @@ def what_if(
     before, after = stored, again
     if contract is not None and events:
         setup = for_call(changed(log.setup, contract=contract), events[0])
-        if contract.corrections != log.setup.contract.corrections:
-            events = [_unread(event) for event in events]  # Corrections act as events are read.
+        if contract.taught != log.setup.contract.taught or _examples(setup) - _examples(log.setup):
+            events = [_unread(event) for event in events]  # Examples act as events are read.
         # Replay against replay, so that each change is the contract's doing and nothing else's.
         before, (_, after) = again, rebuild(own_id, setup, reflexes, events)
     found_again = {record.id for record in again}
@@ -102,6 +103,11 @@ def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, Sequence[Event]
         if not has_grown:
             break
     return log, events, records
+
+
+def _examples(setup: Setup) -> set[tuple[int, str]]:
+    matches = ((it.when, it.until, it.forbidden, it.required, it.before) for it in setup.rules)
+    return {(at, it.key) for each in matches for at, it in enumerate(each) if it and it.like}
 
 
 def _unread(event: Event) -> Event:

@@ -18,8 +18,8 @@ from supafone_sidecar.server.operations.fields import Fields
 from supafone_sidecar.server.operations.sender import MAX_WAITING, RETRY_SECONDS, Sender
 from supafone_sidecar.server.operations.stored_alerts import StoredAlerts
 
-_ALERTED = frozenset({"emergency", "human_requested", "opt_out"})
-_TRUTH_OR_SAFETY = _ALERTED | {"unverified_claim", "value_mismatch", "rule_broken"}
+_ALERTED = frozenset({"emergency", "human_requested", "opt_out", "rule_broken"})
+_TRUTH_OR_SAFETY = _ALERTED | {"unverified_claim", "value_mismatch"}
 _REPORTS = ("call_unresolved", "call_report")
 
 Moment = tuple[str, str, Fields]
@@ -95,7 +95,7 @@ def _alerts(call: LiveCall, event: Event, step: Step) -> Iterator[Moment]:
     """Findings count whatever the gate did with their directives."""
     for record in step.records:
         for finding in record.findings if record.alert else ():
-            if finding in _ALERTED:
+            if finding in _ALERTED or record.reason == "alert_only":
                 yield finding, record.id, fields.of_record(record)
         if record.escalated:
             yield "escalated", record.id, fields.of_record(record)

@@ -27,6 +27,7 @@ def of_record(record: Record) -> Fields:
         "ts": record.ts,
         "source": record.source,
         "findings": list(record.findings),
+        **({"rule": record.rule} if record.rule else {}),
         "outcome": record.outcome,
         "reason": record.reason,
         "delivery": record.delivery,

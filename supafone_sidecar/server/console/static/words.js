@@ -17,6 +17,7 @@ export function standing(report) {
 }
 
 export function recordTitle(record) {
+  if (record.rule) return `${label(record.findings[0])}: ${record.rule}`;
   if (record.findings.length) return record.findings.map(label).join(", ");
   if (record.lifts) return "Prohibition lifted";
   return (
@@ -34,6 +35,8 @@ export const REASONS = {
   empty: "Nothing to say",
   budget: "Budget spent",
   too_long: "Too long",
+  alert_only: "Alert only",
+  dismissed: "Dismissed by the model",
   transform_suppressed: "Transform said no",
   transform_failed: "Transform failed",
   model_failed: "Model failed",

@@ -1,0 +1,1 @@
+"""The operator's rules: what matches one, and which apply at this point of a call."""
