@@ -7,6 +7,8 @@ from supafone_sidecar.reflexes.figures.referent import DOUBT, mismatch
 from supafone_sidecar.reflexes.figures.sheet import MASKED
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, Value, slips
+from supafone_sidecar.text.tool_text import name_words
+from supafone_sidecar.text.words import stems
 
 _MOST_COMPARED, _FRESH_TURNS = 300, 4
 # A number's last nine digits are the same with or without its country code or trunk zero.
@@ -17,6 +19,7 @@ _OURS = v.words("us our we emergency hotline helpline lifeline support service")
 _ANY_CODE = v.words("number id code")
 _LINKS = v.words("is was be will it it's that's now")
 _RECEIPTS = v.words("confirmation reference ref booking reservation locator pnr")
+_PEOPLE = stems("customer guest patient client member user caller cliente kunde")
 _UNNAMED = [[owner, name] for owner in ("the", "your") for name in _ANY_CODE]
 
 
@@ -51,10 +54,8 @@ def judge_identifier(said: Figure, evidence: Evidence) -> Mismatch | None:
         found = mismatch(said, evidence, nearest, 0.95 if len(whole) > 5 else 0.75)
         # In a series, as of flight numbers, every code is close to some other.
         series = {one.value for one in given if _shape(one) == _shape(found.right)}
-        if said.kind == "code" and len(series) > 2 and _is_dense(series):
-            return Mismatch(
-                said, found.right, found.confidence if close[0][0] == 1 else DOUBT, False
-            )
+        if said.kind == "code" and (not found.is_only or (len(series) > 2 and _is_dense(series))):
+            found.confidence, found.is_only = DOUBT, False
         return found
     if any(MASKED.search(text) for text in evidence.caller_texts):
         return None
@@ -63,12 +64,20 @@ def judge_identifier(said: Figure, evidence: Evidence) -> Mismatch | None:
         return None
     age = min(one.age for one in rivals)
     is_ours = said.kind == "phone" and not _OURS.isdisjoint(said.before)
+    is_ours = is_ours or (said.kind == "phone" and _is_the_callers(said, evidence, rivals[0]))
     confidence = DOUBT if is_ours or age > _FRESH_TURNS else 0.75
     found = mismatch(said, evidence, [one for one in rivals if one.age == age], confidence)
     # Where the record has several, this may be yet another, and none of them is its right value.
     if len({one.value for one in rivals}) > 1 and not (found.is_only and age == 0):
         found.confidence, found.is_only = DOUBT, False
     return found
+
+
+def _is_the_callers(said: Figure, evidence: Evidence, given: Given) -> bool:
+    """The number in a customer's record is no correction for one that they are told to ring."""
+    tools = (use.name for use in evidence.uses if use.result_event == given.source)
+    about = stems(name_words(" ".join([given.field, *tools])))
+    return not _PEOPLE.isdisjoint(about) and "your" not in said.before[-6:]
 
 
 def _shape(given: Given) -> str:
@@ -129,6 +138,7 @@ def _just_issued(said: Figure, evidence: Evidence, given: list[Given]) -> list[G
 def _judge_tail(said: Figure, evidence: Evidence, given: list[Given]) -> Mismatch | None:
     about = {word for word in said.before if len(word) > 3} - _TAILS - _ANY_CODE
     tails = [one for one in given if ({"last", "ending"} | about) & field_words(one)]
+    tails = [one for one in tails if one.text[-4:].isdigit()]
     if not tails or len(str(said.values[0])) != 4:
         return None
     cut = [

@@ -73,7 +73,7 @@ ROUGHLY = words(
 )
 BOUNDS = words("under over below above than least most within up exceed exceeds between")
 DENIALS = words("not instead rather no pas nicht statt não")
-EXAMPLES = words("example eg e.g format instance such")
+EXAMPLES = words("example eg e.g format instance such ej ejemplo exemple beispiel exemplo")
 CORRECTIONS = words(
     "misspoke mistake mistaken mistakenly wrong incorrect incorrectly correction meant earlier said"
     " mentioned"
@@ -95,4 +95,7 @@ UNITS = words(
     working of options results flights bed beds bedroom bedrooms kg lbs degrees gb units orders
     personas días noches minutos personnes jours nuits personen tage nächte minuten pessoas dias
     noites"""
+)
+NEGATIONS = DENIALS | words(
+    "isn't aren't wasn't don't doesn't can't cannot won't never nothing none ningún kein keine"
 )

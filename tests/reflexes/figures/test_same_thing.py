@@ -15,6 +15,8 @@ FARES = [{"leg": f"QX{n}", "economy": 101 + 7 * n, "business": 330 + 13 * n} for
         ({"price": 64}, "Tyre rotations are $45."),
         ({"price": 64}, "That one is $64, and the larger size is $94."),
         ({"balance": 640}, "Would you be able to put $140 toward it?"),
+        ({"customer": {"phone": "415-555-0134"}}, "The garage is on 212-867-5309."),
+        ([{"id": f"RM{n}"} for n in (410, 411, 412)], "There is also RM413."),
         (CART, "Your total is $66.99."),
         (FARES, "The fare for the whole trip is $777."),
     ],
