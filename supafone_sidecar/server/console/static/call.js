@@ -82,7 +82,13 @@ export function showCall(page, address, session, signal) {
       panel,
       row
         ? [row, log.marks]
-        : [log.report.unresolved, log.report.ended, log.beliefAt(Infinity), log.metadata],
+        : [
+            log.report.unresolved,
+            log.report.ended,
+            log.report.summary,
+            log.beliefAt(Infinity),
+            log.metadata,
+          ],
       () => inspect(log, row, act),
     );
     view.classList.toggle("inspecting", Boolean(row));

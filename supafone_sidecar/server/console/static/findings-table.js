@@ -17,7 +17,7 @@ export function findingsTable(
   const ofGroup = (finding, { value, calls: size, by_finding: own }) =>
     row(
       "group",
-      [h("bdi", value ?? `No ${by}`), h("span.muted", ` ${counted(size, "call")}`)],
+      [h("bdi", value ?? `No ${by}`), h("span.muted", ` · ${counted(size, "call")}`)],
       own[finding] ?? {},
       size,
       value && boardOf({ finding, key: by, value }),

@@ -13,6 +13,7 @@ export function inspect(log, row, act) {
   if (!row)
     return [
       h("h2.unseen", "This call"),
+      log.report.summary && section("Brief", h("p", { dir: "auto" }, log.report.summary)),
       unresolved(log, act),
       log.metadata.length > 0 && section("Metadata", facts(log.metadata)),
       belief(log.beliefAt(Infinity), log.report.ended ? "Belief at the end" : "Belief now"),
@@ -156,6 +157,10 @@ function belief(held, title) {
       ["Language", held.language],
       ["Stage", held.stage && label(held.stage)],
       ["Confidence", percent(held.confidence)],
+      ...(held.details ?? []).map(({ name, value }) => [
+        label(name),
+        h("span", { dir: "auto" }, value),
+      ]),
       [
         "Facts",
         held.surface_facts.length > 0 &&

@@ -1,7 +1,7 @@
 // The whisper box, and the switch that pauses steering.
 
 import { post, why } from "./api.js";
-import { h, onSingleClick } from "./dom.js";
+import { h, onSingleClick, redraw } from "./dom.js";
 import { clock } from "./format.js";
 import { DELIVERIES, isSent, reasonLabel } from "./words.js";
 
@@ -88,7 +88,8 @@ export function whisperBox(callId, session, refresh) {
     const record = recordOf();
     if (record) keepWords(record);
     send.disabled = Boolean(whisper && !whisper.failure && !record);
-    pause.replaceChildren(log.report.paused ? "Resume" : "Pause", h("span.optional", " steering"));
+    const verb = log.report.paused ? "Resume" : "Pause";
+    redraw(pause, verb, () => [verb, h("span.optional", " steering")]);
     element.hidden = !session.can_write || (log.report.ended && !input.value);
     form.hidden = !log.held && !input.value;
     const [text, tone] = line();
