@@ -69,7 +69,8 @@ class RetellReader(CumulativeReader):
                 return None
         variables = "retell_llm_dynamic_variables"
         facts = at(native, "call." + variables) or native.get(variables)
-        return self.once("start", started(facts=facts)) + events
+        metadata = at(native, "call.metadata") or native.get("metadata")
+        return self.once("start", started(facts=facts, metadata=metadata)) + events
 
     def finish(self) -> list[Frame]:
         unfinished, self._unfinished = self._unfinished, None

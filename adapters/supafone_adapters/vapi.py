@@ -286,7 +286,9 @@ def _awaited_tools(message: Native) -> set[str | None]:
 
 def _start(message: Native) -> Frame:
     facts = at(message, "call.assistantOverrides.variableValues")
-    return started(tools=at(message, "assistant.model.tools"), facts=facts)
+    kept = (at(message, f"{path}.metadata") for path in ("assistant", "call.assistantOverrides"))
+    metadata = {key: value for it in kept if isinstance(it, Mapping) for key, value in it.items()}
+    return started(tools=at(message, "assistant.model.tools"), facts=facts, metadata=metadata)
 
 
 class _VapiLink(ControlLink):

@@ -24,7 +24,9 @@ def said(speaker: str, text: str, final: bool = True, item: str | None = None) -
     return event if item is None else {**event, "item_id": item}
 
 
-def started(instructions: Any = None, tools: Any = None, facts: Any = None) -> Frame:
+def started(
+    instructions: Any = None, tools: Any = None, facts: Any = None, metadata: Any = None
+) -> Frame:
     """A `call_start` from whatever a vendor's session settings hold."""
     event: Frame = {"type": "call_start"}
     if isinstance(instructions, str) and instructions:
@@ -33,6 +35,8 @@ def started(instructions: Any = None, tools: Any = None, facts: Any = None) -> F
         event["tools"] = declared
     if isinstance(facts, Mapping) and facts:
         event["facts"] = facts
+    if isinstance(metadata, Mapping) and metadata:
+        event["metadata"] = metadata
     return event
 
 
