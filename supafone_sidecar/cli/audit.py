@@ -1,7 +1,6 @@
 """`audit`: read, export, purge and re-judge stored calls."""
 
 import functools
-import importlib
 import os
 import sys
 import time
@@ -32,8 +31,7 @@ from supafone_sidecar.audit.purge import calls_under, count_older, purge_calls, 
 from supafone_sidecar.audit.sql import SqlStore, as_sql
 from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.cli import audit_copy, audit_text
-from supafone_sidecar.cli.options import ExistingFile
-from supafone_sidecar.core.reflex import Reflex
+from supafone_sidecar.cli.options import ExistingFile, load_reflex, reflex_option
 from supafone_sidecar.live.history.what_if import what_if
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.reflexes import with_built_in
@@ -79,7 +77,7 @@ def with_filter(run: Command) -> Command:
     @click.option("--outcome", type=click.Choice(OUTCOMES), help="Calls with this outcome.")
     @click.option("--since", metavar="WHEN", help="Started since: 24h, 7d or 2026-03-01.")
     @click.option("--until", metavar="WHEN", help="Started before.")
-    @click.option("--search", metavar="TEXT", help="Part of an id, or of something said.")
+    @click.option("--search", metavar="TEXT", help="Words of an id, of metadata or of speech.")
     @click.option("--metadata", multiple=True, metavar="KEY=VALUE", help="Calls with this value.")
     @functools.wraps(run)
     def filtered(trail: Trail, since: str | None, until: str | None, **options: Any) -> None:
@@ -226,9 +224,7 @@ def missed(trail: Trail, call_id: str, finding: str, words: str, undo: bool) -> 
 @with_trail
 @with_filter
 @click.option("--contract", type=ExistingFile, help="Default: each call's own.")
-@click.option(
-    "--reflex", "own", multiple=True, metavar="MODULE:CLASS", help="Load your own reflex."
-)
+@reflex_option
 @click.option("--reread", is_flag=True, help="Read the text afresh, with today's encoder.")
 @click.option("--json", "as_json", is_flag=True, help="One call a line.")
 def what_if_command(
@@ -244,7 +240,7 @@ def what_if_command(
 
     With no --contract it checks that every stored decision is reproduced, and exits 3 if not.
     """
-    own_reflexes = [_load_reflex(name) for name in own]
+    own_reflexes = [load_reflex(name) for name in own]
     loaded = make_setup(contract=contract, reflexes=own_reflexes).contract if contract else None
     reflexes, totals = with_built_in(own_reflexes), audit_text.WhatIfTotals()
     for _, summary in trail.calls(call_ids, wanted):
@@ -268,19 +264,6 @@ def _pair(given: str) -> tuple[str, str]:
     if not (key and has_sign):
         raise click.UsageError("--metadata takes KEY=VALUE.")
     return key, value
-
-
-def _load_reflex(name: str) -> type[Reflex]:
-    module, _, attribute = name.partition(":")
-    # A console script, unlike `python`, does not look in the working folder.
-    sys.path.append(os.getcwd())
-    try:
-        kind = getattr(importlib.import_module(module), attribute)
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise ConfigError(f"--reflex {name}: should be MODULE:CLASS; {error}") from None
-    if not (isinstance(kind, type) and issubclass(kind, Reflex)):
-        raise ConfigError(f"--reflex {name}: not a subclass of Reflex")
-    return kind
 
 
 def _write_out(lines: Iterable[bytes]) -> None:
