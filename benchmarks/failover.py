@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from itertools import count
 
@@ -25,6 +26,7 @@ from supafone_sidecar.audit.store import DEFAULT_TENANT, Log
 
 TOKEN = "benchmark"
 SAMPLES, SOCKETS = 6, 10
+refusals = Counter()
 
 
 class Recorder(MemoryStore):
@@ -60,11 +62,15 @@ async def ask(socket, events):
     """When the last of them was acknowledged."""
     for event in events:
         await socket.send(orjson.dumps(event), text=True)
-    waiting = len(events)
+    waiting, by_call = len(events), {event["call_id"]: event for event in events}
     while waiting:
         frame = orjson.loads(await socket.recv())
         if frame["type"] == "error":
-            raise SystemExit(f"{frame['code']}: {frame['message']}")
+            if frame["code"] not in ("overloaded", "store_failed"):
+                raise SystemExit(f"{frame['code']}: {frame['message']}")
+            refusals[frame["code"]] += 1
+            await asyncio.sleep(0.05)
+            await socket.send(orjson.dumps(by_call[frame["call_id"]]), text=True)
         waiting -= frame["type"] == "ack"
     return time.perf_counter()
 
@@ -124,6 +130,7 @@ def main():
                 node.kill()
         log.seek(0)
         logged = log.read()
+    print(f"events refused and sent again: {dict(refusals)}")
     print(f"calls begun anew: {logged.count('begins anew')}")
     if options.redis:
         print(f"times that the leases were lost: {logged.count('leases ran out')}")
