@@ -1,11 +1,15 @@
 """Flags that several commands share."""
 
+import importlib
+import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.adapter import runtime_names
 from supafone_sidecar.replay.recording import OWN_FORMATS
 from supafone_sidecar.schema.errors import ConfigError
@@ -26,6 +30,22 @@ agent_option = click.option(
     metavar="NAME",
     help="Who the agent is, where a transcript gives names such as `Speaker 1`.",
 )
+reflex_option = click.option(
+    "--reflex", "own", multiple=True, metavar="MODULE:CLASS", help="Load your own reflex."
+)
+
+
+def load_reflex(name: str) -> type[Reflex]:
+    module, _, attribute = name.partition(":")
+    # A console script, unlike `python`, does not look in the working folder.
+    sys.path.append(os.getcwd())
+    try:
+        kind = getattr(importlib.import_module(module), attribute)
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        raise ConfigError(f"--reflex {name}: should be MODULE:CLASS; {error}") from None
+    if not (isinstance(kind, type) and issubclass(kind, Reflex)):
+        raise ConfigError(f"--reflex {name}: not a subclass of Reflex")
+    return kind
 
 
 def format_option(*more: str) -> Callable[[_F], _F]:
