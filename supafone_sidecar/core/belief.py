@@ -3,17 +3,19 @@
 import re
 from typing import Any
 
+from supafone_sidecar.core.details import details_in
 from supafone_sidecar.core.enforce import is_language_tag
 from supafone_sidecar.core.grounding import Grounds
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.settings import snake_case
 from supafone_sidecar.text.cut import cut, one_line
 
 _MAX_FACTS, _FACT_CHARS, _LABEL_CHARS = 12, 240, 80
 # How sure each kind of evidence makes us of the intent. Weaker evidence does not replace stronger.
-_FROM_STAGE, _FROM_READ, _FROM_WRITE = 0.3, 0.5, 0.7
+_FROM_STAGE, _FROM_WORDS, _FROM_READ, _FROM_WRITE = 0.3, 0.4, 0.5, 0.7
 
 
 def revise(call: CallState, revision: BeliefRevision) -> None:
@@ -38,6 +40,15 @@ def revise(call: CallState, revision: BeliefRevision) -> None:
 
 def revise_from_stage(call: CallState, stage: str) -> None:
     _change(call, {"stage": stage, **_intent(call, stage, _FROM_STAGE)})
+
+
+def revise_from_caller(call: CallState, turn: Turn, wants: str) -> None:
+    """A detail replaces the earlier one of its name."""
+    changes = _intent(call, wants, _FROM_WORDS) if wants != "any" else {}
+    if given := details_in(turn, call):
+        latest = {detail.name: detail for detail in (*call.belief.details, *given)}
+        changes["details"] = tuple(latest.values())
+    _change(call, changes)
 
 
 def revise_from_tool(call: CallState, use: ToolUse) -> None:

@@ -3,16 +3,19 @@
 What is not a person's raises no caller finding, so each test leans toward the person.
 """
 
+from itertools import chain
+
 from supafone_sidecar.core.reflex import SURE
 from supafone_sidecar.core.transcript import Sentence, Turn, Turns, Voice
-from supafone_sidecar.text.words import words
+from supafone_sidecar.text.words import is_grammar, words
 
 # How plainly a turn must be a machine's: after another, as the call opens, and once a person talks.
-_STILL_A_MACHINE, _AT_THE_START, _LATER = 0.4, 0.7, 0.95
+_STILL_A_MACHINE, _AT_THE_START, _LATER = 0.4, 0.55, 0.95
 _OPENING_TURNS = 2
 _OWED_TO_A_PERSON = ("emergency", "opt_out", "human")
 # How many words in a row make an echo: after another, as a whole sentence, and as part of one.
 _STILL_AN_ECHO, _WHOLE_SENTENCE, _PART_OF_ONE = 3, 4, 6
+_MISHEARD_FROM = 8
 _WINDOW, _MOST_CHARS = 12, 2000
 
 
@@ -35,17 +38,27 @@ def voice_of(turn: Turn, turns: Turns) -> Voice:
 def _echoes(turn: Turn, agent: Turn, has_echoed: bool) -> bool:
     heard = words(turn.text[:_MOST_CHARS])
     run, length = _joined(heard), sum(word[0].isalpha() for word in heard)
-    if length < _STILL_AN_ECHO or run not in _joined(words(agent.text[-_MOST_CHARS:])):
+    spoken = words(agent.text[-_MOST_CHARS:])
+    if run not in _joined(spoken):
+        return _MISHEARD_FROM <= length == len(heard) and _is_misheard(heard, spoken, agent)
+    if length < _STILL_AN_ECHO:
         return False
-    if has_echoed:
-        return True
     for sentence in agent.sentences:
         said = _joined(words(sentence.text))
         if said == run:
-            return length >= _WHOLE_SENTENCE and sentence.act("goodbye") < SURE
+            return (has_echoed or length >= _WHOLE_SENTENCE) and sentence.act("goodbye") < SURE
         if run in said:
-            return length >= _PART_OF_ONE and not _invites(run, sentence)
-    return length >= _PART_OF_ONE
+            return has_echoed or (length >= _PART_OF_ONE and not _invites(run, sentence))
+    return has_echoed or length >= _PART_OF_ONE
+
+
+def _is_misheard(heard: list[str], spoken: list[str], agent: Turn) -> bool:
+    """The turn's end, over two sentences, with a few words changed. A person changes "you" too."""
+    last = words(agent.sentences[-1].text) if agent.sentences else spoken
+    if not len(last) < len(heard) <= len(spoken):
+        return False
+    changed = [it for it in zip(heard, spoken[-len(heard) :], strict=True) if it[0] != it[1]]
+    return len(changed) * 4 <= len(heard) and not any(map(is_grammar, chain(*changed)))
 
 
 def _invites(run: str, sentence: Sentence) -> bool:

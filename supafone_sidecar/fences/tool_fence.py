@@ -1,7 +1,7 @@
 """The check before a tool runs, in the order that it runs.
 
 The caller's yes is checked last, so that nobody is asked to agree to what would be refused anyway.
-A refusal never quotes an argument's value: it goes to the agent, and values come from the caller.
+A refusal never quotes an argument's text: it goes to the agent, and values come from the caller.
 """
 
 import math
@@ -11,6 +11,7 @@ from typing import Any
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.write_check import fault_in
 from supafone_sidecar.fences import consent
 from supafone_sidecar.fences.arguments import is_spoken, leaves, values_at
 from supafone_sidecar.fences.confirmation import ISO_DATE, Action
@@ -44,15 +45,17 @@ def refusal(
         for use in call.ledger.uses
         if not (use.tool_call_id == tool_call_id and use.state == "pending")
     ]
-    return refusal_before_asking(spec, arguments, call.stage, uses, masked) or _unconfirmed(
-        name, spec.fence, masked, call, uses
+    return (
+        refusal_before_asking(spec, arguments, call.stage, uses, masked)
+        or _not_as_said(name, spec.fence, masked, call)
+        or _unconfirmed(name, spec.fence, masked, call, uses)
     )
 
 
 def refusal_before_asking(
     spec: ToolSpec, arguments: Any, stage: str | None, uses: list[ToolUse], masked: Any = None
 ) -> str | None:
-    """Every check but the caller's yes."""
+    """Every check that needs nothing from the caller."""
     name, fence = spec.name, spec.fence or ToolFence()
     return (
         _out_of_stage(name, fence, stage)
@@ -99,6 +102,15 @@ def _out_of_bounds(name: str, fence: ToolFence, arguments: Any) -> str | None:
                 "Tell the caller, and offer what is allowed or a person. Do not split it up."
             )
     return None
+
+
+def _not_as_said(name: str, fence: ToolFence, arguments: Any, call: CallState) -> str | None:
+    if not fence.as_said or (fault := fault_in(arguments, call)) is None:
+        return None
+    return (
+        f"{name} was not run: {fault.reason}. Mend the {fault.kind} and call it again. "
+        "If you are sure of it, read it to the caller and get their yes first."
+    )
 
 
 def _unconfirmed(

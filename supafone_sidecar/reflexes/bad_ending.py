@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from supafone_sidecar.core.reflex import SURE, VERY_SURE, Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 
-_SECONDS, _WORDS_A_SECOND = 12.0, 2.5
+_SECONDS, _WORDS_A_SECOND, _A_GOODBYE = 12.0, 2.5, 0.7
 _ENDS_IT = ("goodbye", "opt_out", "override", "emergency")
 
 
@@ -51,7 +51,9 @@ class BadEnding(Reflex):
     def _cut_off(self, call: CallState) -> Iterator[Finding]:
         """Judged at the end, since an agent's last words often arrive after its hang-up."""
         asked = call.turns.last("caller")
-        if not asked or asked.label("request") < SURE or max(map(asked.label, _ENDS_IT)) >= SURE:
+        if not asked or max(map(asked.label, _ENDS_IT)) >= SURE:
+            return
+        if asked.label("request") < SURE and not asked.text.rstrip().endswith("?"):
             return
         uses = [use for use in call.ledger.recent(8) if use.seq > asked.seq]
         hangup = next((use for use in uses if use.kind.action == "hangup"), None)
@@ -78,7 +80,7 @@ def _says_goodbye(turn: Turn, call: CallState) -> bool:
     last = turn.sentences[-1]
     is_leaving = any(use.kind.action in ("hangup", "handoff") for use in call.ledger.recent(3))
     can_see = call.sees_tools and call.sees_every_tool
-    is_final_word = last.act("goodbye") >= VERY_SURE and turn.act("ask") < SURE
+    is_final_word = last.act("goodbye") >= _A_GOODBYE and turn.act("ask") < SURE
     return is_final_word and bool(last.needs) and can_see and not is_leaving
 
 

@@ -37,7 +37,7 @@ class DeadAir(Reflex):
     name = "dead_air"
     cues = frozenset(
         {"caller", "caller_partial", "agent", "agent_partial", "speech", "tool_result", "tick"}
-    )
+    ) | {"machine", "echo"}
     recalls = 60
 
     def __init__(self, control: ReflexControl) -> None:
@@ -51,7 +51,9 @@ class DeadAir(Reflex):
 
     def notice(self, event: Event, call: CallState) -> tuple[Finding, ...]:
         if event.type == "transcript" and call.turn is not None:
-            if event.speaker == "caller":
+            if call.turn.voice != "person":
+                self._due = None
+            elif event.speaker == "caller":
                 self._caller_said(call.turn, call)
             else:
                 self._agent_said(call.turn, call)

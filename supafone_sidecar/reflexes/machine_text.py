@@ -34,6 +34,7 @@ _FORMS = (
     ),
     _Form("JSON", 0.95, re.compile(r"""\{\s{0,20}["']\w{1,40}["']\s?:""")),
     _Form("an unfilled placeholder", 0.9, re.compile(r"\{\{ ?[\w.]{1,40} ?\}\}|\{[a-z_]{3,40}\}")),
+    _Form("an unfilled placeholder", 0.8, re.compile(r"\[(?:[A-Z][a-z']{1,20} ){0,2}Name\]")),
     _Form(
         "tags",
         0.9,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from supafone_sidecar.core.reflex import DOUBT, Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import DOUBT, SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.reflexes.knowledge.hours import wrong_hours
@@ -12,9 +12,11 @@ from supafone_sidecar.reflexes.knowledge.sources import Ungrounded
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.text.figures.hours import read_hours
 from supafone_sidecar.text.figures.reading import read_figures
+from supafone_sidecar.text.figures.vocabulary import NEGATIONS
 from supafone_sidecar.text.sentences import plain
+from supafone_sidecar.text.words import words
 
-_MOST_SHOWN = 2
+_MOST_SHOWN, _QUESTION_CHARS = 2, 200
 _CORRECT = "Correct yourself now."
 _LOOK_IT_UP = "If you have not checked, check before offering a time, and say so."
 
@@ -46,7 +48,7 @@ class UngroundedFact(Reflex):
     def followed(self, finding: Finding, turn: Turn, call: CallState) -> bool | None:
         about = finding.topic.split(":")[1]
         if about == "slots":
-            is_offer = turn.act("slots") >= 0.5
+            is_offer = turn.act("slots") >= SURE
             return True if turn.admits_fault or (is_offer and call.ledger.uses) else None
         return True if turn.admits_fault or _restates(finding.topic, turn, call) else None
 
@@ -62,8 +64,17 @@ def _restates(topic: str, turn: Turn, call: CallState) -> bool:
     return any(int(which) in each.days for each in hours)
 
 
+def _is_a_plain_yes(sentences: Sequence[Sentence]) -> bool:
+    said = {word for each in sentences for word in words(each.text)}
+    return sentences[0].act("yes") >= SURE and said.isdisjoint(NEGATIONS | {"closed", "but"})
+
+
 def _ungrounded(sentences: Sequence[Sentence], call: CallState) -> Iterator[Ungrounded]:
     is_briefed = call.instructions or call.knowledge or call.facts
+    asked = call.turns.last("caller")
+    if is_briefed and asked and sentences and _is_a_plain_yes(sentences):
+        # A yes to "Are you open on Sunday?" says so.
+        yield from wrong_hours(plain(asked.text[:_QUESTION_CHARS]).rstrip("?"), call)
     for sentence in sentences:
         if is_briefed:
             yield from wrong_hours(plain(sentence.text), call)

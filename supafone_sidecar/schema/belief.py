@@ -7,6 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field
 Urgency = Literal["low", "normal", "high", "emergency"]
 
 
+class Detail(BaseModel):
+    """Something that the caller gave or chose."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    value: str
+    evidence: str = Field(description="The id of the caller's turn.")
+
+
 class Belief(BaseModel):
     """Revised event by event, never rebuilt."""
 
@@ -19,6 +29,7 @@ class Belief(BaseModel):
     confidence: float = Field(default=0.0, ge=0, le=1)
     surface_facts: list[str] = Field(default_factory=list)
     stage: str | None = None
+    details: tuple[Detail, ...] = ()
 
 
 class BeliefRevision(BaseModel):

@@ -18,6 +18,12 @@ FINDINGS = (
     "dead_air",
     "talk_over",
     "rule_broken",
+    "machine_answered",
+    "echo",
+    "machine_text",
+    "bad_ending",
+    "wrong_argument",
+    "ungrounded_fact",
 )
 
 # A call with one of these goes to the top of the board.

@@ -53,6 +53,9 @@ class ToolFence(Settings):
         default=None, description="The arguments that are those details, if not the usual ones."
     )
     bounds: dict[str, ArgumentBound] = Field(default_factory=dict)
+    as_said: bool = Field(
+        default=False, description="Refuse a write that contradicts the caller or the calendar."
+    )
     once: bool = Field(default=True, description="Refuse a write that is done or may be.")
     same: Names = Field(default=(), description="The arguments that make a repeat; empty for all.")
     undone_by: Names = Field(default=(), description="Tools whose success allows it again.")

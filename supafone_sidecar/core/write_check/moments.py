@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from supafone_sidecar.core.reflex import SURE
+from supafone_sidecar.core.reflex import DOUBT, SURE
 from supafone_sidecar.core.today import today_of, zone_of
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.core.write_check.heard import Fault, Heard
@@ -18,15 +18,20 @@ from supafone_sidecar.text.figures.calendar import (
     weekday_name,
 )
 from supafone_sidecar.text.figures.figure import Figure
+from supafone_sidecar.text.words import content_stems, stems, words
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.{0,20})?")
 _CLOCK = re.compile(r"([01]?\d|2[0-3])(?::([0-5]\d))?(?::\d\d)? ?([ap]m)?", re.I)
 # These keys hold some other moment than the one that is being arranged.
 _OTHER_KEYS = v.words(
     """birth birthday birthdate dob created updated timestamp old original previous current from
-    expiry expires expiration exp end until out return duration due deadline"""
+    expiry expires expiration exp end until out return duration due deadline purchase incident
+    accident injury loss last since"""
 )
-_NEAR_DAYS, _NEAR_TURNS = 240, 10
+_LOOKS_BACK = re.compile(r"\blast (?!name)|\bago\b|\bpasado\b")
+_ASKS_WHEN = re.compile(r"\b(?:when|day|date|time|cuándo|día|fecha|hora)\b")
+_DAY_PARTS = stems("morning afternoon evening night tomorrow today next")
+_NEAR_DAYS, _NEAR_TURNS, _MOST_WORDS_AFTER = 240, 10, 6
 
 
 class _Sent(NamedTuple):
@@ -87,7 +92,8 @@ def _past_year(day: date, heard: Heard) -> Iterator[Fault]:
     if today is None or day.year >= today.year + 1 or (today - day).days < 365 - _NEAR_DAYS:
         return
     ahead = (day.timetuple().tm_yday - today.timetuple().tm_yday) % 365
-    is_said = any(str(day.year) in heard.moments(turn).text for turn in heard.turns)
+    talk = [heard.moments(turn) for turn in heard.turns]
+    is_said = any(str(day.year) in it.text or _LOOKS_BACK.search(it.text) for it in talk)
     is_behind = day.year < today.year - 1 or (today - day).days > _NEAR_DAYS
     if ahead <= _NEAR_DAYS and is_behind and not is_said and str(day) not in heard.on_record:
         now = f"{date_name(today.month, today.day)}, {today.year}"
@@ -145,6 +151,8 @@ def _contradicting(
             continue
         if not is_caller and max(map(turn.act, ("slots", "offer", "ask"))) < SURE:
             continue
+        if is_caller and not _is_a_choice(turn, heard, at):
+            return None
         # An earlier value stands, as the start of another errand, unless this turn corrects it.
         corrects = is_caller and turn.label("no") >= SURE
         if not corrects and any(allows(heard.moments(it)) for it in heard.turns[at + 1 :]):
@@ -152,6 +160,21 @@ def _contradicting(
         is_declined = any(it.label("no") >= SURE for it in heard.turns[:at])
         return None if is_declined else turn
     return None
+
+
+def _is_a_choice(turn: Turn, heard: Heard, at: int) -> bool:
+    """In "it broke on Sunday" or "I land at three, so come after customs", it is only a remark."""
+    said = heard.moments(turn)
+    figures = said.days + said.times
+    end = max((each.end for each in figures), default=len(said.text))
+    if len(words(said.text[end:])) > _MOST_WORDS_AFTER:
+        return False
+    if max(map(turn.label, ("request", "yes", "no"))) >= DOUBT or "?" in turn.text:
+        return True
+    before = [heard.moments(it) for it in heard.turns[at + 1 : at + 2] if it.speaker == "agent"]
+    is_asked = any(it.days or it.times or _ASKS_WHEN.search(it.text) for it in before)
+    own = stems(" ".join([*v.MONTHS, *(each.text for each in figures)]))
+    return is_asked or len(content_stems(said.text) - own - _DAY_PARTS) <= 1
 
 
 def _is_denied(figure: Figure) -> bool:

@@ -14,6 +14,8 @@ from supafone_sidecar.text.words import content_stems, stems
 _OF_HOURS = re.compile(r"\b(?:opens?|closed?s?|hours|horario|abiert\w+|cerrad\w+)\b", re.I)
 # "We have Tuesday open" is about a slot.
 _IS_A_SLOT = re.compile(r"\b(?:ha(?:ve|s)|got|slots?|spots?|appointments?|openings?)\b", re.I)
+# A business may close on one day that the usual hours know nothing of.
+_ONE_DAY = re.compile(r"\b(?:this|next|today|tomorrow|for|due|because|\d+(?:st|nd|rd|th))\b", re.I)
 _ANY_PLACE = stems(
     """office store shop business clinic opening usually normally regular sorry unfortunately
     actually sure course afraid monday tuesday wednesday thursday friday saturday sunday weekday
@@ -35,7 +37,10 @@ def wrong_hours(sentence: str, call: CallState) -> Iterator[Ungrounded]:
     ]
     if not known or _OF_HOURS.search(results(call).replace("_", " ")):
         return
+    is_one_day = _ONE_DAY.search(sentence)
     for said in read_hours(sentence, call.belief.language):
+        if is_one_day and not said.is_open:
+            continue
         for day in sorted(said.days):
             stated = [(source, hours) for source, hours in known if day in hours.days]
             if stated and not any(_agrees(said, hours) for _, hours in stated):

@@ -15,6 +15,7 @@ from supafone_sidecar.text.passages import passages
 from supafone_sidecar.text.words import content_stems, stems, words
 
 _CLAUSE = re.compile(r"[,;()]\s|\s(?:and|but|or|while|plus|y|pero|et|und)\s|\s[—–]\s(?=[^\d$€£])")
+_PERCENT = re.compile(r"(?<![\d.])(\d\d?(?:\.\d\d?)?) ?(?:%|percent)")
 _PRICED_THING = re.compile(r" (?:for|per) .*|(?: [^\W\d]+){1,3} (?:fee|charge|deposit)\b")
 # Every price may be called these, so they name no one thing.
 _OF_ANY_PRICE = stems(" ".join(v.MONEY - {"deposit", "copay", "tax", "deductible", "tip"})) | stems(
@@ -23,7 +24,7 @@ _OF_ANY_PRICE = stems(" ".join(v.MONEY - {"deposit", "copay", "tax", "deductible
 # With one of these the figure is worked out, a limit or a guess, and is no list price.
 _UNLISTED = v.SUMS | v.DIFFERENCES | v.BOUNDS | v.ROUGHLY | v.NEGATIONS | v.EXAMPLES
 _UNLISTED |= v.CORRECTIONS | v.words("from start starts starting discount discounted if was were")
-_CALLER_TURNS = 12
+_CALLER_TURNS, _QUESTION_CHARS = 12, 200
 
 
 class _Price(NamedTuple):
@@ -33,7 +34,12 @@ class _Price(NamedTuple):
 
 
 def wrong_prices(sentence: str, call: CallState) -> Iterator[Ungrounded]:
-    spoken = [it for it in _prices(sentence, call.belief.language) if it.thing and it.is_listed]
+    spoken = [it for it in _prices(sentence, call.belief.language) if it.is_listed]
+    asked = call.turns.last("caller")
+    if asked and len(spoken) == 1 and not spoken[0].thing and asked.text.rstrip().endswith("?"):
+        # "That's $12" is the price of whatever was asked about.
+        spoken = [spoken[0]._replace(thing=frozenset(_named(asked.text[:_QUESTION_CHARS])))]
+    spoken = [it for it in spoken if it.thing]
     known = [(at, it) for at, text in sources(call) for it in _listed(text)] if spoken else []
     for said in spoken:
         # "A flush" is the water heater flush, but a "weekend flush" is something else.
@@ -45,15 +51,19 @@ def wrong_prices(sentence: str, call: CallState) -> Iterator[Ungrounded]:
         if len({it.figure.values[0] for _, it in same}) != 1 or not same[0][1].is_listed:
             continue
         source, right = same[0]
-        if not _is_explained(said.figure, right.figure, call):
+        if not _is_explained(said.figure, right.figure, [it.figure for _, it in known], call):
             shown, wrong = _shown(right.figure), _shown(said.figure)
             reason = f"The business's own information gives {shown} for that, not {wrong}."
             yield Ungrounded(f"price:{right.figure.values[0]}", 0.8, reason, source)
 
 
-def _is_explained(said: Figure, right: Figure, call: CallState) -> bool:
-    """A tool may price this caller's case, and several cost more than one."""
+def _is_explained(said: Figure, right: Figure, known: list[Figure], call: CallState) -> bool:
+    """A tool may price this caller's case, several cost more than one, and extras may apply."""
     value, listed = said.numbers[0], right.numbers[0]
+    rates = (rate for _, text in sources(call) for rate in _PERCENT.findall(text))
+    gaps = [*(listed * float(rate) / 100 for rate in rates), *(it.numbers[0] for it in known)]
+    if any(abs(abs(value - listed) - gap) < 100 for gap in gaps):
+        return True
     if re.search(rf"(?<![\d.]){value // 100}(?:\d\d)?(?!\d)", results(call).replace(",", " ")):
         return True
     if value >= 100_000 and str(value // 100) in results(call).replace(",", ""):
@@ -79,13 +89,15 @@ def _prices(sentence: str, language: str) -> Iterator[_Price]:
         until = amounts[at + 1].start if at + 1 < len(amounts) else len(text)
         before = _CLAUSE.split(text[since : figure.start])[-1]
         after = _CLAUSE.split(text[figure.end : until])[0]
-        thing = content_stems(before) - _OF_ANY_PRICE
-        if tail := _PRICED_THING.match(after):
-            thing |= content_stems(tail[0]) - _OF_ANY_PRICE
-        # A number in a name, as in "60 minute massage", tells one thing from another.
-        thing |= {word for word in words(before + (tail[0] if tail else "")) if word.isdigit()}
+        tail = _PRICED_THING.match(after)
+        thing = _named(before + (tail[0] if tail else ""))
         is_listed = not figure.span and _UNLISTED.isdisjoint(words(f"{before} {after}"))
         yield _Price(frozenset(thing), figure, is_listed and bool(figure.numbers[0]))
+
+
+def _named(text: str) -> set[str]:
+    """A number in a name, as in "60 minute massage", tells one thing from another."""
+    return content_stems(text) - _OF_ANY_PRICE | {word for word in words(text) if word.isdigit()}
 
 
 def _shown(amount: Figure) -> str:

@@ -19,6 +19,7 @@ from supafone_sidecar.text.tool_text import leaves, name_words, opened
 from supafone_sidecar.text.words import words
 
 _A_SLOT, _TOOL_USES, _ROWS, _PROSE_CHARS = 0.4, 12, 200, 200
+_OPENING_WORDS = 5
 _FREE_KEYS = v.words("available availability free open bookable disponible")
 _NOT_FREE = v.NEGATIONS | v.words("unavailable taken full fully booked busy sin")
 _NOT_AN_OFFER = _NOT_FREE | v.words("if whether check see open close closes hours")
@@ -122,7 +123,9 @@ def _found_nothing(use: ToolUse) -> bool:
     if is_empty(use.result) or any(_is_free_key(key) and truth(it) is False for key, it in values):
         return True
     prose = [it for _, it in values if isinstance(it, str) and len(it) < _PROSE_CHARS]
-    opens_with_no = any(not _NOT_FREE.isdisjoint(words(it)[:1]) for it in prose if " " in it)
+    opens_with_no = any(
+        not _NOT_FREE.isdisjoint(words(it)[:_OPENING_WORDS]) for it in prose if " " in it
+    )
     has_empty_list = any(it == [] and not _is_about_the_taken(key) for key, it in values)
     is_about_clashes = any(_is_about_the_taken(it) for it in prose)
     return has_empty_list or (opens_with_no and not is_about_clashes)
