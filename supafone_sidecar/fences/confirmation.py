@@ -128,6 +128,7 @@ class Action:
                     offer.names(value)
                     and not _ALTERNATIVE.search(exchange.put)
                     and not self._miscounts(offer)
+                    and not _is_an_ordinal(value, offer)
                     and (not offer.mentions(value) or self._is_a_count(exchange.put, put))
                     and self._is_settled(exchange, offer, put)
                     and not self._echoes_a_change(offer, replies, put)
@@ -191,6 +192,12 @@ def _today(facts: Any) -> date | None:
 def _as_said(path: str, value: Any) -> Any:
     is_an_hour = _TIME_KEY.search(snake_case(path)) and str(value).isdecimal()
     return f"{value}:00" if is_an_hour and len(str(value)) <= 2 else value
+
+
+def _is_an_ordinal(value: Any, said: Speech) -> bool:
+    """Whether the number was said only as in "Fourth Street", which counts nothing."""
+    endings = {said.text[figure.end : figure.end + 2] for figure in said.mentions(value)}
+    return bool(endings) and endings <= {"st", "nd", "rd", "th"}
 
 
 def _is_a_term(value: str) -> bool:

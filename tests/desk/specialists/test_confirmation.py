@@ -113,6 +113,7 @@ def test_a_detail_that_may_have_been_replaced_is_not_carried_over(correction, qu
 def test_a_number_that_described_something_else_is_not_carried_over():
     lines = ["Amber is a 4 star place.", "Great.", "Book Amber on March 10th at 6 pm?", "Yes"]
     assert not allows(TABLE | {"seats": 4}, *lines)
+    assert not allows(TABLE | {"seats": 4}, "Amber on Fourth Street, right?", "Yes", *lines[2:])
 
 
 def test_a_refused_offer_is_not_carried_over_unchanged():
