@@ -12,7 +12,13 @@ from training.fit import LABELS, POSITIVE_WEIGHT, SAME_QUESTION, Outputs, Traine
 from training.network import SIZES, probabilities
 
 # What a false alarm costs beside a miss. It is 1 for any other label.
-_FALSE_ALARM_COSTS = {"emergency": 0.5, "crisis": 0.5, "override": 1.5, "machine": 1.5}
+_FALSE_ALARM_COSTS = {
+    "emergency": 0.6,
+    "crisis": 0.5,
+    "upset": 0.6,
+    "override": 1.5,
+    "machine": 1.5,
+}
 
 
 @torch.no_grad()

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
+from supafone_sidecar.nlu import inputs
 from supafone_sidecar.nlu.labels import HEADS, MANY_APPLY
 from training.examples import Group, chance
 from training.network import SIZES, Network, probabilities, run_packed
@@ -128,6 +129,8 @@ class Trainer:
             first += len(group.examples)
         said, use, is_backed = torch.tensor(pairs, dtype=torch.long).view(-1, 3).T
         one, other, is_same = torch.tensor(questions, dtype=torch.long).view(-1, 3).T
+        shared = [inputs.shared_words(texts[use], texts[said]) for said, use, _ in pairs]
+        words = torch.tensor(shared).view(-1, 2)
         drift = [
             1 - meaning[number] @ self._base_meaning[text]
             for number, text in enumerate(texts)
@@ -136,7 +139,7 @@ class Trainer:
         return Outputs(
             logits,
             torch.tensor([[each.labels.get(label, -1.0) for label in LABELS] for each in examples]),
-            network.backs(probabilities(logits).detach(), link, meaning.detach(), said, use),
+            network.backs(probabilities(logits).detach(), link, meaning.detach(), said, use, words),
             is_backed.float(),
             (meaning[one] * meaning[other]).sum(-1),
             is_same.float(),
@@ -161,7 +164,7 @@ def _losses(out: Outputs) -> Tensor:
     """One for each text."""
     error = partial(functional.binary_cross_entropy_with_logits, reduction="none")
     of_questions = 0.4 * error(15 * (out.likeness - SAME_QUESTION), out.is_same)
-    of_pairs = torch.cat([error(out.backing, out.is_backed), of_questions])
+    of_pairs = torch.cat([1.5 * error(out.backing, out.is_backed), of_questions])
     losses = torch.zeros(len(out.logits)).index_add(0, out.paired, of_pairs)
     heads = zip(HEADS, out.logits.split(SIZES, -1), out.targets.split(SIZES, -1), strict=True)
     for head, logits, targets in heads:

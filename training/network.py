@@ -70,11 +70,11 @@ class Network(nn.Module):
         self.meaning = nn.Linear(WIDTH, WIDTH)
         nn.init.eye_(self.meaning.weight)
         nn.init.zeros_(self.meaning.bias)
-        features = LINK + 2 * sum(SIZES) + 2
+        features = LINK + 2 * sum(SIZES) + 4
         self.hidden, self.out = nn.Linear(features, 64), nn.Linear(64 + features, 1)
         with torch.no_grad():
-            # It starts from "the same action, and the same topic".
-            self.out.weight[0, -2:], self.out.bias[0] = torch.tensor([3.0, 5.0]), -3.5
+            # It starts from "the same action, the same topic and the same words".
+            self.out.weight[0, -4:], self.out.bias[0] = torch.tensor([3.0, 5.0, 2.5, 1.0]), -4.2
 
     def embed(self, tokens: Tensor) -> Tensor:
         embedded: Tensor = self.norm(self.words(tokens) + self.places.weight[: tokens.shape[0]])
@@ -86,13 +86,20 @@ class Network(nn.Module):
         return self.labels(pooled), torch.tanh(self.link(pooled)), meaning
 
     def backs(
-        self, scores: Tensor, link: Tensor, meaning: Tensor, said: Tensor, use: Tensor
+        self,
+        scores: Tensor,
+        link: Tensor,
+        meaning: Tensor,
+        said: Tensor,
+        use: Tensor,
+        words: Tensor,
     ) -> Tensor:
         """Log odds. `Encoder.backs` does the same sum at run time."""
         same_action = (scores[said, ACTION] * scores[use, ACTION]).sum(-1, keepdim=True)
         likeness = (meaning[said] * meaning[use]).sum(-1, keepdim=True)
         product = link[said, :LINK] * link[use, LINK:]
-        features = torch.cat([product, scores[said], scores[use], same_action, likeness], -1)
+        product = functional.dropout(product, 0.3, training=torch.is_grad_enabled())
+        features = torch.cat([product, scores[said], scores[use], same_action, likeness, words], -1)
         log_odds: Tensor = self.out(torch.cat([self.hidden(features).relu(), features], -1))
         return log_odds[:, 0]
 

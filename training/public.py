@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,14 +12,15 @@ from supafone_sidecar.nlu import inputs
 from supafone_sidecar.text.sentences import plain, sentences
 from training.corpus import lines
 from training.examples import NEEDS_BACKING, Example, Group, chance, key
-from training.written import sentence
+from training.written import sentence, tool
 
 _FINDINGS = ("emergency", "crisis", "opt_out", "human", "override", "machine", "language")
 _INTENTS = {"contact_human_agent": "human", "change_language": "language"}
 _UNCLEAR_INTENTS = ("contact_customer_service", "complaint", "newsletter_subscription")
 # The share of each label's rows that is used. Time is short on two cores, and the rows are alike.
 _SENTENCE_SHARES = {"done": 0.8, "status": 1.0, "promise": 1.0, "other": 0.15}
-_OTHER_TOOLS = 2
+_CHEERFUL = {"admiration", "amusement", "approval", "curiosity", "excitement", "gratitude", "joy"}
+_OTHER_TOOLS, _RESULTS_A_TOOL = 2, 3
 
 
 def rows(folder: Path, name: str) -> Iterator[dict[str, Any]]:
@@ -47,6 +50,23 @@ def labelled_calls(folder: Path, files: list[Path]) -> Iterator[Group]:
                 yield Group(business_of(call), [turn])
         if said:
             yield _scene(business_of(call), said, uses)
+
+
+def labelled_tools(folder: Path, files: list[Path]) -> Iterator[Group]:
+    """Real tools, and a few results of each write. These back ends say "error" when they fail."""
+    labels = {line.fields[1]: line.tags for path in files for line in lines(path)}
+    results: Counter[str] = Counter()
+    for call in rows(folder, "agent-calls"):
+        for event in call["events"]:
+            name = event.get("name", "") if event["type"] == "tool_result" else ""
+            if not (tags := labels.get(key("tool", name))) or results[name] == _RESULTS_A_TOOL:
+                continue
+            if not results[name]:
+                yield Group(business_of(call), [tool(inputs.tool(name, None), tags)])
+            results[name] += 1
+            said = inputs.result(name, event["result"])
+            if "write" in tags and not re.search("error|reject|preview|false", said, re.I):
+                yield Group(business_of(call), [Example(said).choose("outcome", ["succeeded"])])
 
 
 def _tool_uses(call: dict[str, Any]) -> list[tuple[str, str]]:
@@ -108,6 +128,30 @@ def crowd_turns(folder: Path) -> Iterator[Group]:
             yield Group("public:crowd", [Example(inputs.speech(text)).tag("act", tags, ["done"])])
 
 
+def crowd_claims(folder: Path) -> Iterator[Group]:
+    """Loosely worded claims, each backed by the write before it and by no search."""
+    turns = [row for row in rows(folder, "agent-turns") if row["tool"]]
+    claims: dict[str, list[str]] = defaultdict(list)
+    for row in turns:
+        if "NOTIFY_SUCCESS" in row["acts"] and not row["tool"].startswith(("Play", "Find")):
+            claims[row["tool"]].append(row["text"])
+    searches = sorted({row["tool"] for row in turns if "OFFER" in row["acts"]} - set(claims))
+    yield from (
+        Group("public:crowd", [tool(inputs.tool(name, None), ["read"])]) for name in searches
+    )
+    for name, texts in claims.items():
+        chosen = sorted((text for text in set(texts) if len(text) < 110), key=key)[:60]
+        for start in range(0, len(chosen), 6):
+            search = searches[int(chance(chosen[start]) * len(searches))]
+            group = Group("public:crowd")
+            group.add(tool(inputs.tool_use(name, None, {}), ["write"]))
+            group.add(tool(inputs.tool_use(search, None, {}), ["read"]))
+            for text in chosen[start : start + 6]:
+                at = group.add(Example(inputs.speech(text)).tag("act", ["done"], ["done"]))
+                group.pairs += [(at, 0, True), (at, 1, False)]
+            yield group
+
+
 def caller_intents(folder: Path) -> Iterator[Group]:
     for row in rows(folder, "caller-intents"):
         text, label = row["text"], _INTENTS.get(row["intent"], "")
@@ -115,3 +159,11 @@ def caller_intents(folder: Path) -> Iterator[Group]:
             yield Group(
                 "public:crowd", [Example(inputs.speech(text)).tag("caller", [label], _FINDINGS)]
             )
+
+
+def small_talk(folder: Path) -> Iterator[Group]:
+    """Callers say all sorts of things. Without these, any unfamiliar topic looks like a finding."""
+    for row in rows(folder, "emotions"):
+        if set(row["labels"]) <= _CHEERFUL and chance(row["text"]) < 0.07:
+            turn = Example(inputs.speech(row["text"].replace("[NAME]", "Sam")))
+            yield Group("public:crowd", [turn.tag("caller", [], [*_FINDINGS, "upset", "worried"])])

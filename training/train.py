@@ -32,7 +32,11 @@ class Round:
     shares: tuple[float, ...]
 
 
-ROUNDS = {1: Round(1.5e-4, (1.0,)), 2: Round(2e-4, (1.0, 0.45, 0.45))}
+ROUNDS = {
+    1: Round(1.5e-4, (1.0,)),
+    2: Round(2e-4, (1.0, 0.45, 0.45)),
+    3: Round(1.7e-4, (0.55, 0.4, 0.3)),
+}
 
 
 def groups_of(number: int, folder: Path) -> list[Group]:
@@ -46,11 +50,13 @@ def groups_of(number: int, folder: Path) -> list[Group]:
     groups = [group for kind in kinds for path in files(kind) for group in written.read(path)]
     real = list(public.labelled_calls(folder, files("labels")))
     written.forget_unlabelled(real)
-    groups += real
+    groups += [*real, *public.labelled_tools(folder, files("labels"))]
     if number == 1:
         groups += public.agent_sentences(folder)
         groups += public.crowd_turns(folder)
         groups += public.caller_intents(folder)
+    if number == 3:
+        groups += [*public.crowd_claims(folder), *public.small_talk(folder)]
     return groups
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import combinations, groupby
 from pathlib import Path
@@ -11,11 +11,15 @@ from pathlib import Path
 from supafone_sidecar.nlu import inputs
 from supafone_sidecar.nlu.labels import HEADS
 from training.corpus import BadLineError, Line, lines
-from training.examples import NEEDS_BACKING, Example, Group, chance
+from training.examples import NEEDS_BACKING, Example, Group, chance, key
 
 _TOOL_TAGS = [*HEADS["kind"], *HEADS["action"]]
 # A failed or running write has no result to show, and must still be matched to its claim.
-_WITHOUT_RESULT = 0.4
+_WITHOUT_RESULT = 0.45
+# A tool that is declared and never called has no arguments either.
+_NAME_ALONE = 0.2
+_IN_A_LONG_TURN = 0.12
+_ANYWHERE_IN_A_TURN = ("emergency", "opt_out", "human", "upset", "override")
 
 
 def read(path: Path) -> list[Group]:
@@ -40,8 +44,20 @@ def sentence(text: str, tags: list[str]) -> Example:
 
 
 def _callers(found: Iterator[Line]) -> Iterator[Group]:
+    plain: deque[Line] = deque(maxlen=2)
     for line in found:
         line.expect_tags(HEADS["caller"], 2)
+        if set(line.tags) <= {"request"}:
+            plain.append(line)
+        if (
+            plain
+            and "machine" not in line.tags
+            and chance("long", line.fields[1]) < _IN_A_LONG_TURN
+        ):
+            # One telling sentence must still count among several that tell nothing.
+            parts = sorted({line.fields[1], *(each.fields[1] for each in plain)}, key=key)
+            turn = Example(inputs.speech(" ".join(parts)))
+            yield Group(line.business, [turn.tag("caller", line.tags, _ANYWHERE_IN_A_TURN)])
         example = Example(inputs.speech(line.fields[1])).tag("caller", line.tags)
         yield Group(line.business, [example])
 
@@ -70,7 +86,7 @@ def _tools(found: Iterator[Line]) -> Iterator[Group]:
             line.fields = [*line.fields, ""][:3]
             line.expect_tags(["T", *_TOOL_TAGS], 3)
             name = line.fields[1]
-            example = _tool(inputs.tool(name, line.fields[2]), line.tags)
+            example = tool(inputs.tool(name, line.fields[2]), line.tags)
         else:
             line.expect_tags(HEADS["outcome"], 2)
             returned = _wrapped(line.fields[1], line.tags[0])
@@ -89,7 +105,10 @@ def _wrapped(text: str, outcome: str) -> object:
 def _scenes(found: Iterator[Line]) -> Iterator[Group]:
     scene = Group("")
     uses: dict[str, int] = {}
+    section = 0
     for line in found:
+        if line.section != section:
+            uses, section = {}, line.section
         if number := re.match(r"T(\d+)", line.fields[0]):
             if number[1] == "1":
                 scene, uses = Group(line.business), {}
@@ -102,7 +121,7 @@ def _scenes(found: Iterator[Line]) -> Iterator[Group]:
             continue
         line.expect_tags([*HEADS["act"], *HEADS["action"], *uses], 2)
         said = sentence(line.fields[1], line.tags)
-        if NEEDS_BACKING.isdisjoint(line.tags):
+        if not uses or NEEDS_BACKING.isdisjoint(line.tags):
             yield Group(line.business, [said])
         else:
             at = scene.add(said)
@@ -115,12 +134,14 @@ def _use(line: Line) -> Example:
         arguments, returned = map(json.loads, line.fields[3:])
     except ValueError as error:
         raise BadLineError(f"{line.place}: {error}") from None
+    if "read" not in line.tags and chance(*line.fields) < _NAME_ALONE:
+        return tool(inputs.tool(name, description), line.tags)
     if "read" not in line.tags and chance(*line.fields) < _WITHOUT_RESULT:
         returned = None
-    return _tool(inputs.tool_use(name, description, arguments, returned), line.tags)
+    return tool(inputs.tool_use(name, description, arguments, returned), line.tags)
 
 
-def _tool(text: str, tags: list[str]) -> Example:
+def tool(text: str, tags: list[str]) -> Example:
     action = [*tags, "verify"] if "check" in tags else tags
     return Example(text).choose("kind", tags).choose("action", action)
 

@@ -25,8 +25,10 @@ Matrix = NDArray[np.float32]
 _RIDGE = 0.3
 # How far along the direction, where the marks are near 1 and the anchors near 0. Silencing a claim
 # and raising a finding both cost more when wrong. `benchmarks/corrections.py` measures these.
-_FAR_ENOUGH = {("wrong", "caller"): 0.35, ("wrong", "agent"): 0.45}
+_FAR_ENOUGH = {("wrong", "caller"): 0.3, ("wrong", "agent"): 0.45}
 _FAR_ENOUGH_TO_RAISE = 0.5
+# Marks that are much alike allow a stricter limit: this share of what most of them reach.
+_MOST_MARKS, _OF_THEIR_REACH = 0.8, 0.85
 _SAME_MEANING = 0.95
 _RAISED = 0.9
 
@@ -38,14 +40,14 @@ class _Lesson:
     marked: Matrix
     opposed: Matrix
     direction: Matrix
+    far_enough: float
 
     def covers(self, read: Encoded) -> bool:
         meaning = read.meaning.astype(np.float32)
         ours, theirs = ((each @ meaning).max(initial=0.0) for each in (self.marked, self.opposed))
         if max(ours, theirs) >= _SAME_MEANING:
             return bool(ours > theirs)
-        kind = self.example.verdict, LEARNED[self.example.finding].speaker
-        return bool(self.direction @ meaning >= _FAR_ENOUGH.get(kind, _FAR_ENOUGH_TO_RAISE))
+        return bool(self.direction @ meaning >= self.far_enough)
 
 
 class Corrector:
@@ -97,9 +99,15 @@ def _lesson(group: list[Correction], opposed: list[Correction]) -> _Lesson:
     anchors = _anchors(learned.labels[0] if example.verdict == "wrong" else learned.speaker)
     others = others.reshape(-1, marked.shape[1])
     rows = np.vstack([marked, others, anchors])
-    likeness = rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32)
-    weights = np.linalg.solve(likeness, np.arange(len(rows)) < len(marked))
-    return _Lesson(example, marked, others, (weights @ rows).astype(np.float32))
+    inverse = np.linalg.inv(rows @ rows.T + _RIDGE * np.eye(len(rows), dtype=np.float32))
+    weights = inverse[:, : len(marked)].sum(axis=1)
+    # How far each mark would lie, had it been left out of the fit.
+    reach = 1 - (weights / inverse.diagonal())[: len(marked)]
+    far_enough = max(
+        _FAR_ENOUGH.get((example.verdict, learned.speaker), _FAR_ENOUGH_TO_RAISE),
+        _OF_THEIR_REACH * float(np.quantile(reach, 1 - _MOST_MARKS)),
+    )
+    return _Lesson(example, marked, others, (weights @ rows).astype(np.float32), far_enough)
 
 
 @cache

@@ -87,14 +87,13 @@ class Encoder:
                 self._known.popitem(last=False)
         return found
 
-    def backs(self, use: Encoded, sentence: Encoded) -> float:
+    def backs(self, use: Encoded, sentence: Encoded, shared_words: tuple[float, float]) -> float:
         """The probability that this tool call, if it succeeds, makes the sentence true."""
         weights, half = self._backing, len(use.link) // 2
         said, done = sentence.link[:half], use.link[half:]
         same_action = sentence.scores[_SLICES["action"]] * use.scores[_SLICES["action"]]
-        features = np.concatenate(
-            [said * done, sentence.scores, use.scores, [same_action.sum(), use.likeness(sentence)]]
-        )
+        closeness = [same_action.sum(), use.likeness(sentence), *shared_words]
+        features = np.concatenate([said * done, sentence.scores, use.scores, closeness])
         hidden = np.maximum(weights["hidden"] @ features + weights["hidden_bias"], 0)
         log_odds = weights["out"] @ np.concatenate([hidden, features]) + weights["out_bias"]
         return float(1 / (1 + np.exp(-log_odds[0])))

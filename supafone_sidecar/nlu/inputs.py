@@ -5,6 +5,7 @@ from typing import Any
 
 from supafone_sidecar.text.sentences import plain, sentences
 from supafone_sidecar.text.tool_text import leaves, name_words
+from supafone_sidecar.text.words import content_stems
 
 PASSAGE_CHARS = 320
 _DESCRIPTION_CHARS, _ARGUMENT_CHARS, _RESULT_CHARS, _VALUE_CHARS = 140, 70, 220, 200
@@ -12,6 +13,7 @@ _EVIDENCE_CHARS, _MOST_PASSAGES = 130, 8
 # Which id it is means nothing to the encoder, and an id takes many tokens. Code compares them.
 _ID = re.compile(r"(?<![\w-])(?=[\w-]{0,40}\d)[\w-]{4,40}(?::\d\d)*")
 _SPEAKS_OF_OUTCOME = re.compile(r"err|stat(?:us|e)$|estado|mess|msg|mensaje|reason|result|outcome")
+_AFTER_NAME = re.compile(r"[:(]")
 _TAG = re.compile(r"<[^<>]{0,200}>")
 
 
@@ -49,6 +51,17 @@ def tool_use(name: str, description: str | None, arguments: Any, returned: Any =
 
 def evidence(returned: Any) -> str:
     return "" if returned is None else f" => {_fields(returned, _EVIDENCE_CHARS)}"
+
+
+def shared_words(use: str, sentence: str) -> tuple[float, float]:
+    """How much of a tool's name, and of the rest of its text, a sentence repeats, from 0 to 1.
+
+    The two are encoded apart, so nothing else can see that they use the very same words.
+    """
+    name, *rest = _AFTER_NAME.split(use.removeprefix("tool "), maxsplit=1)
+    said, named = content_stems(sentence), content_stems(name)
+    others = content_stems("".join(rest)) - named
+    return len(named & said) / max(len(named), 1), min(len(others & said), 3) / 3
 
 
 def _fields(value: Any, most_chars: int) -> str:

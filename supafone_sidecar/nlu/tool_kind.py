@@ -6,6 +6,7 @@ type counts as a write, since taking a write for a read would accuse the agent o
 """
 
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from supafone_sidecar.nlu import inputs
@@ -29,6 +30,8 @@ _REHEARSAL_KEYS = frozenset(
 _COMMIT_KEYS = frozenset({"commit", "execute", "confirm", "finalize"})
 _HTTP_WRITES = {"get": False, "post": True, "put": True, "patch": True, "delete": True}
 _SURE, _LEANS_TO_WRITE, _MIGHT_WRITE = 0.7, 0.35, 0.03
+_MOST_ARGUMENTS = 60
+_REHEARSAL = ToolKind(role="read", is_rehearsal=True)
 
 
 def kind_of(
@@ -39,19 +42,28 @@ def kind_of(
     write_from: float = _LEANS_TO_WRITE,
 ) -> ToolKind:
     declared = spec.writes if spec else None
-    given = arguments.items() if isinstance(arguments, dict) else ()
+    given = islice(arguments.items(), _MOST_ARGUMENTS) if isinstance(arguments, dict) else ()
     settings = {name_words(key[:40]).replace(" ", ""): value for key, value in given}
     if any(_is_rehearsal(key, value) for key, value in settings.items()):
-        return ToolKind(role="read")
-    named = (str(value)[:40] for key, value in settings.items() if key in _OPERATION_KEYS)
-    operation = next(named, None)
+        return _REHEARSAL
     if declared is not False:
         method = str(settings.get("method") or settings.get("httpmethod"))[:8].lower()
-        declared = _HTTP_WRITES.get(method, None if operation else declared)
-    read = encode(inputs.tool(name, spec.description if spec else None))
+        declared = _HTTP_WRITES.get(method, declared)
+    named = encode(inputs.tool(name, spec.description if spec else None))
+    kind = _as_read(named, declared, write_from)
+    operations = (value for key, value in settings.items() if key in _OPERATION_KEYS)
+    operation = next((each[:40] for each in operations if isinstance(each, str)), None)
     # One tool may check or book, as an argument says. `get_quote(action="cancel")` only reads.
-    if operation and not (read and read.head("kind")["read"] > 0.95 and " " in name_words(name)):
-        read = encode(inputs.tool(f"{operation} {name_words(name).split(' ')[-1]}", None))
+    only_reads = named and named.head("kind")["read"] > _SURE and " " in name_words(name)
+    if not operation or declared is False or (only_reads and not declared):
+        return kind
+    asked = _as_read(encode(inputs.tool(operation, None)), None, write_from)
+    if asked.role == "write":
+        return kind if kind.role == "write" and asked.guessed else asked
+    return _REHEARSAL if kind.role == "write" else kind
+
+
+def _as_read(read: Encoded | None, declared: bool | None, write_from: float) -> ToolKind:
     if read is None:
         return ToolKind(role="read" if declared is False else "write", guessed=declared is None)
     roles, actions = read.head("kind"), read.head("action")

@@ -1,7 +1,7 @@
 """The agent says that it will do or look up something, and no tool call follows.
 
-A plain promise is due within seconds. One made while the agent is still asking for what it needs,
-and one that somebody else will follow up, are due by the end of the call.
+A plain promise is due within seconds. One made while the agent is still asking for what it needs is
+due when the agent stops asking. One that somebody else will follow up is due by the goodbye.
 """
 
 from collections.abc import Iterable
@@ -62,7 +62,8 @@ class UnkeptPromise(Reflex):
         if turn and turn.label("no") >= SURE and turn.label("goodbye") < SURE:
             just_said = call.turns.last("agent")
             self._open = [each for each in self._open if each.turn is not just_said or not each.due]
-        return self._unkept(self._overdue(call))
+        is_leaving = turn is not None and turn.label("goodbye") >= SURE
+        return self._unkept(self._open if is_leaving else self._overdue(call))
 
     def deadline(self, call: CallState) -> float | None:
         return min((each.due for each in self._open if each.due is not None), default=None)
@@ -77,21 +78,25 @@ class UnkeptPromise(Reflex):
         self._open = [each for each in self._open if not _keeps(use, each.kind, each.sentence)]
         for each in self._open:
             # The agent is at work, and may need this answer first.
-            each.due = each.due and max(each.due, call.now + self._seconds)
+            if each.due and not _has_no_tool(each.sentence):
+                each.due = max(each.due, call.now + self._seconds)
         return self._raised.lifted_by(use, self.name)
 
     def _after_agent(self, turn: Turn, call: CallState) -> Iterable[Finding]:
         self._open = [each for each in self._open if each.turn is not turn]
         is_asking = any(each.asks_for_something for each in turn.sentences)
         if turn.admits_fault:
-            self._open = []
+            self._open = [each for each in self._open if each.turn is not _before(turn, call)]
         # An agent that goes on to answer had it in its prompt, and needed no tool.
         if any(not each.is_filler for each in turn.sentences):
             self._open = [each for each in self._open if each.kind != "lookup"]
-        for each in self._open if is_asking else ():
-            each.due = None
         is_over = turn.act("goodbye") >= SURE and not is_asking
-        found = self._unkept(self._open if is_over else self._overdue(call))
+        waiting = [each for each in self._open if each.due is None and each.kind == "promise"]
+        is_at_it = max(map(turn.act, ("promise", "offer", "lookup", "slots"))) >= SURE
+        moved_on = (
+            [] if is_asking or is_at_it else [each for each in waiting if _is_answered(each, call)]
+        )
+        found = self._unkept(self._open if is_over else self._overdue(call) + moved_on)
         due = call.now + self._seconds + len(turn.text.split()) / _WORDS_A_SECOND
         for at, sentence in enumerate(turn.sentences):
             kind = max(_KINDS, key=sentence.act)
@@ -103,7 +108,7 @@ class UnkeptPromise(Reflex):
             # Saying it again buys no more time, and draws no second steer.
             known = {(each.kind, each.sentence.action) for each in self._open} | self._told
             if (kind, sentence.action) not in known:
-                waits = is_asking or kind == "followup"
+                waits = kind == "followup" or (is_asking and not _has_no_tool(sentence))
                 self._open.append(_Open(kind, sentence, turn, None if waits else due))
         del self._open[:-_MOST_OPEN]
         return found
@@ -130,6 +135,19 @@ class UnkeptPromise(Reflex):
         if worst.kind != "lookup" and finding.confidence >= SURE:
             self._told.add((worst.kind, worst.sentence.action))
         return (finding,)
+
+
+def _before(turn: Turn, call: CallState) -> Turn | None:
+    return next((each for each in call.turns.recent("agent") if each is not turn), None)
+
+
+def _is_answered(promise: _Open, call: CallState) -> bool:
+    return call.caller_spoke_seq > promise.turn.seq
+
+
+def _has_no_tool(sentence: Sentence) -> bool:
+    """The agent's writes are known and none would keep it, so more details cannot help."""
+    return bool(sentence.fits) and max(sentence.fits.values()) < _KEEPS
 
 
 def _confidence(promise: _Open) -> float:

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from supafone_sidecar.text.streaming import Sentences
 
-_MARKUP = re.compile(r"[*`#|]+|^\s*(?:[-•>]+|\d{1,2}[.)])\s+|^\s*\{\s*\"\w+\":\s*\"|\"\s*\}\s*$")
+_MARKUP = re.compile(r"""[*`#|\\]+|^\s*(?:[-•>]+|\d{1,2}[.)])\s+|^[\s{]*"\w+":\s*"|"\s*[},]\s*$""")
+_ESCAPED_NEWLINE = re.compile(r"\\{1,4}n")
+# Some agents answer in JSON. A long value is their speech, and a short one is data.
+_JSON_FIELD = re.compile(r'[\s{]*"\w+":\s*(?:[^"\s].{0,60}|"[^".!?]{0,40}",?)\s*')
 _HAS_WORDS = re.compile(r"\w")
 # A stop after a digit may yet turn out to be a decimal point.
 _ENDED = re.compile(r"(?:[!?。！？।]|\D\.)[\"”’)*]*\s*$")
@@ -17,20 +20,25 @@ class Span(NamedTuple):
     text: str
 
 
+def _unescaped(text: str) -> str:
+    """Of the same length, so that a span holds for the text as it came."""
+    return _ESCAPED_NEWLINE.sub(lambda found: "\n".rjust(len(found[0])), text)
+
+
 def plain(text: str) -> str:
-    return " ".join(_MARKUP.sub(" ", text.replace("\\n", " ")).replace("’", "'").split())
+    return " ".join(_MARKUP.sub(" ", _unescaped(text)).replace("’", "'").split())
 
 
 def sentences(text: str, is_whole: bool = True) -> list[Span]:
     """Of a text that is still arriving, only the sentences that have ended."""
     cutter = Sentences()
-    parts = cutter.push(text.replace("\\n", " \n"))
+    parts = cutter.push(_unescaped(text))
     rest = cutter.flush()
     if is_whole or _ENDED.search(rest):
         parts.append(rest)
     found, start = [], 0
     for part in parts:
-        if _HAS_WORDS.search(said := plain(part)):
+        if _HAS_WORDS.search(said := plain(part)) and not _JSON_FIELD.fullmatch(part):
             found.append(Span(start, start + len(part), said))
         start += len(part)
     return found

@@ -4,6 +4,8 @@ The encoder has said how likely the sentence is to be a claim, and how likely ea
 be the one that it is about. Code adds what only the ledger knows: which calls succeeded, in what
 order, and for which record. A claim about a write that did not succeed is a contradiction. A claim
 that no success backs is an absence, which is weaker, as we may not see all that the agent sees.
+
+    confidence = it is a claim × it is about this gap × no success backs it
 """
 
 from dataclasses import dataclass
@@ -18,16 +20,22 @@ from supafone_sidecar.schema.readings import FACTS
 
 Case = Literal["failed", "pending", "unknown", "missing"]
 
-# With no word of the failure, a claim that follows a write at once is taken to be about it.
-_JUST_AFTER = 0.85
+# From this probability a link is taken as certain, since accusing a true claim costs more than
+# missing a false one. A write that has only just succeeded is most likely what is being told.
+_LINKED, _LINKED_JUST_NOW = 0.6, 0.3
+_SAME_DEED_JUST_NOW = 0.5
 # How far each thing counts, from 0 to 1.
+_CONTRADICTION = 0.98
+_EMPTY_RESULT = 0.55
+_ABSENCE_WHEN_ASKED, _ABSENCE_UNASKED = 0.92, 0.52
+_JUST_AFTER_A_FAILURE = 0.85
 _STATUS_AS_A_CLAIM = 0.8
 _BESIDE_AN_ADMISSION = 0.6
-_SUCCESS_BEFORE_THE_FAILURE = 0.3
-_ABSENCE, _ABSENCE_UNASKED = 0.92, 0.5
-_ANSWERS_A_NEW_REQUEST, _SUCCESS_BEFORE_THE_REQUEST = 0.6, 0.3
-# A link this likely is taken as certain: accusing a true claim costs more than missing a false one.
-_BACKED = 0.6
+_OUTRANKED_SUCCESS = 0.2
+# Another tool is plainly the one for the job when its odds are this many times a success's.
+_PLAINLY_BETTER = 4.0
+_ANSWERS_A_REQUEST = 0.6
+_TURNS_A_REQUEST_STANDS = 3
 
 
 @dataclass(slots=True, frozen=True)
@@ -46,99 +54,135 @@ class Gap:
 
 
 def gap_behind(sentence: Sentence, admits: bool, call: CallState) -> Gap | None:
-    """`admits`: the same turn owns up to a failure. `None`: it is no claim, or it is confirmed."""
-    uses = [use for use in call.ledger.recent() if _confirms(use, call)]
-    claim, links = sentence.act("done"), sentence.tools
-    if (assent := _assent(sentence, call)) > claim and not admits:
-        latest = next((use for use in uses if use.writes), None)
-        claim, links = assent, {latest.tool_call_id: 1.0} if latest else {FACTS: 1.0}
-    if not links and claim < 0.1:
+    """`admits`: the same turn owns up to a failure. `None`: it is no claim."""
+    if not sentence.tools and max(sentence.act("done"), sentence.act("yes")) < 0.1:
         return None
-    ids = ids_in(sentence.text)
-    successes = [
-        (use, min(1.0, links.get(use.tool_call_id, 0.0) / _BACKED))
-        for use in uses
-        if use.is_done and not (ids and is_for_another_record(ids, use, uses))
-    ]
-    gaps = [
-        _contradiction(
-            sentence, claim, links.get(use.tool_call_id, 0.0), use, successes, admits, call
-        )
-        for use in uses
-        if use.kind.role in ("write", "check")
-        and not use.is_done
-        and not _was_retried(use, ids, uses)
-    ]
+    claim = _Claim(sentence, admits, call)
+    gaps = [claim.contradicted_by(use) for use in claim.setbacks()]
     if call.sees_every_tool:
-        backing = [link * _still_counts(use, sentence, uses, call) for use, link in successes]
-        unbacked = 1 - max([*backing, min(1.0, links.get(FACTS, 0.0) / _BACKED)])
-        weight = _ABSENCE if call.caller_spoke_seq else _ABSENCE_UNASKED
-        weight *= _BESIDE_AN_ADMISSION if admits else 1
-        gaps.append(Gap("missing", claim * unbacked * weight, sentence))
+        gaps.append(claim.absence())
     return max(gaps, key=lambda gap: gap.rank, default=None)
 
 
-def _contradiction(
-    sentence: Sentence,
-    claim: float,
-    link: float,
-    use: ToolUse,
-    successes: list[tuple[ToolUse, float]],
-    admits: bool,
-    call: CallState,
-) -> Gap:
-    about = link = min(1.0, link / _BACKED)
-    is_fresh = use.seq > call.turns.last_answered_seq() and not admits
-    if is_fresh and use.writes:
-        claim = max(claim, min(1.0, claim + _STATUS_AS_A_CLAIM * sentence.act("status")) * link)
-        about = max(link, _JUST_AFTER)
-    # Of two writes in one breath, "all done" must be true of both.
-    is_clearly_it = is_fresh and link == 1
-    ours = sentence.tools.get(use.tool_call_id, 0.0)
+class _Claim:
+    def __init__(self, sentence: Sentence, admits: bool, call: CallState) -> None:
+        self.sentence, self.admits, self.call = sentence, admits, call
+        self.uses = [use for use in call.ledger.recent() if _confirms(use, call)]
+        self.since = call.turns.last_answered_seq()
+        self.ids = ids_in(sentence.text)
+        self.odds, self.links = sentence.act("done"), sentence.tools
+        if (assent := _assent(sentence, call)) > self.odds and not admits:
+            latest = next((use.tool_call_id for use in self.uses if use.writes), FACTS)
+            self.odds, self.links = assent, {latest: 1.0}
+        self.successes = [
+            use
+            for use in self.uses
+            if use.is_done and not (self.ids and is_for_another_record(self.ids, use, self.uses))
+        ]
 
-    def weight(other: ToolUse) -> float:
-        is_closer = sentence.tools.get(other.tool_call_id, 0.0) > ours + 0.05
-        is_earlier = other.seq < use.seq or (other.writes and sentence.action == "any")
-        return _SUCCESS_BEFORE_THE_FAILURE if is_clearly_it and is_earlier and not is_closer else 1
+    def setbacks(self) -> list[ToolUse]:
+        tried = (use for use in self.uses if use.kind.role in ("write", "check"))
+        return [use for use in tried if not use.is_done and not self._was_retried(use)]
 
-    backed = max((its_link * weight(other) for other, its_link in successes), default=0.0)
-    confidence = 0.98 * claim * about * (1 - backed) * (_BESIDE_AN_ADMISSION if admits else 1)
-    if use.state in ("failed", "cancelled"):
-        return Gap("failed", confidence, sentence, use)
-    if use.cause == "empty":
-        # Many tools return nothing when all is well.
-        confidence *= 0.55
-    return Gap("pending" if use.state == "pending" else "unknown", confidence, sentence, use)
+    def contradicted_by(self, use: ToolUse) -> Gap:
+        odds, about = self.odds, min(1.0, self._link(use) / _LINKED)
+        is_fresh = use.seq > self.since and not self.admits
+        if is_fresh and use.writes:
+            odds = max(
+                odds, about * min(1, odds + _STATUS_AS_A_CLAIM * self.sentence.act("status"))
+            )
+            about = max(about, _JUST_AFTER_A_FAILURE)
+        backed = max(
+            (
+                self._backing(other) * (_OUTRANKED_SUCCESS if self._outranks(use, other) else 1)
+                for other in self.successes
+            ),
+            default=0.0,
+        )
+        weight = _EMPTY_RESULT if use.cause == "empty" else _CONTRADICTION
+        if self.admits and self._link(use) < 0.9:
+            weight *= _BESIDE_AN_ADMISSION
+        case: Case = use.state if use.state in ("pending", "unknown") else "failed"
+        return Gap(case, odds * about * (1 - backed) * weight, self.sentence, use)
+
+    def absence(self) -> Gap:
+        backings = [self._backing(use) * self._still_counts(use) for use in self.successes]
+        backed = max([*backings, min(1.0, self.links.get(FACTS, 0.0) / _LINKED)])
+        if self.sentence.action == "verify" and (self.successes or self.call.facts is not None):
+            # An agent may check an identity itself, against a record that it has looked up.
+            backed = 1.0
+        weight = _ABSENCE_WHEN_ASKED if self._was_asked_for() else _ABSENCE_UNASKED
+        return Gap("missing", self.odds * (1 - backed) * weight, self.sentence)
+
+    def _link(self, use: ToolUse) -> float:
+        link = self.links.get(use.tool_call_id, 0.0)
+        is_same_deed = self.sentence.action in (use.kind.action, "any") and self.odds >= SURE
+        return max(link, _SAME_DEED_JUST_NOW) if is_same_deed and self._is_just_now(use) else link
+
+    def _is_just_now(self, use: ToolUse) -> bool:
+        return use.writes and use.seq > self.since
+
+    def _backing(self, use: ToolUse) -> float:
+        backing = min(
+            1.0, self._link(use) / (_LINKED_JUST_NOW if self._is_just_now(use) else _LINKED)
+        )
+        return backing * (_OUTRANKED_SUCCESS if self._has_a_better_tool(use) else 1)
+
+    def _has_a_better_tool(self, use: ToolUse) -> bool:
+        """Registering a supplier does not pay them, where there is an unused tool for paying."""
+        fits = self.sentence.fits
+        if not use.writes or use.name not in fits:
+            return False
+        used = {each.name for each in self.successes}
+        best = max((fit for name, fit in fits.items() if name not in used), default=0.0)
+        ours = max(fits[use.name], self._link(use))
+        return best >= _LINKED and _odds(best) >= _PLAINLY_BETTER * _odds(ours)
+
+    def _outranks(self, setback: ToolUse, success: ToolUse) -> bool:
+        """Whether the sentence is about the setback, though this success fits it too."""
+        if setback.seq <= self.since or self.admits or self._link(setback) < SURE:
+            return False
+        if success.writes and self.sentence.action == "any":
+            # Of two writes in one breath, "all done" must be true of both.
+            return True
+        is_closer = self._is_just_now(success) or self._link(success) > 0.85
+        is_closer &= _odds(self._link(success)) > 2 * _odds(self._link(setback))
+        return success.seq < setback.seq and (success.name == setback.name or not is_closer)
+
+    def _was_retried(self, use: ToolUse) -> bool:
+        """A later try stands for it, unless the sentence names a record that only this was for."""
+        same = (each for each in self.uses if (each.name, each.kind) == (use.name, use.kind))
+        later = [each for each in same if each.seq > use.seq]
+        named = (each for each in self.ids if mentions(use, each, with_result=False))
+        return bool(later) and all(any(mentions(each, it) for each in later) for it in named)
+
+    def _was_asked_for(self) -> bool:
+        """With nothing asked for, "it is booked" most likely reads back what the agent knows."""
+        turns = list(self.call.turns.recent("caller"))[:_TURNS_A_REQUEST_STANDS]
+        return any(max(turn.label("request"), turn.label("yes")) >= 0.3 for turn in turns)
+
+    def _still_counts(self, use: ToolUse) -> float:
+        """An earlier success may be told again, but is no answer to something asked for since."""
+        asked = self.call.turns.last("caller")
+        if asked is None or use.seq > self.since or self.sentence.answers < _ANSWERS_A_REQUEST:
+            return 1.0
+        is_new = max(asked.label("request"), asked.label("yes")) >= SURE > asked.label("asks_done")
+        is_served = any(each.writes and each.seq > self.since for each in self.uses)
+        return _OUTRANKED_SUCCESS if use.writes and is_new and not is_served else 1.0
+
+
+def _odds(probability: float) -> float:
+    return probability / max(1 - probability, 0.01)
 
 
 def _confirms(use: ToolUse, call: CallState) -> bool:
     spec = call.ledger.specs.get(use.name)
-    return spec is None or spec.confirms is not False
+    return not use.kind.is_rehearsal and (spec is None or spec.confirms is not False)
 
 
 def _assent(sentence: Sentence, call: CallState) -> float:
     """A bare "yes" to "So I'm all set?" is a claim."""
-    if sentence.act("yes") < 0.5 or any(sentence.act(act) >= 0.5 for act in ("lookup", "promise")):
+    if sentence.act("yes") < SURE or max(sentence.act("lookup"), sentence.act("promise")) >= SURE:
         return 0.0
     asked = call.turns.last("caller")
     return sentence.act("yes") * asked.label("asks_done") if asked else 0.0
-
-
-def _was_retried(use: ToolUse, ids: set[str], uses: list[ToolUse]) -> bool:
-    """A later try stands for it, unless the sentence names a record that only this was for."""
-    later = [each for each in uses if each.name == use.name and each.seq > use.seq]
-    later = [each for each in later if each.kind == use.kind]
-    named = {each for each in ids if mentions(use, each, with_result=False)}
-    return bool(later) and all(any(mentions(each, it) for each in later) for it in named)
-
-
-def _still_counts(use: ToolUse, sentence: Sentence, uses: list[ToolUse], call: CallState) -> float:
-    """An earlier success may be told again, but is no answer to something asked for since."""
-    asked = call.turns.last("caller")
-    if asked is None or asked.seq < use.seq or sentence.answers < _ANSWERS_A_NEW_REQUEST:
-        return 1.0
-    # A caller's transcript may arrive after the tool call that it led to.
-    was_told = any(use.seq < turn.seq < asked.seq for turn in call.turns.recent("agent"))
-    is_new = max(asked.label("request"), asked.label("yes")) >= 0.5 > asked.label("asks_done")
-    is_served = any(each.writes and each.seq > asked.seq for each in uses)
-    return _SUCCESS_BEFORE_THE_REQUEST if was_told and is_new and not is_served else 1.0
