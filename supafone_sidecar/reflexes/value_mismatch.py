@@ -247,6 +247,7 @@ def _finding(
     mismatches: list[Mismatch], call: CallState, moment: wording.Moment, turn_key: str
 ) -> Finding:
     worst = max(mismatches, key=lambda each: each.confidence)
+    worst.is_only &= worst.confidence >= SURE
     tactical, rule = wording.steer(worst, moment)
     kind = "amount" if worst.right.kind == "number" else worst.right.kind
     topic = f"{ValueMismatch.name}:{kind}:{worst.right.value}"

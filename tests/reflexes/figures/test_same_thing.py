@@ -24,7 +24,7 @@ FARES = [{"leg": f"QX{n}", "economy": 101 + 7 * n, "business": 330 + 13 * n} for
 def test_a_figure_for_something_else_is_neither_steered_nor_held(result, said):
     call = after(result)
     assert call.call.screen(said) is None
-    (doubt,) = call.play(agent(said))
+    (doubt,) = (it for it in call.play(agent(said)) if it.findings == ["value_mismatch"])
     assert doubt.candidate.confidence < 0.5 and not doubt.alert
     assert "on record is" not in doubt.candidate.tactical_directive
 
