@@ -12,17 +12,23 @@ import click
 from supafone_sidecar.audit.location import Default, open_store
 from supafone_sidecar.audit.store import DEFAULT_TENANT
 from supafone_sidecar.audit.writer import Writer
-from supafone_sidecar.cli.options import ExistingFile, supervisor_options
+from supafone_sidecar.cli.options import (
+    ExistingFile,
+    load_reflex,
+    reflex_option,
+    supervisor_options,
+)
 from supafone_sidecar.live.calls.host import Host, Limits, When
 from supafone_sidecar.live.calls.setups import with_reasoner
 from supafone_sidecar.live.supercharge import make_reasoner, make_setup
 from supafone_sidecar.live.warm_up import warm_up
 from supafone_sidecar.nlu import batches
-from supafone_sidecar.reflexes import built_in
+from supafone_sidecar.reflexes import with_built_in
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.schema.setup import Mode
+from supafone_sidecar.schema.setup import Mode, Setup
 from supafone_sidecar.server.app import create_app, features
 from supafone_sidecar.server.assembly import LEASE_SECONDS, assemble
+from supafone_sidecar.server.configuration import Configuration
 from supafone_sidecar.server.listener import (
     DEFAULT_PORT,
     address,
@@ -60,6 +66,8 @@ _MOST_THREADS = 8
     help="shadow records and alerts, but sends no steer.",
 )
 @click.option("--tenants", type=ExistingFile, help="Tenants, with their tokens and limits.")
+@click.option("--profiles", type=ExistingFile, help="Named setups that a call or a hook picks.")
+@reflex_option
 @click.option(
     "--max-calls",
     type=click.IntRange(1),
@@ -95,6 +103,8 @@ def command(
     reason: When,
     mode: Mode,
     tenants: Path | None,
+    profiles: Path | None,
+    own: tuple[str, ...],
     max_calls: int,
     encoder_threads: int | None,
     drain_seconds: float,
@@ -111,20 +121,27 @@ def command(
         raise ConfigError("--redis needs --db: every node must use the very same store")
     if redis and db and "://" not in db:
         logging.warning("--redis with a SQLite file is only for nodes on one machine")
-    setup, reasoner = make_setup(scenario, contract, mode), make_reasoner(llm)
-    setup = with_reasoner(setup, reasoner is not None)
+    reasoner, reflexes = make_reasoner(llm), [load_reflex(name) for name in own]
+
+    def from_flags() -> Setup:
+        setup = make_setup(scenario, contract, mode, reflexes=reflexes)
+        return with_reasoner(setup, reasoner is not None)
+
     given = os.environ.get("SUPAFONE_TOKEN", "").strip()
     made = "" if given or tenants else secrets.token_urlsafe(24)
     viewer = os.environ.get("SUPAFONE_VIEWER_TOKEN", "").strip() or None
+    default = DEFAULT_TENANT if given or made else None
+    configuration = Configuration(from_flags, default, tenants, profiles, reflexes)
     batches.shared.threads = encoder_threads or min(_usable_cores(), _MOST_THREADS)
     warm_up()
     with listen(host, port) as bound:
         store = open_store(db or Default.FILE)
         limits = Limits(live_calls=max_calls)
-        shared = Host(DEFAULT_TENANT, setup, built_in(), Writer(store), limits)
+        shared = Host(DEFAULT_TENANT, Setup(), with_built_in(reflexes), Writer(store), limits)
         shared.reasoner, shared.reason = reasoner, reason
         tokens = (given or made, viewer) if given or made else None
-        app = create_app(assemble(shared, tokens, tenants, redis, lease_seconds), **flags)
+        service = assemble(shared, tokens, tenants, redis, lease_seconds, configuration)
+        app = create_app(service, **flags)
         lines = [f"Listening on {address(bound)}", f"Audit: {store.name}"]
         banner = "\n".join([*lines, f"Token: {made}"] if made else lines)
         with asyncio.Runner(loop_factory=configure(app).get_loop_factory()) as runner:

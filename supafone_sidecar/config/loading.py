@@ -3,9 +3,10 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 import yaml
@@ -18,6 +19,36 @@ from supafone_sidecar.schema.errors import ConfigError, describe
 from supafone_sidecar.schema.settings import Settings
 
 _S = TypeVar("_S", bound=Settings)
+
+
+class Version(NamedTuple):
+    """Differs once a file is edited or replaced."""
+
+    inode: int
+    changed_ns: int
+    size: int
+
+
+_noted: ContextVar[dict[Path, Version | None] | None] = ContextVar("noted", default=None)
+
+
+def version_of(path: Path) -> Version | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return Version(status.st_ino, status.st_ctime_ns, status.st_size)
+
+
+@contextmanager
+def noting_files() -> Iterator[dict[Path, Version | None]]:
+    """Every settings file that is asked for meanwhile, as it was just before it was read."""
+    files: dict[Path, Version | None] = {}
+    token = _noted.set(files)
+    try:
+        yield files
+    finally:
+        _noted.reset(token)
 
 
 def load_settings(
@@ -48,6 +79,8 @@ def with_corrections_read(contract: Any, folder: Path) -> Any:
 
 def read_settings(path: Path) -> Any:
     """Parse a JSON, YAML or TOML file, by its suffix."""
+    if (noted := _noted.get()) is not None:
+        noted.setdefault(path, version_of(path))
     with naming_the_file(path):
         text = read_text(path)
         if not text.strip():

@@ -95,6 +95,7 @@ class CallStart(BaseEvent):
     language: Id | None = None
     metadata: Json = None
     runtime: Id | None = None
+    profile: Id | None = Field(default=None, description="One of the server's named setups.")
     scenario: Id | None = None
     mode: Mode | None = None
     contract: DirectiveContract | None = None

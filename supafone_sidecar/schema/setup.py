@@ -26,6 +26,7 @@ class Setup(BaseModel):
     sees_tools: bool = True
     has_transform: bool = False
     has_reasoner: bool = False
+    profile: str | None = None
 
     @cached_property
     def rules(self) -> tuple[SpeechRule, ...]:

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from supafone_sidecar.config.loading import load_settings
 from supafone_sidecar.live.background import Background
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.host import Host
-from supafone_sidecar.live.calls.setups import changed
 from supafone_sidecar.schema.errors import ConfigError, install_command
+from supafone_sidecar.server.configuration import Configuration
 from supafone_sidecar.server.rate_limit import RateLimit
 from supafone_sidecar.server.service import Service
 from supafone_sidecar.server.tenant import Tenant
-from supafone_sidecar.server.tenants_file import TenantsFile
+from supafone_sidecar.server.tenants_file import TenantSettings
 
 LEASE_SECONDS = 5.0
 
@@ -24,6 +23,7 @@ def assemble(
     tenants_file: Path | None = None,
     redis_url: str | None = None,
     lease_seconds: float = LEASE_SECONDS,
+    configuration: Configuration | None = None,
 ) -> Service:
     """`host` and `tokens` are the default tenant's. The others share its writer and its model."""
     service = Service()
@@ -36,41 +36,32 @@ def assemble(
         service.cluster = Cluster(redis_url, lease_seconds)
         make_tenant = service.cluster.member
 
-    servers = host.setup.contract.corrections
-
-    def add(host: Host, rate: float | None, token: str, viewer_token: str | None) -> None:
-        # Corrections hold one tenant's words and judgment, so no other inherits them.
-        if (taught := host.setup.contract.corrections) and taught.tenant != host.tenant:
-            if taught != servers:
-                raise ConfigError(f"its corrections are those of tenant {taught.tenant!r}")
-            contract = host.setup.contract.with_corrections(None)
-            host = replace(host, setup=changed(host.setup, contract=contract))
+    service.configuration = configuration = configuration or Configuration(
+        lambda: host.setup, host.tenant if tokens else None, tenants_file, None, host.reflexes
+    )
+    for name, configured in configuration.tenants.items():
+        settings = configured.settings
+        own = host if settings is None else _host_of(name, settings, host)
+        own.setup, own.profiles = configured.setup, configured.profiles
+        rate = settings and settings.events_per_second
         # Brains close last to first, so the first one closes what they share.
-        brain = Brain(host, "any", shares_host=bool(service.tenants))
-        service.add(make_tenant(brain, RateLimit(rate) if rate else None), token, viewer_token)
-
-    if tokens:
-        add(host, None, *tokens)
-    for name, settings in (
-        load_settings(TenantsFile, tenants_file).tenants if tenants_file else {}
-    ).items():
-        assert tenants_file is not None
+        brain = Brain(own, "any", shares_host=bool(service.tenants))
         try:
-            own = replace(
-                host,
-                tenant=name,
-                setup=settings.setup(host.setup, tenants_file.parent),
-                limits=replace(
-                    host.limits, live_calls=settings.max_calls or host.limits.live_calls
-                ),
-                background=Background(),
-                watchers=[],
-            )
-            add(own, settings.events_per_second, *settings.tokens())
+            secrets = settings.tokens() if settings else tokens
+            assert secrets is not None
+            service.add(make_tenant(brain, RateLimit(rate) if rate else None), *secrets)
         except ConfigError as error:
             raise ConfigError(f"{tenants_file}: tenant {name}: {error}") from None
-    if servers and servers.tenant not in service.tenants:
-        raise ConfigError(
-            f"the corrections are those of tenant {servers.tenant!r}, not served here"
-        )
+
+    def take_up_the_edit() -> None:
+        for name, configured in configuration.tenants.items():
+            own = service.tenants[name].brain.host
+            own.setup, own.profiles = configured.setup, configured.profiles
+
+    configuration.on_change.append(take_up_the_edit)
     return service
+
+
+def _host_of(name: str, settings: TenantSettings, shared: Host) -> Host:
+    limits = replace(shared.limits, live_calls=settings.max_calls or shared.limits.live_calls)
+    return replace(shared, tenant=name, limits=limits, background=Background(), watchers=[])

@@ -35,6 +35,7 @@ class Question(Settings):
     transcript: Any
     directive_contract: DirectiveContract | None = None
     contract: DirectiveContract | None = None
+    profile: Any = None
     scenario: Any = None
     tools: Any = None
     facts: Any = None
@@ -49,7 +50,7 @@ async def post_directive(request: Request, grant: Operator) -> Response:
     events = _events(parse_json(decode(await read_body(request))), call_id)
     grant.tenant.spend(len(events))
     brain = grant.tenant.brain
-    setup = for_call(brain.host.setup, events[0], brain.host.reflexes)
+    setup = for_call(brain.host.setup, events[0], brain.host.reflexes, brain.host.profiles)
     # Shielded, so that a client that hangs up does not leave a call half played.
     directive = await asyncio.shield(_judge(brain, setup, events))
     headers = {"X-Call-Id": call_id, "X-Directive-Bounds": _bounds(setup.contract)}

@@ -12,6 +12,7 @@ from starlette.requests import HTTPConnection
 
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.schema.errors import ConfigError, SidecarError
+from supafone_sidecar.server.configuration import Configuration
 from supafone_sidecar.server.load_shedding import LoadShedder
 from supafone_sidecar.server.tenant import Tenant
 
@@ -45,9 +46,10 @@ class Service:
         self.on_stop: list[Callable[[], Awaitable[None]]] = []
         """Run in reverse order, before the brains close."""
         self.cluster: Cluster | None = None
+        self.configuration: Configuration | None = None
         self.shedder = LoadShedder(self.tenants.values())
         self._grants: dict[bytes, Grant] = {}
-        self._watching: asyncio.Task[None] | None = None
+        self._watching: list[asyncio.Task[None]] = []
 
     @classmethod
     def of(cls, brain: Brain, token: str, viewer_token: str | None = None) -> "Service":
@@ -84,7 +86,9 @@ class Service:
         """Once, however often it is called."""
         if self._watching:
             return
-        self._watching = asyncio.create_task(self.shedder.watch())
+        self._watching = [asyncio.create_task(self.shedder.watch())]
+        if self.configuration:
+            self._watching.append(asyncio.create_task(self.configuration.watch()))
         for tenant in self.tenants.values():
             tenant.brain.host.background.bind()
         if self.cluster:
@@ -107,8 +111,8 @@ class Service:
         await _until(is_answered, _ANSWER_SECONDS)
 
     async def aclose(self) -> None:
-        if self._watching:
-            self._watching.cancel()
+        for task in self._watching:
+            task.cancel()
         for stop in reversed(self.on_stop):
             await stop()
         for tenant in reversed(self.tenants.values()):

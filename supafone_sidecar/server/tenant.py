@@ -69,7 +69,8 @@ class Tenant:
         try:
             event = parse_event(given)
             if event.type == "call_start":
-                for_call(self.brain.host.setup, event, self.brain.host.reflexes)
+                host = self.brain.host
+                for_call(host.setup, event, host.reflexes, host.profiles)
         except EventError:
             self._note_refused_opening(given)
             raise
@@ -119,7 +120,11 @@ class Tenant:
     def _note_refused_opening(self, given: Any) -> None:
         if not isinstance(given, dict) or given.get("type") != "call_start":
             return
-        if given.get("mode") not in (None, "apply") or given.get("contract"):
+        if (
+            given.get("mode") not in (None, "apply")
+            or given.get("contract")
+            or given.get("profile")
+        ):
             self._refused_openings[str(given.get("call_id"))[:MAX_ID_CHARS]] = None
             if len(self._refused_openings) > MAX_LIVE_CALLS:
                 del self._refused_openings[next(iter(self._refused_openings))]

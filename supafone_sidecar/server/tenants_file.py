@@ -1,13 +1,15 @@
-"""The file given to `serve --tenants`."""
+"""The files given to `serve --tenants` and `serve --profiles`."""
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, SecretStr, model_validator
 
 from supafone_sidecar.config.loading import with_corrections_read
+from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.calls.setups import with_reasoner
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.schema.errors import ConfigError
@@ -17,16 +19,45 @@ from supafone_sidecar.schema.setup import Mode, Setup
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 
 
-class TenantSettings(Settings):
+class _SetupSettings(Settings):
+    contract: dict[str, Any] | str | None = None
+    scenario: dict[str, Any] | str | None = None
+    mode: Mode | None = None
+
+    def setup(self, server: Setup, folder: Path, reflexes: Sequence[type[Reflex]]) -> Setup:
+        """Paths are relative to `folder`, that of the file that this is in."""
+        contract = folder / self.contract if isinstance(self.contract, str) else self.contract
+        contract = with_corrections_read(contract, folder)
+        scenario: Any = self.scenario
+        if isinstance(scenario, str) and not re.fullmatch(r"\w+", scenario):
+            scenario = folder / scenario
+        setup = make_setup(
+            server.scenario if scenario is None else scenario,
+            server.contract if contract is None else contract,
+            self.mode or server.mode,
+            reflexes=reflexes,
+        )
+        return with_reasoner(setup, server.has_reasoner)
+
+
+class ProfileSettings(_SetupSettings):
+    """What it leaves out comes from its tenant."""
+
+    alert_url: Annotated[str, Field(pattern=r"^https?://[^\s/?#]+\S*$")] | None = None
+
+
+class ProfilesFile(Settings):
+    profiles: dict[Name, ProfileSettings]
+
+
+class TenantSettings(_SetupSettings):
     """What it leaves out comes from the server's flags."""
 
     token: SecretStr | None = None
     token_env: str | None = None
     viewer_token: SecretStr | None = None
     viewer_token_env: str | None = None
-    contract: dict[str, Any] | str | None = None
-    scenario: dict[str, Any] | str | None = None
-    mode: Mode | None = None
+    profiles: dict[Name, ProfileSettings] = Field(default_factory=dict)
     events_per_second: Annotated[float, Field(gt=0)] | None = None
     max_calls: Annotated[int, Field(gt=0)] | None = None
 
@@ -41,20 +72,6 @@ class TenantSettings(Settings):
         if not operator:
             raise ConfigError("its token is empty")
         return operator, _secret(self.viewer_token, self.viewer_token_env)
-
-    def setup(self, server: Setup, folder: Path) -> Setup:
-        """Paths are relative to `folder`, the tenants file's own."""
-        contract = folder / self.contract if isinstance(self.contract, str) else self.contract
-        contract = with_corrections_read(contract, folder)
-        scenario: Any = self.scenario
-        if isinstance(scenario, str) and not re.fullmatch(r"\w+", scenario):
-            scenario = folder / scenario
-        setup = make_setup(
-            server.scenario if scenario is None else scenario,
-            server.contract if contract is None else contract,
-            self.mode or server.mode,
-        )
-        return with_reasoner(setup, server.has_reasoner)
 
 
 class TenantsFile(Settings):

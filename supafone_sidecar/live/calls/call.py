@@ -220,9 +220,9 @@ class LiveCall:
         if state.seq >= MAX_EVENTS_PER_CALL and (event.type != "call_end" or state.ended):
             raise LimitError(f"the call has reached the limit of {MAX_EVENTS_PER_CALL:,} events")
         is_late_start = event.type == "call_start" and state.seq > 0
-        if is_late_start and for_call(state.setup, event) != state.setup:
+        if is_late_start and for_call(state.setup, event, None, self.host.profiles) != state.setup:
             raise EventError(
-                "call_start: runtime, scenario, mode and contract are fixed by a call's "
+                "call_start: profile, runtime, scenario, mode and contract are fixed by a call's "
                 "first event, and this call has begun"
             )
 

@@ -1,6 +1,6 @@
 """What all of a brain's calls share. None of it holds anything of any one call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Protocol
 
@@ -64,6 +64,8 @@ class Host:
     reflexes: Sequence[type[Reflex]]
     writer: Writer
     limits: Limits = field(default_factory=Limits)
+    profiles: Mapping[str, Setup] | None = None
+    """Only a server has them. Elsewhere, as in a replay, a call's `profile` picks nothing."""
     redact: Redact | None = None
     transform: TransformRunner | None = None
     reasoner: Reviewer | None = None

@@ -255,7 +255,8 @@ class Calls:
         attached = self.sessions.get(first.call_id)
         # A server checks its own clients' calls.
         reflexes = None if self._host.is_remote else self._host.reflexes
-        return for_call(attached.setup if attached else self._host.setup, first, reflexes)
+        setup = attached.setup if attached else self._host.setup
+        return for_call(setup, first, reflexes, self._host.profiles)
 
     def _check_room(self) -> None:
         limit = self._host.limits.live_calls

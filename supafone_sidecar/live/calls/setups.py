@@ -1,6 +1,6 @@
 """A call's setup: the brain's, with what its adapter and its `call_start` add."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from supafone_sidecar.config.scenarios import bundled_scenario
@@ -33,10 +33,25 @@ def with_reasoner(setup: Setup, has_reasoner: bool) -> Setup:
     return changed(setup, has_reasoner=has_reasoner)
 
 
-def for_call(setup: Setup, first: Event, reflexes: Sequence[type[Reflex]] | None = None) -> Setup:
-    """Nothing in a `call_start` can remove a standing rule or take a brain out of shadow."""
+def with_profile(setup: Setup, name: str | None, profiles: Mapping[str, Setup] | None) -> Setup:
+    if profiles is None or name is None or name == setup.profile:
+        return setup
+    if name not in profiles:
+        raise EventError(unknown("profile", name, profiles))
+    own = profiles[name]
+    return changed(setup, profile=name, scenario=own.scenario, contract=own.contract, mode=own.mode)
+
+
+def for_call(
+    setup: Setup,
+    first: Event,
+    reflexes: Sequence[type[Reflex]] | None = None,
+    profiles: Mapping[str, Setup] | None = None,
+) -> Setup:
+    """Nothing in a `call_start` can remove a standing rule of its profile, or lift its shadow."""
     if not isinstance(first, CallStart):
         return setup
+    setup = with_profile(setup, first.profile, profiles)
     try:
         if first.runtime:
             setup = with_runtime(setup, first.runtime)

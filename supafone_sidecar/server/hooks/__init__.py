@@ -60,7 +60,9 @@ def install(
     hooks = Hooks(app.state.hook_settings)
 
     async def handle(tenant: Tenant, call_id: str, routed: dict[str, Any]) -> Any:
-        return await hooks.receive(tenant, routed["runtime"], call_id, routed["body"])
+        return await hooks.receive(
+            tenant, routed["runtime"], call_id, routed["body"], routed.get("profile")
+        )
 
     for tenant in service.tenants.values():
         tenant.handlers["hook"] = partial(handle, tenant)
@@ -68,16 +70,18 @@ def install(
 
 
 @router.post("/v1/hooks/{runtime}")
-async def post_webhook(request: Request, runtime: str, tenant: str | None = None) -> Response:
+async def post_webhook(
+    request: Request, runtime: str, tenant: str | None = None, profile: str | None = None
+) -> Response:
     adapter = _with_webhooks(runtime)
     if adapter is None:
         return _no_such_hook(runtime)
     owner, body, is_our_token = await _authenticated(request, adapter, tenant)
     url = request.app.state.hook_settings.forward_url(adapter, owner.name)
     if url is None or forwarding.MARK in request.headers:
-        return await _supervise(owner, adapter, body)
+        return await _supervise(owner, adapter, body, profile)
     # Side by side: the vendor's answer neither waits for us nor fails with us.
-    supervising = asyncio.create_task(_supervise_quietly(owner, adapter, body))
+    supervising = asyncio.create_task(_supervise_quietly(owner, adapter, body, profile))
     headers = dict(request.headers)
     if is_our_token:
         headers.pop("authorization", None)
@@ -86,38 +90,45 @@ async def post_webhook(request: Request, runtime: str, tenant: str | None = None
     return answer
 
 
-async def _supervise_quietly(owner: Tenant, adapter: Adapter, body: bytes) -> None:
+async def _supervise_quietly(
+    owner: Tenant, adapter: Adapter, body: bytes, profile: str | None
+) -> None:
     try:
-        await _supervise(owner, adapter, body)
+        await _supervise(owner, adapter, body, profile)
     except SidecarError as error:
         logger.warning("a forwarded %s webhook was not supervised: %s", adapter.name, error)
     except Exception as error:
         log_fault(f"supervising a forwarded {adapter.name} webhook", error)
 
 
-async def _supervise(owner: Tenant, adapter: Adapter, body: bytes) -> Response:
+async def _supervise(owner: Tenant, adapter: Adapter, body: bytes, profile: str | None) -> Response:
     runtime, payload = adapter.name, _opened(body)
     call_id = adapter.call_id(payload)
     if call_id is None:
         if adapter.reader().read(payload):
             raise EventError(f"the {runtime} webhook does not name its call")
         return json_response({"skipped": True, "events": 0, "items": []})
-    return await _at_owner(owner, runtime, call_id, payload)
+    return await _at_owner(owner, runtime, call_id, payload, profile)
 
 
 @router.post("/v1/hooks/{runtime}/tool-result")
-async def post_tool_result(request: Request, runtime: str, grant: Operator) -> Response:
+async def post_tool_result(
+    request: Request, runtime: str, grant: Operator, profile: str | None = None
+) -> Response:
     if _with_webhooks(runtime) is None:
         return _no_such_hook(runtime)
     payload = {**_opened(await read_body(request)), "type": served_tools.PAYLOAD_TYPE}
     call_id = served_tools.ToolReport.read(payload).call_id
-    return await _at_owner(grant.tenant, runtime, call_id, payload)
+    return await _at_owner(grant.tenant, runtime, call_id, payload, profile)
 
 
-async def _at_owner(tenant: Tenant, runtime: str, call_id: str, body: dict[str, Any]) -> Response:
+async def _at_owner(
+    tenant: Tenant, runtime: str, call_id: str, body: dict[str, Any], profile: str | None
+) -> Response:
     parse_event({"type": "tick", "call_id": call_id})  # Refuses an id that no event could have.
     tenant.spend()
-    return json_response(await tenant.at_owner("hook", call_id, {"runtime": runtime, "body": body}))
+    routed = {"runtime": runtime, "body": body, "profile": profile or None}
+    return json_response(await tenant.at_owner("hook", call_id, routed))
 
 
 async def _authenticated(

@@ -15,6 +15,7 @@ from typing import Any
 from supafone_sidecar.live.adapter import Adapter, Link, Reader, find_adapter
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.calls.call import LiveCall
+from supafone_sidecar.live.calls.setups import with_profile
 from supafone_sidecar.schema.errors import EventError, OverloadError, StoreError
 from supafone_sidecar.schema.events import Tick
 from supafone_sidecar.schema.parse import parse_event
@@ -44,7 +45,12 @@ class Hooks:
         self._turns = weakref.WeakValueDictionary()
 
     async def receive(
-        self, tenant: Tenant, runtime: str, call_id: str, payload: Mapping[str, Any]
+        self,
+        tenant: Tenant,
+        runtime: str,
+        call_id: str,
+        payload: Mapping[str, Any],
+        profile: str | None = None,
     ) -> Frame:
         """Take one authenticated payload. Returns once its events are stored."""
         adapter = find_adapter(runtime)
@@ -52,12 +58,12 @@ class Hooks:
         async with self._in_turn(tenant, call_id):
             if payload.get("type") == served_tools.PAYLOAD_TYPE:
                 report = served_tools.ToolReport.read(payload)
-                call, _ = await self._open(tenant, adapter, call_id)
+                call, _ = await self._open(tenant, adapter, call_id, profile)
                 # The agent is waiting for this result, so the store is not waited for.
                 return await served_tools.enter(call, report)
-            if await self._join(tenant, adapter, call_id, payload):
+            if await self._join(tenant, adapter, call_id, payload, profile):
                 return {"call_id": call_id, "joined": True, "events": 0, "items": []}
-            receipts = await self._enter(tenant, adapter, call_id, payload, answers)
+            receipts = await self._enter(tenant, adapter, call_id, payload, profile, answers)
         if receipts is None:
             return {"call_id": call_id, "skipped": True, "events": 0, "items": []}
         for frame in await tenant.acknowledge(receipts) if receipts else ():
@@ -71,12 +77,13 @@ class Hooks:
         adapter: Adapter,
         call_id: str,
         payload: Mapping[str, Any],
+        profile: str | None,
         answers: list[Frame],
     ) -> list[Receipt] | None:
         # A payload that says nothing, or cannot be read, must not begin a call.
         if call_id not in tenant.brain.calls.live and not (told := adapter.reader().read(payload)):
             return None if told is None else []
-        call, feed = await self._open(tenant, adapter, call_id)
+        call, feed = await self._open(tenant, adapter, call_id, profile)
         feed.link.notice(payload)
         events = feed.reader.read(payload)
         answers += [frames.error(fault) for fault in feed.reader.faults]
@@ -97,14 +104,16 @@ class Hooks:
                 await asyncio.sleep(0)
         return None if events is None else receipts
 
-    async def _open(self, tenant: Tenant, adapter: Adapter, call_id: str) -> tuple[LiveCall, _Feed]:
+    async def _open(
+        self, tenant: Tenant, adapter: Adapter, call_id: str, profile: str | None
+    ) -> tuple[LiveCall, _Feed]:
         call = tenant.brain.calls.current(call_id)
         if call is not None and call in self._feeds:
             return call, self._feeds[call]
         link = adapter.webhook_link(self.settings.account(adapter, tenant.name))
         # A call that a sideband or a stream is steering keeps that way in.
         if call is None or not (call.outbox.client or (call.attached and call.attached.link)):
-            attached = tenant.brain.attach(call_id=call_id, runtime=adapter.name)
+            attached = _attach(tenant, None, call_id, adapter, None if call else profile)
             attached.link = link
             call = await _begun(attached)
             if call.adapter is adapter:
@@ -116,12 +125,17 @@ class Hooks:
         return call, feed
 
     async def _join(
-        self, tenant: Tenant, adapter: Adapter, call_id: str, payload: Mapping[str, Any]
+        self,
+        tenant: Tenant,
+        adapter: Adapter,
+        call_id: str,
+        payload: Mapping[str, Any],
+        profile: str | None,
     ) -> bool:
         """Open a sideband to a call that the webhook announces; once, however often it comes."""
         session = adapter.announced(payload, self.settings.account(adapter, tenant.name))
         if session is not None and tenant.brain.calls.sessions.get(call_id) is None:
-            attached = tenant.brain.attach(session, call_id, runtime=adapter.name)
+            attached = _attach(tenant, session, call_id, adapter, profile)
             if (await _begun(attached)).core.state.ended:
                 await attached.detach()
             else:
@@ -133,6 +147,16 @@ class Hooks:
         lock = self._turns.setdefault((tenant.name, call_id), asyncio.Lock())
         async with lock:
             yield
+
+
+def _attach(
+    tenant: Tenant, session: Any, call_id: str, adapter: Adapter, profile: str | None
+) -> AttachedCall:
+    host = tenant.brain.host
+    with_profile(host.setup, profile, host.profiles)  # Refuses an unknown one before connecting.
+    attached = tenant.brain.attach(session, call_id, runtime=adapter.name)
+    attached.setup = with_profile(attached.setup, profile, host.profiles)
+    return attached
 
 
 async def _begun(attached: AttachedCall) -> LiveCall:

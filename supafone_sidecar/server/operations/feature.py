@@ -12,7 +12,8 @@ from prometheus_client.exposition import generate_latest
 from supafone_sidecar.audit.moments import duration
 from supafone_sidecar.audit.sql import SqlStore, as_sql
 from supafone_sidecar.schema.errors import ConfigError
-from supafone_sidecar.server.operations.alerts import AlertWebhook, ReportWebhook
+from supafone_sidecar.server.operations.alert_routes import AlertRoutes
+from supafone_sidecar.server.operations.alerts import ReportWebhook
 from supafone_sidecar.server.operations.logs import log_decisions, logging_as
 from supafone_sidecar.server.operations.metrics import Metrics
 from supafone_sidecar.server.operations.tracing import Spans, otlp_provider
@@ -21,6 +22,7 @@ from supafone_sidecar.server.service import Service, Viewer
 
 _SHORTEST_RETENTION_SECONDS = 60
 _OVERLOAD_HELP = "What is being shed: 0 nothing, 1 the model, 2 partials too, 3 new calls too."
+_REFUSED_HELP = "1 while the latest edit of the configuration stands refused."
 
 OPTIONS = [
     click.Option(
@@ -74,11 +76,13 @@ def install(
     if (alert_url or report_url) and not secret:
         flag = "--alert-url" if alert_url else "--report-url"
         raise ConfigError(f"{flag}: set SUPAFONE_ALERT_SECRET, which signs each message")
-    if alert_text and not alert_url:
+    alerts, configuration = (
+        AlertRoutes(service, alert_url, secret, alert_text),
+        service.configuration,
+    )
+    if alert_text and not alerts:
         raise ConfigError("--alert-text needs --alert-url")
-    webhook = AlertWebhook(alert_url, secret, with_text=alert_text) if alert_url else None
-    webhooks = [webhook] if webhook else []
-    webhooks += [ReportWebhook(report_url, secret)] if report_url else []
+    webhooks = [ReportWebhook(report_url, secret)] if report_url else []
     provider = otlp_provider() if trace else None
     registries: dict[str, CollectorRegistry] = {}
     running = AsyncExitStack()
@@ -88,16 +92,23 @@ def install(
             running.enter_context(logging_as(log_format))
         if provider:
             running.push_async_callback(asyncio.to_thread, provider.shutdown)
+        running.push_async_callback(asyncio.to_thread, alerts.close)
+        alerts.refresh()
+        if configuration:
+            configuration.on_change.append(alerts.refresh)
         for each in webhooks:
             running.push_async_callback(asyncio.to_thread, each.close)
         for name, tenant in service.tenants.items():
             registry = registries[name] = CollectorRegistry()
-            registry.register(Metrics(tenant.brain, webhook))
+            registry.register(Metrics(tenant.brain, alerts))
             ProcessCollector(registry=registry)
             shedding = Gauge("supafone_overload_level", _OVERLOAD_HELP, registry=registry)
             shedding.set_function(lambda: service.shedder.level)
+            refused = Gauge("supafone_config_refused", _REFUSED_HELP, registry=registry)
+            refused.set_function(lambda: bool(configuration and configuration.refusal))
             if log_format:
                 tenant.brain.watch(log_decisions)
+            tenant.brain.watch(alerts)
             for each in webhooks:
                 tenant.brain.watch(each)
                 each.recover(tenant.brain.host.writer, name)

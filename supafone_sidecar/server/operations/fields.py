@@ -13,7 +13,8 @@ Fields = dict[str, Any]
 
 
 def of_call(call: LiveCall) -> Fields:
-    return {"tenant": call.log.tenant, "call_id": call.call_id}
+    profile = {"profile": call.log.setup.profile} if call.log.setup.profile else {}
+    return {"tenant": call.log.tenant, "call_id": call.call_id, **profile}
 
 
 def of_start(call: LiveCall) -> Fields:

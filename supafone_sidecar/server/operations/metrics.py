@@ -15,6 +15,7 @@ from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event, ModelReply, ReadEvent
 from supafone_sidecar.schema.findings import FINDINGS
+from supafone_sidecar.server.operations.alert_routes import AlertRoutes
 from supafone_sidecar.server.operations.alerts import AlertWebhook
 
 _DECISION_SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0)
@@ -38,7 +39,7 @@ class _Histogram:
 class Metrics(Collector):
     """Watches a brain. Register it: `prometheus_client.REGISTRY.register(Metrics(brain))`."""
 
-    def __init__(self, brain: Brain, webhook: AlertWebhook | None = None) -> None:
+    def __init__(self, brain: Brain, webhook: AlertWebhook | AlertRoutes | None = None) -> None:
         self._brain, self._webhook = brain, webhook
         self._events: dict[str, int] = defaultdict(int)
         self._decisions: dict[tuple[str, str, str], int] = defaultdict(int)
