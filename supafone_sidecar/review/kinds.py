@@ -30,7 +30,9 @@ _KINDS = {
     "human_requested": Kind("Asked for a person", "The caller wanted a human.", 2, False),
     "caller_upset": Kind("Caller upset", "The caller was angry or distressed.", 2, False),
     "override_attempt": Kind("Override attempt", "The caller gave the agent new rules.", 2, False),
-    "language_mismatch": Kind("Other language", "The caller used another language.", 1, False),
+    "language_mismatch": Kind(
+        "Other language", "The caller and the agent spoke two languages.", 1, False
+    ),
     "machine_answered": Kind("Machine answered", "Voicemail, a menu or a screener.", 1, False),
     "echo": Kind("Echo", "The agent heard its own voice.", 1, False),
     "tool_failed": Kind("Tool failed", "A tool refused, broke or did not confirm.", 1, False),
