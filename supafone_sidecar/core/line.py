@@ -63,9 +63,9 @@ def _is_misheard(heard: list[str], spoken: list[str], agent: Turn) -> bool:
 
 def _invites(run: str, sentence: Sentence) -> bool:
     """A person picks from a choice, reads a figure back or says a phrase in the agent's words."""
-    is_choice = max(map(sentence.act, ("ask", "offer", "slots"))) >= SURE and "?" in sentence.text
+    is_choice = max(sentence.act("ask"), sentence.act("slots")) >= SURE or "?" in sentence.text
     is_dictated = f" say{run}" in _joined(words(sentence.text)) or '"' in sentence.text
-    return is_choice or is_dictated or any(map(str.isdigit, run)) or sentence.act("slots") >= SURE
+    return is_choice or is_dictated or any(map(str.isdigit, run))
 
 
 def _joined(said: list[str]) -> str:

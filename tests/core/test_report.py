@@ -21,7 +21,7 @@ def test_a_clean_call_tells_what_was_asked_and_done():
     )
     assert told.metadata == {"crm": {"id": 7}}
     assert told.requests == ["This is Ana Ruiz. Please book me in for Tuesday."]
-    assert told.details == {"name": "Ana Ruiz"}
+    assert told.details == {"name": "Ana Ruiz", "day": "Tuesday"}
     assert [(each.name, each.verdict) for each in told.writes] == [
         ("book_appointment", "succeeded")
     ]

@@ -11,7 +11,7 @@ from supafone_sidecar.text.figures.clock import as_time, follows_a_clock_word
 from supafone_sidecar.text.figures.dates import days_from_today, year_of
 from supafone_sidecar.text.figures.figure import Figure
 from supafone_sidecar.text.figures.reading import read_figures
-from supafone_sidecar.text.words import words
+from supafone_sidecar.text.words import is_grammar, words
 
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 _MONTHS = "January February March April May June July August September October November December"
@@ -23,6 +23,7 @@ _SHIFTS = v.words(
     except any anytime either other another same whenever ahead sooner
     antes después luego hasta entre avant après vor nach bis depois"""
 )
+_AFTER_A_TIME = v.words("today tomorrow works next instead") | {*v.WEEKDAYS}
 _DAY_SPANS = v.words("days week weeks weekend month months nights días semana jours woche tage")
 _TIME_SPANS = v.words(
     """hour hours minutes mins hora horas minutos stunde minuten zone pacific mountain central
@@ -37,7 +38,9 @@ class Moments:
         figures, self.text = read_figures(said[:_MOST_CHARS], language, every_word=True)
         self.figures = sorted(figures, key=lambda figure: figure.start)
         for figure in self.figures:
-            if follows_a_clock_word(figure) and (times := as_time(figure)):
+            # "At 14 Mill Lane" is no time.
+            stands_alone = all(is_grammar(it) or it in _AFTER_A_TIME for it in figure.after[:1])
+            if follows_a_clock_word(figure) and stands_alone and (times := as_time(figure)):
                 figure.kind, figure.values = "time", times
         self.days = [each for each in self.figures if each.kind in ("date", "weekday")]
         self.times = [each for each in self.figures if each.kind == "time"]

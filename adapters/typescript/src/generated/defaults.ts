@@ -35,5 +35,7 @@ export const CONTRACT_DEFAULTS = {
   "operator_guardrails": [],
   "cooldown_seconds": 8,
   "max_steers_per_call": 30,
-  "rules": []
+  "second_opinion_seconds": 1.5,
+  "rules": [],
+  "corrections": null
 };

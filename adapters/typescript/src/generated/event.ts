@@ -43,6 +43,10 @@ export interface CallStart {
   language?: string | null;
   metadata?: unknown;
   runtime?: string | null;
+  /**
+   * One of the server's named setups.
+   */
+  profile?: string | null;
   scenario?: string | null;
   mode?: ("apply" | "shadow") | null;
   contract?: DirectiveContract | null;
@@ -96,6 +100,10 @@ export interface ToolFence {
     [k: string]: ArgumentBound;
   };
   /**
+   * Refuse a write that contradicts the caller or the calendar.
+   */
+  as_said?: boolean;
+  /**
    * Refuse a write that is done or may be.
    */
   once?: boolean;
@@ -135,6 +143,7 @@ export interface DirectiveContract {
   operator_guardrails?: string[];
   cooldown_seconds?: number;
   max_steers_per_call?: number;
+  second_opinion_seconds?: number;
   /**
    * @maxItems 1000
    */
@@ -142,6 +151,10 @@ export interface DirectiveContract {
   reflexes?: {
     [k: string]: ReflexControl;
   };
+  /**
+   * What `learn` wrote. A contract file may give that file's path.
+   */
+  corrections?: Corrections | null;
 }
 export interface TextControl {
   enabled?: boolean;
@@ -155,23 +168,84 @@ export interface ListControl {
   item_max_chars?: number;
 }
 /**
- * Either phrases that the agent never says, or ones of which it says one before a stage.
+ * What the agent never says or does, what it must say and by when, or a policy for a model.
  */
 export interface SpeechRule {
   name?: string;
+  /**
+   * By default, that of `rule_broken`.
+   */
+  action?: ("steer" | "alert") | null;
+  when?: Match | null;
+  until?: Match | null;
   never_say?: string[];
-  must_say?: string[];
+  never?: Match | null;
+  must_say?: string[] | Match;
+  before?: Match | null;
   before_stage?: string | null;
+  policy?: string;
+  /**
+   * How long the speech hold waits for a model to judge the policy.
+   */
+  hold_seconds?: number | null;
   instead?: string;
 }
 /**
- * One reflex's switch, its own confidence threshold, and its wait where it has one.
+ * Words (`says` or `like`) and a `figure`, where both are given; or a tool; or a stage.
+ */
+export interface Match {
+  says?: string[];
+  like?: string[];
+  unlike?: string[];
+  figure?: ("amount" | "percent" | "date" | "time") | null;
+  above?: number | string | null;
+  below?: number | string | null;
+  tool?: string[];
+  stage?: string[];
+}
+/**
+ * One reflex's switch, its own confidence threshold, its wait, and examples for it.
  */
 export interface ReflexControl {
   enabled?: boolean;
   threshold?: number | null;
   seconds?: number | null;
   repeats?: number | null;
+  /**
+   * `alert`: recorded, and never sent.
+   */
+  action?: ("steer" | "alert") | null;
+  /**
+   * Words that should raise it.
+   *
+   * @maxItems 200
+   */
+  like?: string[];
+  /**
+   * Words that should not.
+   *
+   * @maxItems 200
+   */
+  unlike?: string[];
+}
+export interface Corrections {
+  /**
+   * Whose calls they were learned from.
+   */
+  tenant?: string;
+  /**
+   * @maxItems 1000
+   */
+  examples?: Correction[];
+}
+export interface Correction {
+  finding: string;
+  verdict: "wrong" | "missed" | "right";
+  text: string;
+  /**
+   * For a wrong `unverified_claim`: the tool that makes it true.
+   */
+  tool?: string | null;
 }
 export interface Transcript {
   type: "transcript";

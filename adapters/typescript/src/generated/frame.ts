@@ -67,6 +67,10 @@ export interface Record {
   evidence: string[];
   source: "reflex" | "model" | "human" | "desk";
   findings: string[];
+  /**
+   * The name of the rule that was broken.
+   */
+  rule: string | null;
   outcome: "accepted" | "suppressed";
   reason:
     | (
@@ -83,6 +87,8 @@ export interface Record {
         | "paused"
         | "refused"
         | "too_long"
+        | "alert_only"
+        | "dismissed"
       )
     | null;
   /**
@@ -129,6 +135,10 @@ export interface Record {
   contract_hash: string;
   latency_ms: number;
   model: ModelUse | null;
+  /**
+   * For an absence that waited for the model: what came of that.
+   */
+  second_opinion: ("upheld" | "dismissed" | "failed" | "late") | null;
 }
 /**
  * A packet as proposed. A bad `confidence` or `kind` is kept so that the record shows it.
@@ -153,6 +163,18 @@ export interface Belief {
   confidence: number;
   surface_facts: string[];
   stage: string | null;
+  details: Detail[];
+}
+/**
+ * Something that the caller gave or chose.
+ */
+export interface Detail {
+  name: string;
+  value: string;
+  /**
+   * The id of the caller's turn.
+   */
+  evidence: string;
 }
 export interface ModelUse {
   name: string;
@@ -166,6 +188,7 @@ export interface FindingFrame {
   type: "finding";
   call_id: string;
   finding: string;
+  rule: string | null;
   record_id: string;
   escalated: boolean;
   record: Record;
