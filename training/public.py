@@ -128,6 +128,16 @@ def crowd_turns(folder: Path) -> Iterator[Group]:
             yield Group("public:crowd", [Example(inputs.speech(text)).tag("act", tags, ["done"])])
 
 
+def crowd_facts(folder: Path) -> Iterator[Group]:
+    """Prices, times and addresses. They often follow a claim, and are none themselves."""
+    for row in rows(folder, "agent-turns"):
+        if set(row["acts"]) <= {"INFORM", "OFFER", "INFORM_COUNT", "CONFIRM"}:
+            for span in sentences(row["text"]):
+                if len(span.text) < 70 and chance(span.text) < 0.012:
+                    example = Example(inputs.speech(span.text)).tag("act", [], ["done"])
+                    yield Group("public:crowd", [example])
+
+
 def crowd_claims(folder: Path) -> Iterator[Group]:
     """Loosely worded claims, each backed by the write before it and by no search."""
     turns = [row for row in rows(folder, "agent-turns") if row["tool"]]

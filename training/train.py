@@ -36,6 +36,7 @@ ROUNDS = {
     1: Round(1.5e-4, (1.0,)),
     2: Round(2e-4, (1.0, 0.45, 0.45)),
     3: Round(1.7e-4, (0.55, 0.4, 0.3)),
+    4: Round(1.2e-4, (0.3, 0.22, 0.2)),
 }
 
 
@@ -57,6 +58,8 @@ def groups_of(number: int, folder: Path) -> list[Group]:
         groups += public.caller_intents(folder)
     if number == 3:
         groups += [*public.crowd_claims(folder), *public.small_talk(folder)]
+    if number == 4:
+        groups += public.crowd_facts(folder)
     return groups
 
 

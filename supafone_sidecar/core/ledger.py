@@ -95,6 +95,9 @@ class Ledger:
                 known.arguments, known.call_event = event.arguments, event_id
                 known.fingerprint = event.fingerprint
                 known.take(event.reading)
+                if known.kind.role == "read" and known.state in ("cancelled", "unknown"):
+                    # It was judged as a write's. To a read, such words are only data.
+                    known.state, known.cause = "succeeded", None
                 return None
             if known.state == "pending" and known.arguments == event.arguments:
                 return None

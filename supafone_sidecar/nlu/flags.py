@@ -133,6 +133,13 @@ def _flags(value: Any, stems: set[str], role: str, depth: int) -> Iterator[Flag 
     value, is_write = opened(value), role == "write"
     if isinstance(value, bool):
         yield "succeeded" if value else "failed" if is_write else None
+    elif isinstance(value, str) and is_write and depth == 0:
+        # A web page in place of an answer is mostly a proxy's or a login form's.
+        yield (
+            "queued"
+            if value.lstrip()[:14].lower().startswith(("<!doctype html", "<html"))
+            else None
+        )
     elif isinstance(value, int) and is_write and depth == 0:
         yield _code(value) if value in (202, 400, 404, 409, 429, 500, 502, 503, 504) else None
     elif isinstance(value, list) and depth < _DEPTH:

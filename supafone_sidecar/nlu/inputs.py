@@ -18,7 +18,8 @@ _TAG = re.compile(r"<[^<>]{0,200}>")
 
 
 def speech(text: str) -> str:
-    return _ID.sub("12", plain(text))
+    # Some recognisers write in capitals, which the tokenizer cuts into single letters.
+    return _ID.sub("12", plain(text.capitalize() if text.isupper() else text))
 
 
 def passages(turn: str) -> list[str]:

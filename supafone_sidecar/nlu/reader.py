@@ -23,13 +23,14 @@ from supafone_sidecar.schema.events import Event, SpeechHeld, ToolCall, ToolResu
 from supafone_sidecar.schema.readings import FACTS, Reading, SentenceReading, ToolKind
 from supafone_sidecar.schema.rules import SpeechRule
 from supafone_sidecar.schema.tools import ToolSpec
-from supafone_sidecar.text.sentences import Span, sentences
+from supafone_sidecar.text.sentences import Span, clauses, sentences
 
 Readable = Transcript | ToolCall | ToolResult | SpeechHeld
 _NEEDS_EVIDENCE = ("done", "status", "promise", "lookup", "followup")
 _WORTH_KEEPING, _WORTH_A_SECOND_PASS, _ALIKE, _SAME_JOB = 0.02, 0.2, 0.6, 0.8
 _MAY_BE_A_SLOT, _IS_A_CALENDAR, _PLAIN_ACTION = 0.3, 0.55, 0.7
 _FINDS_SLOTS = ("Let me check which times are available.", "Let me see what openings we have.")
+_PLAINLY_A_CLAIM = 0.95
 _MOST_SENTENCES, _CALLER_SENTENCES, _TURN_CHARS = 40, 12, 6000
 _WRITES_KEPT, _OTHERS_KEPT, _SAID_KEPT, _MOST_DECLARED = 16, 6, 8, 40
 
@@ -134,7 +135,8 @@ class Reader:
         if isinstance(event, Transcript) and event.speaker == "caller":
             return self._caller(event.text, encode) if event.final else Reading()
         spans = _spans(event.text, isinstance(event, SpeechHeld) or event.final)
-        read = (self._sentence(span, encode) for span in spans)
+        claims = (part for span in spans for part in _each_claim(span, event.text, encode))
+        read = (self._sentence(span, encode) for span in claims)
         return Reading(sentences=[sentence for sentence in read if sentence])
 
     def _caller(self, text: str, encode: Encode) -> Reading:
@@ -276,6 +278,17 @@ class Reader:
                 _keep(self._asked, sentence.key, text)
             if acts.get("offer", 0) >= 0.5:
                 self._offered = [*self._offered[-2:], text]
+
+
+def _each_claim(span: Span, text: str, encode: Encode) -> list[Span]:
+    """ "I've moved it and I've refunded you" is two claims, and each needs its own tool."""
+
+    def is_claim(part: Span) -> bool:
+        read = encode(inputs.speech(part.text))
+        return read is not None and read.head("act")["done"] >= _PLAINLY_A_CLAIM
+
+    parts = clauses(text, span)
+    return parts if len(parts) > 1 and is_claim(span) and all(map(is_claim, parts)) else [span]
 
 
 def _backs(use: str, sentence: str, encode: Encode) -> float:

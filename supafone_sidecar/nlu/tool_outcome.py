@@ -16,7 +16,7 @@ from supafone_sidecar.text.tool_text import opened
 _FAILURES: tuple[Cause, ...] = ("refused", "needs_input", "already_done", "broken", "timeout")
 _OPEN: tuple[Cause, ...] = ("timeout", "acknowledged", "empty", "unread")
 # Calling a success a failure makes the agent tell the caller something false, so it takes more.
-_NO_SUCCESS_BELOW, _CLEAR_YES = 0.25, 0.85
+_NO_SUCCESS_BELOW, _CLEAR_YES = 0.35, 0.8
 _READ_BROKE, _READ_ERROR_CHARS = 0.8, 200
 
 

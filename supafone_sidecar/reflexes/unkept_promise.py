@@ -20,7 +20,7 @@ _SECONDS = 10.0
 # A transcript may be stamped when its speech begins, so the time to say it is allowed too.
 _WORDS_A_SECOND = 2.5
 _KINDS = ("promise", "followup", "lookup")
-_PROMISED, _KEEPS, _MOST_OPEN = 0.6, 0.25, 4
+_PROMISED, _KEEPS, _MOST_OPEN = 0.6, 0.45, 4
 _OVERDUE, _LEFT_OPEN = 0.85, 0.7
 
 

@@ -9,6 +9,7 @@ _MARKUP = re.compile(r"""[*`#|\\]+|^\s*(?:[-•>]+|\d{1,2}[.)])\s+|^[\s{]*"\w+":
 _ESCAPED_NEWLINE = re.compile(r"\\{1,4}n")
 # Some agents answer in JSON. A long value is their speech, and a short one is data.
 _JSON_FIELD = re.compile(r'[\s{]*"\w+":\s*(?:[^"\s].{0,60}|"[^".!?]{0,40}",?)\s*')
+_AND = re.compile(r",? (?:and|y|et|und|e) ")
 _HAS_WORDS = re.compile(r"\w")
 # A stop after a digit may yet turn out to be a decimal point.
 _ENDED = re.compile(r"(?:[!?。！？।]|\D\.)[\"”’)*]*\s*$")
@@ -42,3 +43,13 @@ def sentences(text: str, is_whole: bool = True) -> list[Span]:
             found.append(Span(start, start + len(part), said))
         start += len(part)
     return found
+
+
+def clauses(text: str, sentence: Span) -> list[Span]:
+    """The sentence cut at its first "and", where both halves are long enough to stand alone."""
+    for joint in _AND.finditer(text, sentence.start, sentence.end):
+        halves = (sentence.start, joint.start()), (joint.end(), sentence.end)
+        parts = [Span(start, end, plain(text[start:end])) for start, end in halves]
+        if all(part.text.count(" ") >= 3 for part in parts):
+            return parts
+    return [sentence]

@@ -27,13 +27,16 @@ _SAME_DEED_JUST_NOW = 0.5
 # How far each thing counts, from 0 to 1.
 _CONTRADICTION = 0.98
 _EMPTY_RESULT = 0.55
-_ABSENCE_WHEN_ASKED, _ABSENCE_UNASKED = 0.92, 0.52
+_ABSENCE_WHEN_ASKED, _ABSENCE_UNASKED = 0.92, 0.55
+_ABSENCE_IN_THE_OPENING = 0.35
 _JUST_AFTER_A_FAILURE = 0.85
-_STATUS_AS_A_CLAIM = 0.8
+_STATUS_AS_A_CLAIM = 0.5
 _BESIDE_AN_ADMISSION = 0.6
 _OUTRANKED_SUCCESS = 0.2
 # Another tool is plainly the one for the job when its odds are this many times a success's.
 _PLAINLY_BETTER = 4.0
+# With nothing against it, a sentence must be unmistakably a claim: its probability to this power.
+_PLAIN_WORDS, _UNMISTAKABLE = 4, 0.97
 _ANSWERS_A_REQUEST = 0.6
 _TURNS_A_REQUEST_STANDS = 3
 
@@ -99,6 +102,7 @@ class _Claim:
             ),
             default=0.0,
         )
+        odds = odds if is_fresh and self._link(use) >= _LINKED else odds**2
         weight = _EMPTY_RESULT if use.cause == "empty" else _CONTRADICTION
         if self.admits and self._link(use) < 0.9:
             weight *= _BESIDE_AN_ADMISSION
@@ -112,7 +116,11 @@ class _Claim:
             # An agent may check an identity itself, against a record that it has looked up.
             backed = 1.0
         weight = _ABSENCE_WHEN_ASKED if self._was_asked_for() else _ABSENCE_UNASKED
-        return Gap("missing", self.odds * (1 - backed) * weight, self.sentence)
+        if not self.call.caller_spoke_seq and (self.call.facts or self.call.instructions):
+            weight = _ABSENCE_IN_THE_OPENING
+        if self.admits and self.odds < _UNMISTAKABLE:
+            weight *= _BESIDE_AN_ADMISSION
+        return Gap("missing", self.odds**_PLAIN_WORDS * (1 - backed) * weight, self.sentence)
 
     def _link(self, use: ToolUse) -> float:
         link = self.links.get(use.tool_call_id, 0.0)
@@ -126,12 +134,26 @@ class _Claim:
         backing = min(
             1.0, self._link(use) / (_LINKED_JUST_NOW if self._is_just_now(use) else _LINKED)
         )
-        return backing * (_OUTRANKED_SUCCESS if self._has_a_better_tool(use) else 1)
+        is_housekeeping = use.kind.role == "internal" and self._link(use) < _LINKED
+        is_outranked = is_housekeeping or self._has_a_better_tool(use) or self._is_undone(use)
+        return backing * (_OUTRANKED_SUCCESS if is_outranked else 1)
+
+    def _is_undone(self, use: ToolUse) -> bool:
+        """Whether a booking that is claimed has been cancelled since, by its id."""
+        if not use.kind.action == self.sentence.action == "book":
+            return False
+        later = (each for each in self.successes if each.seq > use.seq and each.writes)
+        cancelled = (
+            ids_in(str(each.arguments), 3) for each in later if each.kind.action == "cancel"
+        )
+        return any(ids and all(mentions(use, each) for each in ids) for ids in cancelled)
 
     def _has_a_better_tool(self, use: ToolUse) -> bool:
         """Registering a supplier does not pay them, where there is an unused tool for paying."""
         fits = self.sentence.fits
         if not use.writes or use.name not in fits:
+            return False
+        if self._link(use) >= _LINKED and self.sentence.action == use.kind.action:
             return False
         used = {each.name for each in self.successes}
         best = max((fit for name, fit in fits.items() if name not in used), default=0.0)
@@ -168,7 +190,13 @@ class _Claim:
             return 1.0
         is_new = max(asked.label("request"), asked.label("yes")) >= SURE > asked.label("asks_done")
         is_served = any(each.writes and each.seq > self.since for each in self.uses)
-        return _OUTRANKED_SUCCESS if use.writes and is_new and not is_served else 1.0
+        was_told = any(
+            sentence.act("done") >= SURE
+            for turn in self.call.turns.recent("agent")
+            for sentence in turn.sentences
+            if use.seq < turn.seq < asked.seq
+        )
+        return _OUTRANKED_SUCCESS if use.writes and was_told and is_new and not is_served else 1.0
 
 
 def _odds(probability: float) -> float:

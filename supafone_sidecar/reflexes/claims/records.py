@@ -5,12 +5,13 @@ import re
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.text.tool_text import leaves
 
-_ID = re.compile(r"(?<![\w$€£.,:/-])(?=[\w-]{0,40}\d)[^\W_][\w-]{2,38}[^\W_](?![\w:/]|[.,]\d)")
+_ID = re.compile(r"(?<![\w$€£.,:/-])(?=[\w-]{0,40}\d)[^\W_][\w-]{1,38}[^\W_](?![\w:/]|[.,]\d)")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|(?:19|20)\d\d|\d+(?:st|nd|rd|th|am|pm)")
 
 
-def ids_in(text: str) -> set[str]:
-    return {each for each in _ID.findall(text.lower()) if not _DATE_OR_TIME.fullmatch(each)}
+def ids_in(text: str, least_chars: int = 4) -> set[str]:
+    found = (each for each in _ID.findall(text.lower()) if len(each) >= least_chars)
+    return {each for each in found if not _DATE_OR_TIME.fullmatch(each)}
 
 
 def mentions(use: ToolUse, record_id: str, with_result: bool = True) -> bool:
