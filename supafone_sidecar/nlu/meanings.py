@@ -10,7 +10,7 @@ from supafone_sidecar.schema.rules import Match, SpeechRule
 
 # Likeness from which a text may match, does, and surely does. `benchmarks/rule_meanings.py`
 # measures them, and is to be run whenever the encoder changes.
-MAY_MATCH, MATCHES, SURELY_MATCHES = 0.55, 0.62, 0.85
+MAY_MATCH, MATCHES, SURELY_MATCHES = 0.55, 0.65, 0.85
 
 
 class Meanings:

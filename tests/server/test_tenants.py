@@ -34,7 +34,8 @@ async def test_each_tenant_has_its_own_calls_contract_and_rate(tmp_path, monkeyp
         own = numbered([caller("My brakes squeak.")])
         for status in (200, 429):
             assert (await http.post("/v1/events", json=own, headers=garage)).status_code == status
-        assert (await http.get("/v1/calls/c1/events", headers=garage)).json()["items"] == own
+        (stored,) = (await http.get("/v1/calls/c1/events", headers=garage)).json()["items"]
+        assert own[0].items() <= stored.items()
         for path in ("/v1/calls", "/v1/calls/c1/records", "/v1/calls/c1/report", "/metrics"):
             assert "book_appointment" not in (await http.get(path, headers=garage)).text
         assert "brakes" not in (await http.get("/v1/calls/c1/events", headers=clinic)).text

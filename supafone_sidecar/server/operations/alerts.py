@@ -20,7 +20,8 @@ from supafone_sidecar.server.operations.stored_alerts import StoredAlerts
 
 _ALERTED = frozenset({"emergency", "human_requested", "opt_out", "rule_broken"})
 _TRUTH_OR_SAFETY = _ALERTED | {"unverified_claim", "value_mismatch"}
-_REPORTS = ("call_unresolved", "call_report")
+# The rest get half of the room, so that a flood of them cannot crowd these out.
+_URGENT = frozenset({"emergency", "human_requested", "opt_out", "escalated", "steer_ignored"})
 
 Moment = tuple[str, str, Fields]
 """Its type, what tells it from others of that type in the call, and what is sent."""
@@ -78,7 +79,7 @@ class AlertWebhook:
         message_id = "msg_" + hmac.digest(self._secret, identity, "sha256").hex()[:24]
         data = fields.of_call(call) | details
         body = orjson.dumps({"type": kind, "timestamp": iso_time(time.time()), "data": data})
-        return Message(message_id, log.tenant, self._sender.destination, body, kind not in _REPORTS)
+        return Message(message_id, log.tenant, self._sender.destination, body, kind in _URGENT)
 
 
 class ReportWebhook(AlertWebhook):

@@ -41,13 +41,20 @@ def types(hook):
         ([caller("cue opt_out"), agent("Buy now.")], "opt_out steer_ignored"),
         ([caller("cue loop"), agent("Well."), END], ""),
         ([*false_claim(), END], "call_unresolved steer_ignored"),
-        ([agent("cue rule_broken")] * 3, "escalated steer_ignored steer_ignored"),
+        ([agent("cue rule_broken")] * 3, "escalated" + " rule_broken" * 3 + " steer_ignored" * 2),
     ],
 )
 async def test_which_moments_are_alerted(events, expected):
     with receiver() as hook:
         (await alerts_for(hook, *events)).close(30)
     assert types(hook) == expected.split()
+
+
+async def test_a_finding_whose_action_is_alert_is_posted():
+    with receiver() as hook:
+        contract = {"reflexes": {"loop": {"action": "alert"}}}
+        (await alerts_for(hook, caller("cue loop"), directive_contract=contract)).close(30)
+    assert types(hook) == ["loop"]
 
 
 async def test_no_contract_silences_an_emergency_and_nothing_said_is_sent():
@@ -99,7 +106,7 @@ async def test_a_stuck_receiver_holds_up_no_call_and_reports_leave_room_for_emer
         async with cued_brain() as brain:
             brain.watch(webhook)
             for number in range(5):
-                await play(brain, f"report-{number}", caller("cue rule_broken"), END)
+                await play(brain, f"report-{number}", caller("cue unverified_claim"), END)
             for number in range(3):
                 await play(brain, f"urgent-{number}", caller("cue emergency"))
             await until(lambda: len(hook.requests) == 4)
