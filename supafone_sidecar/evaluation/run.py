@@ -75,6 +75,7 @@ def _lacks_only_confidence(record: Record, call: LiveCall) -> bool:
     state = call.core.state
     contract = state.setup.contract
     packet = enforce(record.candidate, contract, state.belief.language, lambda _: []).packet
-    moment = Moment(0.0, "ended" if state.ended else "", paused=call.core.decisions.steers.paused)
+    paused = call.core.decisions.steers.paused
+    moment = Moment(0.0, stale="ended" if state.ended else "", paused=paused)
     refused = gate(packet, contract, moment)
     return refused is None or refused[0] == "budget"
