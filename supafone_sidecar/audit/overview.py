@@ -87,9 +87,10 @@ class _Totals:
             f"SELECT log, clean, needs_person, {WAS_SENT}, {_GROUP} FROM calls WHERE {_IN_SPAN}",
             (by, *span),
         ):
-            self._calls.update(
-                all=1, unresolved=1 - clean, needs_person=needs_person, sent=int(was_sent)
-            )
+            self._calls["all"] += 1
+            self._calls["unresolved"] += not clean
+            self._calls["needs_person"] += needs_person
+            self._calls["sent"] += was_sent
             groups[key] = group
         self._group_sizes.update(groups.values())
         marks = of_calls("marks", "t.log, record_id, finding, verdict")
@@ -107,11 +108,13 @@ class _Totals:
                     counts["wrong"] += 1
                     continue
                 if alert:
-                    counts.update(raised=1, calls=int((key, name) not in raised_on))
+                    counts["raised"] += 1
+                    counts["calls"] += (key, name) not in raised_on
                     raised_on.add((key, name))
                     self._findings[name][column] += 1
                 if is_sent:
-                    counts.update(("sent", effect))
+                    counts["sent"] += 1
+                    counts[effect] += 1
             if reason:
                 self._reasons[reason] += 1
             else:

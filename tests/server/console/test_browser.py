@@ -74,7 +74,7 @@ async def test_a_steer_lights_up_its_evidence_and_can_be_marked(page, server):
         == 1
     )
     await page.locator("li.caller").first.click()
-    await expect(panel.locator(".belief")).to_contain_text("IntentUnknown")
+    await expect(panel.locator(".belief")).to_contain_text("IntentBookCaller")
     await page.keyboard.press("n")
     await page.keyboard.press("n")
     await expect(page.locator(".evidence")).to_contain_text(["slot taken", "you're booked"])

@@ -198,7 +198,7 @@ async def test_the_page_holds_turns_tool_states_and_each_change_of_belief(server
     events = (await page(server, call_id="a/../b?#"))["events"]
     assert [each["t"] for each in events[:3]] == [0, 2, 4]
     assert [each.get("state") for each in events[:3]] == [None, "pending", "failed"]
-    assert [each["belief"]["intent"] for each in events[:2]] == ["unknown", "book_appointment"]
+    assert [each["belief"]["intent"] for each in events[:2]] == ["book", "book_appointment"]
     assert events[-1]["turn"] == events[-2]["turn"] and "belief" not in events[-1]
 
 
