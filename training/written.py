@@ -35,7 +35,7 @@ def forget_unlabelled(groups: list[Group]) -> None:
     for example in (example for group in groups for example in group.examples):
         if example.labels.get(("act", "ask")):
             del example.labels["act", "routine"]
-        if "?" in example.text or "right" in example.text:
+        if "?" in example.text or re.search(r"\d|right|\bso\b", example.text):
             example.labels.pop(("caller", "checks"), None)
 
 
