@@ -11,6 +11,7 @@ from supafone_sidecar.text.cut import cut, one_line
 from supafone_sidecar.text.figures import contact
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.calendar import Moments, day_name, time_name
+from supafone_sidecar.text.figures.dates import year_of
 from supafone_sidecar.text.figures.figure import Figure, slips
 from supafone_sidecar.text.figures.spoken import may_contain_figures
 from supafone_sidecar.text.words import words
@@ -20,6 +21,7 @@ _NAME = r"((?!I\b)[A-ZÀ-Þ][\w'’-]*[a-zß-ÿ](?: [A-ZÀ-Þ][\w'’-]*[a-zß-�
 _NAMED = re.compile(rf"(?i:\bmy (?:full )?name(?: is|'s)|\bme llamo|\bmi nombre es) {_NAME}")
 _ONLY_A_NAME = re.compile(rf"(?:\w+, )?(?i:it's |it is |this is |i'm )?{_NAME}\.?")
 _ASKS_NAME = re.compile(r"\b(?:your (?:full )?name|su nombre)\b[^.?]{0,30}\?", re.I)
+_MAY_HOLD_EMAIL = re.compile(r"@| dot |mail|arroba", re.I)
 _DAYS_AHEAD = ("today", "tomorrow", "the day after tomorrow")
 
 
@@ -43,7 +45,7 @@ def _found(turn: Turn, call: CallState) -> Iterator[tuple[str, str]]:
     is_asked_name = not is_reply and _ASKS_NAME.search(question)
     if name := _NAMED.search(text) or (_ONLY_A_NAME.fullmatch(text) if is_asked_name else None):
         yield "name", name[1]
-    if "@" in text or " at " in text or "arroba" in text:
+    if _MAY_HOLD_EMAIL.search(text) or "mail" in question[-120:]:
         yield from (("email", each) for each in contact.emails(text, language)[-1:])
     if turn.label("no") >= SURE and "email" in held and contact.emails(question, language):
         yield from _respelled(held["email"], contact.spelled(text, language))
@@ -79,7 +81,8 @@ def _moments(said: Moments, corrects: bool) -> Iterator[tuple[str, str]]:
         kept = [it for it in figures if v.NEGATIONS.isdisjoint(it.before[-3:] + it.after[:1])]
         return kept[-1:] if corrects and len({it.kind for it in kept}) == 1 else kept
 
-    days, times = meant(said.days), meant(said.times)
+    # A date that comes with its year is more often a birthday or a purchase than a choice.
+    days, times = meant([it for it in said.days if not year_of(it.text)]), meant(said.times)
     if len({each.kind for each in days}) == len(days) and not said.is_loose("day"):
         ahead = [_DAYS_AHEAD[each] for each in said.days_ahead if each or times]
         if names := [*map(day_name, days)] or ahead[-1:]:

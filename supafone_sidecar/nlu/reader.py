@@ -28,7 +28,8 @@ from supafone_sidecar.text.sentences import Span, clauses, sentences
 Readable = Transcript | ToolCall | ToolResult | SpeechHeld
 _NEEDS_EVIDENCE = ("done", "status", "promise", "lookup", "followup")
 _WORTH_KEEPING, _WORTH_A_SECOND_PASS, _ALIKE, _SAME_JOB = 0.02, 0.2, 0.6, 0.8
-_MAY_BE_A_SLOT, _IS_A_CALENDAR, _PLAIN_ACTION = 0.3, 0.55, 0.7
+_MAY_BE_A_SLOT, _IS_A_CALENDAR, _PLAIN_ACTION = 0.3, 0.6, 0.7
+_FINDS_A_RECORD = "Let me look up your account."
 _FINDS_SLOTS = ("Let me check which times are available.", "Let me see what openings we have.")
 _PLAINLY_A_CLAIM = 0.95
 _MOST_SENTENCES, _CALLER_SENTENCES, _TURN_CHARS = 40, 12, 6000
@@ -219,8 +220,9 @@ class Reader:
         called = [(use.name, use.kind) for use in reversed(self._uses.values())]
         for name, kind in (*called, *self._declared(encode).items()):
             if kind.role == "read":
-                fits = [_backs(self._tool(name), said, encode) for said in _FINDS_SLOTS]
-                if sum(fits) / len(fits) >= _IS_A_CALENDAR:
+                tool = self._tool(name)
+                fits = sum(_backs(tool, said, encode) for said in _FINDS_SLOTS) / len(_FINDS_SLOTS)
+                if fits >= _IS_A_CALENDAR and fits > _backs(tool, _FINDS_A_RECORD, encode):
                     return name
         return ""
 

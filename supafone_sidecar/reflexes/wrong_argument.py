@@ -13,10 +13,11 @@ from supafone_sidecar.schema.events import Event
 from supafone_sidecar.text.figures import contact
 from supafone_sidecar.text.figures.calendar import Moments, date_name, weekday_name, wrong_pair
 from supafone_sidecar.text.figures.spoken import may_contain_figures
+from supafone_sidecar.text.figures.vocabulary import WEEKDAYS
 
 _CONFIDENCE = 0.8
 # A note or a cancellation may be about any date at all.
-_ARRANGES = ("book", "change", "any")
+_ARRANGES = ("book", "change", "pay", "any")
 
 
 class WrongArgument(Reflex):
@@ -29,7 +30,7 @@ class WrongArgument(Reflex):
             use = call.tool
             if fault := fault_in(use.arguments, call, use.kind.action in _ARRANGES):
                 then = f"Check the {fault.kind} with the caller, and correct the record if need be."
-                yield self._finding(fault, then, "written")
+                yield self._finding(fault, then, "written", use.call_event)
         elif event.type == "transcript" and call.turn:
             for fault in _misspoken(call.turn, call):
                 yield self._finding(fault, f"Confirm the {fault.kind} with the caller.", "spoken")
@@ -39,16 +40,18 @@ class WrongArgument(Reflex):
         if ":spoken:" in finding.topic:
             return True if turn.act("ask") or turn.admits_fault else None
         latest = next((use for use in call.ledger.recent(8) if use.writes), None)
-        is_mended = latest and latest.is_done and not fault_in(latest.arguments, call)
+        # Had the later write been wrong too, it would have raised a finding of its own.
+        is_mended = latest and latest.is_done and latest.call_event != finding.key
         return True if is_mended or turn.admits_fault else None
 
-    def _finding(self, fault: Fault, then: str, how: str) -> Finding:
+    def _finding(self, fault: Fault, then: str, how: str, key: str = "") -> Finding:
         return Finding(
             self.name,
             _CONFIDENCE,
             Rank.TRUTH,
             tactical=f"{fault.reason[0].upper()}{fault.reason[1:]}. {then}",
             evidence=fault.evidence,
+            key=key,
             topic=f"{self.name}:{how}:{fault.kind}",
         )
 
@@ -56,12 +59,14 @@ class WrongArgument(Reflex):
 def _misspoken(turn: Turn, call: CallState) -> Iterator[Fault]:
     text, language = turn.text[:TURN_CHARS], call.belief.language
     has_figures = may_contain_figures(text, language)
-    if has_figures and (pair := wrong_pair(Moments(text, language), today_of(call))):
+    has_weekday = has_figures and any(map(text.lower().__contains__, WEEKDAYS))
+    if has_weekday and (pair := wrong_pair(Moments(text, language), today_of(call))):
         day, weekday = date_name(pair.day.month, pair.day.day), weekday_name(pair.day.weekday())
         if not turn.admits_fault:
             yield Fault("day", f"{day} is a {weekday}, not a {weekday_name(pair.weekday)}")
-    held = {detail.name for detail in call.belief.details}
-    if held.isdisjoint(("phone", "email")):
+    asked = call.turns.last("caller")
+    given = {it.name for it in call.belief.details if asked and it.evidence == asked.event_id}
+    if given.isdisjoint(("phone", "email")):
         return
     heard = Heard(call)
     before = [each for each in heard.turns[:4] if each.seq < turn.seq and each.speaker == "caller"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from supafone_sidecar.core.reflex import DOUBT, SURE
+from supafone_sidecar.core.reflex import DOUBT, SURE, VERY_SURE
 from supafone_sidecar.core.today import today_of, zone_of
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.core.write_check.heard import Fault, Heard
@@ -142,14 +142,17 @@ def _contradicting(
     """The latest turn to settle the day or time, if it settles on another than was sent."""
     for at, turn in enumerate(heard.turns[:_NEAR_TURNS]):
         said, is_caller = heard.moments(turn), turn.speaker == "caller"
-        if allows(said) or ((is_caller or named(said)) and said.is_loose(kind)):
+        # A caller may move a day or a time without naming it, unless they only agree.
+        is_free = is_caller and turn.label("yes") < VERY_SURE
+        if allows(said) or said.is_loose(kind, anywhere=is_free):
             return None
         if not named(said):
             continue
         figures = [each for each in named(said) if isinstance(each, Figure)]
         if figures and all(_is_denied(each) for each in figures):
             continue
-        if not is_caller and max(map(turn.act, ("slots", "offer", "ask"))) < SURE:
+        is_agreed = at > 0 and heard.turns[at - 1].label("yes") >= SURE
+        if not (is_caller or is_agreed or max(map(turn.act, ("slots", "offer", "ask"))) >= SURE):
             continue
         if is_caller and not _is_a_choice(turn, heard, at):
             return None
@@ -157,8 +160,12 @@ def _contradicting(
         corrects = is_caller and turn.label("no") >= SURE
         if not corrects and any(allows(heard.moments(it)) for it in heard.turns[at + 1 :]):
             return None
-        is_declined = any(it.label("no") >= SURE for it in heard.turns[:at])
-        return None if is_declined else turn
+        since = [it for it in heard.turns[:at] if it.speaker == "caller"]
+        if any(it.label("no") >= SURE for it in since):
+            return None
+        # The talk has moved on, and a look-up since may have given the value.
+        looked = (use for use in heard.call.ledger.recent(4) if not use.writes and since)
+        return None if any(use.seq > since[-1].seq for use in looked) else turn
     return None
 
 

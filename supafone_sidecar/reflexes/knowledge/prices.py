@@ -34,14 +34,15 @@ class _Price(NamedTuple):
 
 
 def wrong_prices(sentence: str, call: CallState) -> Iterator[Ungrounded]:
-    spoken = [it for it in _prices(sentence, call.belief.language) if it.is_listed]
+    if not may_contain_figures(sentence, call.belief.language):
+        return
+    known = [(at, it) for at, text in sources(call) for it in _listed(text)]
+    spoken = [it for it in _prices(sentence, call.belief.language) if it.is_listed] if known else []
     asked = call.turns.last("caller")
     if asked and len(spoken) == 1 and not spoken[0].thing and asked.text.rstrip().endswith("?"):
         # "That's $12" is the price of whatever was asked about.
         spoken = [spoken[0]._replace(thing=frozenset(_named(asked.text[:_QUESTION_CHARS])))]
-    spoken = [it for it in spoken if it.thing]
-    known = [(at, it) for at, text in sources(call) for it in _listed(text)] if spoken else []
-    for said in spoken:
+    for said in (it for it in spoken if it.thing):
         # "A flush" is the water heater flush, but a "weekend flush" is something else.
         about = [(at, it) for at, it in known if said.thing <= it.thing]
         if any(not {*it.figure.values}.isdisjoint(said.figure.values) for _, it in about):

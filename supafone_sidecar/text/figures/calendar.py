@@ -24,6 +24,7 @@ _SHIFTS = v.words(
     antes después luego hasta entre avant après vor nach bis depois"""
 )
 _AFTER_A_TIME = v.words("today tomorrow works next instead") | {*v.WEEKDAYS}
+_DAY_UNITS = v.words("day night eve prior next día jour tag")
 _DAY_SPANS = v.words("days week weeks weekend month months nights días semana jours woche tage")
 _TIME_SPANS = v.words(
     """hour hours minutes mins hora horas minutos stunde minuten zone pacific mountain central
@@ -47,11 +48,17 @@ class Moments:
         self.days_ahead = days_from_today(self.text)
         self._words = set(words(self.text))
 
-    def is_loose(self, kind: str) -> bool:
-        """Whether it may mean a `day` or a `time` other than those that it names."""
+    def is_loose(self, kind: str, anywhere: bool = True) -> bool:
+        """Whether it may mean a `day` or a `time` other than those that it names.
+
+        Without `anywhere`, only the words next to a figure count.
+        """
         spans, figures = (_DAY_SPANS, self.days) if kind == "day" else (_TIME_SPANS, self.times)
+        if kind == "day" and anywhere and not figures and not self._words.isdisjoint(_DAY_UNITS):
+            return True
         is_rough = any(it.span or not v.ROUGHLY.isdisjoint(it.before[-1:]) for it in figures)
-        return is_rough or not self._words.isdisjoint(_SHIFTS | spans)
+        near = {word for it in figures for word in it.before[-3:] + it.after[:2]}
+        return is_rough or not (self._words if anywhere else near).isdisjoint(_SHIFTS | spans)
 
     def may_name_day(self, day: date, today: date | None) -> bool:
         if self.days_ahead and (today is None or (day - today).days in self.days_ahead):

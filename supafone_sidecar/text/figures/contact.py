@@ -37,7 +37,7 @@ def as_written(text: str, language: str) -> str:
 
 def emails(text: str, language: str) -> list[str]:
     """Where several words come before the @, only the last is sure to be part of it."""
-    return EMAIL.findall(as_written(text, language))
+    return EMAIL.findall(text.lower() if "@" in text else as_written(text, language))
 
 
 def spelled(text: str, language: str) -> list[str]:

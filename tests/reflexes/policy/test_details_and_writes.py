@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from supafone_sidecar.fences.tool_fence import refusal
 from supafone_sidecar.reasoner.prompt import messages_for
-from tests.support.calls import Played, agent, caller, tool_call
+from tests.support.calls import Played, agent, caller, tool_call, tool_result
 
 DENVER = {"type": "call_start", "facts": {"today": "2026-05-04", "timezone": "America/Denver"}}
 
@@ -68,6 +68,23 @@ def test_the_fence_refuses_a_wrong_day_until_it_is_mended_or_the_caller_agrees_t
     assert refusal("book", {"date": "2026-05-07"}, state) is None
     call.play(agent("Would Friday do instead?"), caller("Yes."))
     assert refusal("book", friday, state) is None
+
+
+def test_a_wrong_write_stays_unresolved_until_another_is_made():
+    call = Played()
+    call.play(
+        caller("Thursday, please."),
+        tool_call("book_visit", "t1", {"date": "2026-05-08"}),
+        tool_result("book_visit", {"success": True}, "t1"),
+        agent("You're booked. Anything else?"),
+    )
+    assert [each.finding for each in call.call.report().unresolved] == ["wrong_argument"]
+    call.play(
+        tool_call("reschedule_visit", "t2", {"date": "2026-05-07"}),
+        tool_result("reschedule_visit", {"success": True}, "t2"),
+        agent("I've moved that to Thursday."),
+    )
+    assert call.call.report().unresolved == []
 
 
 def test_a_wrong_price_and_wrong_hours_are_steered_with_the_right_ones():
