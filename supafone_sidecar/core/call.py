@@ -117,7 +117,10 @@ class Call:
         self.reader.read(unspoken)
         for finding, reflex in self._screen(unspoken):
             is_sure = finding.confidence >= self.decisions.threshold(finding.name)
-            if is_sure and finding.may_stop_speech and not proposal.only_alerts(finding, reflex):
+            may_stop = finding.may_stop_speech and not proposal.only_alerts(
+                finding, reflex, self.state
+            )
+            if is_sure and may_stop:
                 return finding
         self.state.rules.clear(self.state.unspoken)
         return None

@@ -100,14 +100,13 @@ def from_finding(finding: Finding, reflex: Reflex, call: CallState, default_key:
         finding,
         reflex,
         key=f"{finding.name}:{finding.key or default_key}",
-        only_alerts=only_alerts(finding, reflex),
+        only_alerts=only_alerts(finding, reflex, call),
     )
 
 
-def only_alerts(finding: Finding, reflex: Reflex) -> bool:
-    return (
-        not finding.lifts and (finding.action or reflex.control.action or reflex.action) == "alert"
-    )
+def only_alerts(finding: Finding, reflex: Reflex, call: CallState) -> bool:
+    chosen = call.setup.contract.reflex(finding.name).action or reflex.control.action
+    return not finding.lifts and (finding.action or chosen or reflex.action) == "alert"
 
 
 def from_whisper(whisper: Whisper, call: CallState) -> Proposal:

@@ -7,7 +7,7 @@ from supafone_sidecar import ConfigError, EventError, Finding, Rank, Reflex, sup
 from supafone_sidecar.live.history.what_if import what_if
 from supafone_sidecar.live.speech_hold import hold_stream
 from supafone_sidecar.testing import ScriptedModel
-from tests.support.calls import Played, agent, caller
+from tests.support.calls import Played, agent, caller, failed_booking
 
 POLICY = {"name": "no_diagnosis", "policy": "Never say whether a symptom is serious."}
 HARMLESS = "That rash is harmless."
@@ -140,10 +140,18 @@ async def test_only_a_timely_dismissal_stops_an_absence(reply, seconds, opinion,
     assert record.alert is (opinion != "dismissed")
 
 
+async def test_no_model_can_dismiss_a_claim_that_a_tool_contradicts():
+    model = ScriptedModel({"dismiss": True}, repeat=True)
+    async with brain_with(model, {"second_opinion_seconds": 30}) as brain:
+        records = await played(brain, *failed_booking(), agent("I've booked you in for Tuesday."))
+    (claim,) = [record for record in records if record.findings == ["unverified_claim"]]
+    assert (claim.outcome, claim.second_opinion) == ("accepted", None)
+
+
 def waiting():
     call = Played(reflexes=[Unbacked])
     call.call.state.setup = call.call.state.setup.model_copy(update={"has_reasoner": True})
-    assert call.play(agent("Lovely", final=False, ts=1), agent("Lovely.", item_id=None, ts=1)) == []
+    assert call.play(agent("Lovely", final=False, ts=1), agent("Lovely.", ts=1)) == []
     return call
 
 

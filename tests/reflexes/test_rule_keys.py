@@ -171,7 +171,7 @@ def test_any_finding_can_be_made_an_alert():
 
 
 def test_a_contract_adds_its_own_examples_to_a_finding():
-    said = caller("Put me on the blue list.")
+    said = caller("The heron is in the pond.")
     assert Played().findings(said) == []
     assert Played({"reflexes": {"opt_out": {"like": said["text"]}}}).findings(said) == ["opt_out"]
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.decisions import Step
+from supafone_sidecar.core.proposal import Proposal
 from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.core.rules.findings import BY_A_MODEL, broken
 from supafone_sidecar.live.background import Jobs
@@ -34,9 +35,7 @@ class Questions:
 
     def follow_up(self, step: Step) -> None:
         for absence in step.absences:
-            seconds = self._core.state.setup.contract.second_opinion_seconds
-            ask = partial(self._enter, AbsenceQuestion(absence), absence.trigger, seconds)
-            self._jobs.start(_ABSENCE + absence.record_id, ask)
+            self._jobs.start(_ABSENCE + absence.record_id, partial(self._weigh, absence))
         if step.awaits_policies:
             self.check_policies()
 
@@ -78,6 +77,10 @@ class Questions:
         keys = {key for key, _ in reply.broken}
         numbers = (number for number, rule in held if rule.policy_key in keys)
         return next((broken(state, n, BY_A_MODEL, is_unspoken=True) for n in numbers), None)
+
+    async def _weigh(self, absence: Proposal) -> None:
+        seconds = self._core.state.setup.contract.second_opinion_seconds
+        await self._enter(AbsenceQuestion(absence), absence.trigger, seconds)
 
     async def _check_policies(self) -> None:
         while self._is_due:
