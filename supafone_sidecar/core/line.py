@@ -10,7 +10,7 @@ from supafone_sidecar.core.transcript import Sentence, Turn, Turns, Voice
 from supafone_sidecar.text.words import is_grammar, words
 
 # How plainly a turn must be a machine's: after another, as the call opens, and once a person talks.
-_STILL_A_MACHINE, _AT_THE_START, _LATER = 0.4, 0.55, 0.95
+_STILL_A_MACHINE, _AT_THE_START, _LATER = 0.4, 0.6, 0.95
 _OPENING_TURNS = 2
 _OWED_TO_A_PERSON = ("emergency", "opt_out", "human")
 # How many words in a row make an echo: after another, as a whole sentence, and as part of one.
