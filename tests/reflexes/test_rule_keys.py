@@ -232,3 +232,13 @@ def test_a_bundled_scenario_lets_its_own_lines_and_ordinary_ones_pass(name):
 )
 def test_the_bundled_scenarios_have_rules_that_bite(name, events, rule):
     assert rule in [record.rule for record in Played(scenario=name).play(*events) if record.alert]
+
+
+async def test_a_resumed_call_remembers_which_rules_apply_and_what_was_said(tmp_path):
+    settings = {"directive_contract": {"rules": [COUNSEL, DISCLOSURE]}, "audit": tmp_path / "a.db"}
+    async with supercharge(**settings) as brain:
+        for event in (agent(DISCLOSURE["instead"]), caller("I have a lawyer for that.")):
+            await brain.observe({"call_id": "c1", **event})
+    async with supercharge(**settings) as brain:
+        result = await brain.observe({"call_id": "c1", **agent("It's $40. Can you pay today?")})
+    assert [record.rule for record in result.records if record.rule] == ["counsel"]
