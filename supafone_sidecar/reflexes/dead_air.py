@@ -36,8 +36,18 @@ _HANDS_OVER = re.compile(r"transfer_?(?:to|call)|hand_?(?:off|over)|end_?call|ha
 class DeadAir(Reflex):
     name = "dead_air"
     cues = frozenset(
-        {"caller", "caller_partial", "agent", "agent_partial", "speech", "tool_result", "tick"}
-    ) | {"machine", "echo"}
+        {
+            "caller",
+            "caller_partial",
+            "machine",
+            "echo",
+            "agent",
+            "agent_partial",
+            "speech",
+            "tool_result",
+            "tick",
+        }
+    )
     recalls = 60
 
     def __init__(self, control: ReflexControl) -> None:

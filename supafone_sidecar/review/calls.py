@@ -85,7 +85,8 @@ def _gathered(file: str, recording: Recording) -> Iterator[RecordedCall | Note]:
         call_id, latest = str(event.get("call_id")), next(reversed(calls), "")
         if calls and calls[latest].has_ended and (latest != call_id or _begins(event)):
             yield calls.pop(latest)
-        call = calls[call_id] = calls.pop(call_id, None) or RecordedCall(file)
+        call = calls.pop(call_id) if call_id in calls else RecordedCall(file)
+        calls[call_id] = call
         call.events.append((line, event))
         call.has_ended |= event.get("type") == "call_end" and not event.get("idle")
         if len(calls) > _OPEN_CALLS:
