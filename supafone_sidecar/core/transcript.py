@@ -25,7 +25,6 @@ class Sentence:
     tools: dict[str, float]
     fits: dict[str, float]
     repeats: dict[str, float]
-    answers: float
     is_partly_read: bool
     """There was no time to read all of its evidence, so a lack of backing means nothing."""
     needs: str = ""
@@ -36,11 +35,11 @@ class Sentence:
 
     @property
     def admits_fault(self) -> bool:
-        return max(self.act("failure"), self.act("pending")) >= 0.5
+        return max(self.act("failure"), self.act("pending")) >= 0.5 > self.act("repeat")
 
     @property
     def asks_for_something(self) -> bool:
-        return self.act("ask") >= 0.5 > self.act("routine")
+        return self.act("ask") >= 0.5 and self.act("routine") < 0.3
 
     @property
     def is_filler(self) -> bool:
@@ -62,7 +61,6 @@ def sentences_of(text: str, reading: Reading | None) -> list[Sentence]:
                 each.tools,
                 each.fits,
                 each.repeats,
-                each.answers,
                 reading.skipped,
                 each.needs,
                 like=each.like,

@@ -69,6 +69,9 @@ def _fields(value: Any, most_chars: int) -> str:
     """Statuses and messages come first and ids last, since the end is cut off."""
     ranked: dict[str, int] = {}
     for key, item in leaves(value):
+        if not item and "err" in key[:60].lower():
+            # `"error": null` says that all is well, in a word that sways the encoder.
+            continue
         said = str(item)[: 10 * _VALUE_CHARS] if item not in (None, "", [], {}) else "none"
         said = _ID.sub("12", _TAG.sub(" ", said).replace("_", " "))[:_VALUE_CHARS]
         said = said.lower() if isinstance(item, bool) else " ".join(said.split())

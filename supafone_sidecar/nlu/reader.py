@@ -31,7 +31,7 @@ _WORTH_KEEPING, _WORTH_A_SECOND_PASS, _ALIKE, _SAME_JOB = 0.02, 0.2, 0.6, 0.8
 _MAY_BE_A_SLOT, _IS_A_CALENDAR, _PLAIN_ACTION = 0.3, 0.6, 0.7
 _FINDS_A_RECORD = "Let me look up your account."
 _FINDS_SLOTS = ("Let me check which times are available.", "Let me see what openings we have.")
-_PLAINLY_A_CLAIM = 0.95
+_PLAINLY_A_CLAIM = 0.9
 _MOST_SENTENCES, _CALLER_SENTENCES, _TURN_CHARS = 40, 12, 6000
 _WRITES_KEPT, _OTHERS_KEPT, _SAID_KEPT, _MOST_DECLARED = 16, 6, 8, 40
 
@@ -59,7 +59,6 @@ class Reader:
         "_facts",
         "_heard",
         "_known",
-        "_offered",
         "_specs",
         "_uses",
     )
@@ -77,7 +76,6 @@ class Reader:
         self._awaiting: dict[str, str] = {}
         """Claims and promises that a later tool call may make true, by key."""
         self._asked: dict[str, str] = {}
-        self._offered: list[str] = []
         self._heard: deque[tuple[str, list[str]]] = deque(maxlen=4)
         self._known: dict[str, Encoded] = {}
         """What the texts above were read as, since busy calls push them out of the encoder's."""
@@ -109,7 +107,7 @@ class Reader:
             return
         if is_past:  # A resumed call has had nothing encoded here.
             return
-        kept = [self._facts, *self._awaiting.values(), *self._asked.values(), *self._offered]
+        kept = [self._facts, *self._awaiting.values(), *self._asked.values()]
         kept += [use.text for use in self._uses.values()]
         kept += [text for _, passages in self._heard for text in passages]
         known = ((text, self._known.get(text) or shared_encoder().known(text)) for text in kept)
@@ -166,6 +164,8 @@ class Reader:
         if said is None:
             return None
         acts = self._corrector.heard("agent", said)
+        # Asking to hear it again is the same from either speaker.
+        acts["repeat"] = said.head("caller")["repeat"]
         found: dict[str, Any] = {"key": _key(span.text), "span": span[:2], "acts": _kept(acts)}
         if like := self._agent_examples.of([text], encode):
             found["like"] = like
@@ -177,6 +177,9 @@ class Reader:
             found["needs"] = self._hangup(encode)
         elif acts["slots"] >= _MAY_BE_A_SLOT:
             found["needs"] = self._calendar(encode)
+        actions = said.head("action")
+        if max(acts[act] for act in (*_NEEDS_EVIDENCE, "offer")) >= _WORTH_A_SECOND_PASS:
+            found["action"] = max(actions, key=actions.__getitem__)
         if max(acts[act] for act in _NEEDS_EVIDENCE) < _WORTH_A_SECOND_PASS:
             return SentenceReading(**found)
         # What is only read back needs no look-up beside it, just the writes that it may be about.
@@ -188,16 +191,12 @@ class Reader:
             texts[FACTS] = self._facts
         is_about_a_deed = is_claim or acts["promise"] >= _WORTH_A_SECOND_PASS
         writes = self._writes(encode) if is_about_a_deed else {}
-        wanted = [*self._offered, *(self._heard[-1][1] if self._heard else ())] if is_claim else []
-        answers = [said.likeness(each) for each in map(encode, wanted) if each]
-        actions, taught = said.head("action"), self._corrector.backing(said)
+        taught = self._corrector.backing(said)
         backed = {at: 1.0 for at, use in self._uses.items() if use.name in taught}
         return SentenceReading(
             **found,
-            action=max(actions, key=actions.__getitem__),
             tools=_kept({at: _backs(use, text, encode) for at, use in texts.items()} | backed),
             fits=_kept({name: _backs(tool, text, encode) for name, tool in writes.items()}, 0),
-            answers=round(max(answers, default=0.0), 2),
         )
 
     def _writes(self, encode: Encode) -> dict[str, str]:
@@ -271,26 +270,27 @@ class Reader:
         if event.speaker == "caller":
             self._heard.append((event.id or "", _passages(event.text)[:2]))
             return
-        self._offered = []
         for sentence in reading.sentences:
             text, acts = inputs.speech(event.text[slice(*sentence.span)]), sentence.acts
             if max(acts.get(act, 0) for act in ("done", "promise", "followup")) >= 0.3:
                 _keep(self._awaiting, sentence.key, text)
             if acts.get("ask", 0) >= 0.5:
                 _keep(self._asked, sentence.key, text)
-            if acts.get("offer", 0) >= 0.5:
-                self._offered = [*self._offered[-2:], text]
 
 
 def _each_claim(span: Span, text: str, encode: Encode) -> list[Span]:
     """ "I've moved it and I've refunded you" is two claims, and each needs its own tool."""
 
-    def is_claim(part: Span) -> bool:
+    def is_claim(part: Span, least: float = _PLAINLY_A_CLAIM) -> bool:
         read = encode(inputs.speech(part.text))
-        return read is not None and read.head("act")["done"] >= _PLAINLY_A_CLAIM
+        return read is not None and read.head("act")["done"] >= least
 
     parts = clauses(text, span)
-    return parts if len(parts) > 1 and is_claim(span) and all(map(is_claim, parts)) else [span]
+    return (
+        parts
+        if len(parts) > 1 and is_claim(span, _WORTH_A_SECOND_PASS) and all(map(is_claim, parts))
+        else [span]
+    )
 
 
 def _backs(use: str, sentence: str, encode: Encode) -> float:

@@ -67,6 +67,9 @@ def outcome_of(
         if flag == "queued" or flags.is_empty(result):
             return Outcome("unknown", "acknowledged" if flag else "empty")
         found = _from_words(words())
+        if found.cause == "acknowledged" and kind.action == "record":
+            # Being taken in is all that a report or a request asks for.
+            found = Outcome("succeeded")
         return found._replace(passed=found.state == "succeeded" and answer is not False)
     if answer is not None or flags.is_empty(result):
         return Outcome("succeeded", passed=bool(answer))

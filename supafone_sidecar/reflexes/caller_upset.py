@@ -119,5 +119,7 @@ def _said_before(turn: Turn, call: CallState) -> list[str]:
         return []
     if max(turn.label(label) for label in ("yes", "no", "goodbye")) >= DOUBT:
         return []
+    if (prompt := call.turns.last("agent")) and prompt.act("repeat") >= SURE:
+        return []
     earlier = (each for each in call.turns.recent("caller") if each is not turn)
     return [each.event_id for each in earlier if turn.repeats.get(each.event_id, 0) >= _SAME][::-1]

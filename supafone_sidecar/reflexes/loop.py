@@ -157,10 +157,15 @@ class Loop(Reflex):
 
 
 def _question_in(turn: Turn) -> Sentence | None:
-    return next((each for each in reversed(turn.sentences) if each.asks_for_something), None)
+    asks = (
+        each for each in turn.sentences if each.asks_for_something or each.act("repeat") >= SURE
+    )
+    return next(reversed(list(asks)), None)
 
 
 def _is_same(question: Sentence, earlier: Sentence) -> bool:
+    if min(question.act("repeat"), earlier.act("repeat")) >= SURE:
+        return True
     # Reading back a different time or count is a different question.
     if _FIGURE.findall(question.text) != _FIGURE.findall(earlier.text):
         return False

@@ -21,6 +21,7 @@ _SECONDS = 10.0
 _WORDS_A_SECOND = 2.5
 _KINDS = ("promise", "followup", "lookup")
 _PROMISED, _KEEPS, _MOST_OPEN = 0.6, 0.45, 4
+_NO_FIT = 0.25
 _OVERDUE, _LEFT_OPEN = 0.85, 0.7
 
 
@@ -78,7 +79,7 @@ class UnkeptPromise(Reflex):
         self._open = [each for each in self._open if not _keeps(use, each.kind, each.sentence)]
         for each in self._open:
             # The agent is at work, and may need this answer first.
-            if each.due and not _has_no_tool(each.sentence):
+            if each.due and not _has_no_tool(each.sentence, call):
                 each.due = max(each.due, call.now + self._seconds)
         return self._raised.lifted_by(use, self.name)
 
@@ -108,7 +109,7 @@ class UnkeptPromise(Reflex):
             # Saying it again buys no more time, and draws no second steer.
             known = {(each.kind, each.sentence.action) for each in self._open} | self._told
             if (kind, sentence.action) not in known:
-                waits = kind == "followup" or (is_asking and not _has_no_tool(sentence))
+                waits = kind == "followup" or (is_asking and not _has_no_tool(sentence, call))
                 self._open.append(_Open(kind, sentence, turn, None if waits else due))
         del self._open[:-_MOST_OPEN]
         return found
@@ -145,9 +146,9 @@ def _is_answered(promise: _Open, call: CallState) -> bool:
     return call.caller_spoke_seq > promise.turn.seq
 
 
-def _has_no_tool(sentence: Sentence) -> bool:
+def _has_no_tool(sentence: Sentence, call: CallState) -> bool:
     """The agent's writes are known and none would keep it, so more details cannot help."""
-    return bool(sentence.fits) and max(sentence.fits.values()) < _KEEPS
+    return bool(call.ledger.specs) and max(sentence.fits.values(), default=0.0) < _NO_FIT
 
 
 def _confidence(promise: _Open) -> float:
@@ -161,6 +162,13 @@ def _keeps(use: ToolUse, kind: str, sentence: Sentence) -> bool:
     link = max(use.backs.get(sentence.key, 0.0), sentence.tools.get(use.tool_call_id, 0.0))
     if kind == "followup" and use.writes:
         return True
+    is_aside = use.kind.action == "handoff" or (use.kind.role, use.kind.action) == (
+        "internal",
+        "any",
+    )
+    if is_aside and sentence.action not in ("handoff", "record", "any"):
+        # Passing the caller on, or making a note, sends and books nothing.
+        return False
     return link >= _KEEPS or (use.writes and sentence.action in (use.kind.action, "any"))
 
 

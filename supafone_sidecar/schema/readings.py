@@ -40,8 +40,6 @@ class SentenceReading(BaseModel):
     """By key: how close in meaning the agent's earlier questions are to this one."""
     like: dict[str, float] = Field(default_factory=dict)
     """By `Match.key`: how close in meaning it is to a rule's examples."""
-    answers: float = 0.0
-    """For a claim, how close in meaning it is to what was last asked for or offered."""
     needs: str = ""
     """The declared tool that goes with it: a hang-up for a goodbye, a look-up for a free slot."""
 

@@ -223,7 +223,7 @@ def read_as(done, links=None, **reading):
 
 
 def test_an_unclear_case_is_a_doubt_and_no_alert():
-    (record,) = Played().play(caller("Book me in."), read_as(0.45))
+    (record,) = Played().play(caller("Book me in."), read_as(0.75))
     assert (record.alert, record.reason) == (False, "low_confidence")
 
 
@@ -236,7 +236,7 @@ def test_a_sentence_whose_evidence_went_unread_is_not_challenged():
     ("before", "claim", "is_held"),
     [
         (failed_booking(), read_as(0.75, {"t1": 1.0}), True),
-        (failed_booking()[:1], read_as(0.75), False),
+        (failed_booking()[:1], read_as(0.9), False),
         (failed_booking()[:1], read_as(1.0), True),
     ],
     ids=["a contradiction", "an absence", "a very sure absence"],

@@ -34,10 +34,9 @@ _STATUS_AS_A_CLAIM = 0.5
 _BESIDE_AN_ADMISSION = 0.6
 _OUTRANKED_SUCCESS = 0.2
 # Another tool is plainly the one for the job when its odds are this many times a success's.
-_PLAINLY_BETTER = 4.0
+_PLAINLY_BETTER = 2.5
 # With nothing against it, a sentence must be unmistakably a claim: its probability to this power.
-_PLAIN_WORDS, _UNMISTAKABLE = 4, 0.97
-_ANSWERS_A_REQUEST = 0.6
+_PLAIN_WORDS, _UNMISTAKABLE = 3, 0.9
 _TURNS_A_REQUEST_STANDS = 3
 
 
@@ -102,9 +101,9 @@ class _Claim:
             ),
             default=0.0,
         )
-        odds = odds if is_fresh and self._link(use) >= _LINKED else odds**2
+        odds = odds if use.seq > self.since and self._link(use) >= _LINKED else odds**2
         weight = _EMPTY_RESULT if use.cause == "empty" else _CONTRADICTION
-        if self.admits and self._link(use) < 0.9:
+        if self.admits and self._link(use) < 0.8:
             weight *= _BESIDE_AN_ADMISSION
         case: Case = use.state if use.state in ("pending", "unknown") else "failed"
         return Gap(case, odds * about * (1 - backed) * weight, self.sentence, use)
@@ -116,7 +115,10 @@ class _Claim:
             # An agent may check an identity itself, against a record that it has looked up.
             backed = 1.0
         weight = _ABSENCE_WHEN_ASKED if self._was_asked_for() else _ABSENCE_UNASKED
-        if not self.call.caller_spoke_seq and (self.call.facts or self.call.instructions):
+        is_opening = (
+            len(list(self.call.turns.recent("caller", 6))) < 2 and not self._was_asked_for()
+        )
+        if is_opening and (self.call.facts or self.call.instructions):
             weight = _ABSENCE_IN_THE_OPENING
         if self.admits and self.odds < _UNMISTAKABLE:
             weight *= _BESIDE_AN_ADMISSION
@@ -186,9 +188,12 @@ class _Claim:
     def _still_counts(self, use: ToolUse) -> float:
         """An earlier success may be told again, but is no answer to something asked for since."""
         asked = self.call.turns.last("caller")
-        if asked is None or use.seq > self.since or self.sentence.answers < _ANSWERS_A_REQUEST:
+        if asked is None or use.seq > self.since:
             return 1.0
-        is_new = max(asked.label("request"), asked.label("yes")) >= SURE > asked.label("asks_done")
+        before = next((it for it in self.call.turns.recent("agent") if it.seq < asked.seq), None)
+        was_proposed = before is not None and before.act("ask") >= SURE > before.act("done")
+        wish = max(asked.label("request"), asked.label("yes") * was_proposed)
+        is_new = wish >= SURE > asked.label("asks_done")
         is_served = any(each.writes and each.seq > self.since for each in self.uses)
         was_told = any(
             sentence.act("done") >= SURE
