@@ -28,6 +28,13 @@ _CONDITIONS = frozenset(
 )
 _OPEN_QUESTION = re.compile(r"\b(?:what|how|where|which)\b(?! (?:about|if)\b)")
 
+_HESITATION = re.compile(r"u+[hm]+|e+r+m*|h+m+|m+|[aäeo]+h+m*|eu+h+|huh")
+_MM_HMM = re.compile(r"\bm+[- ]h+m+\b", re.I)
+_FALSE_STARTS = _ARTICLES | frozenset(
+    """well so like and i i'm mean just it it's that you know we my to este pues y alors ben et
+    also na und então""".split()
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:
@@ -54,12 +61,19 @@ class Reply:
         return max((labels.get("yes", 0) for labels in self.turns if labels), default=0.0)
 
 
+def heard_in(text: str, labels: Labels) -> Labels:
+    """The encoder takes "um" and "well, I" for a yes. Whoever has only begun has not agreed."""
+    is_begun = all(word in _FALSE_STARTS or _HESITATION.fullmatch(word) for word in words(text))
+    return {**labels, "yes": 0.0} if is_begun and not _MM_HMM.search(text) else labels
+
+
 def read_reply(text: str) -> Reply:
     """For a reply from outside a call, with one turn a line. It runs the encoder, so it blocks."""
     if len(text) > _MOST_CHARS:
         return Reply(text, (None,))
     passages = (passage for line in text.splitlines() for passage in inputs.passages(line))
-    return Reply(text, tuple(shared_encoder().encode(it).head("caller") for it in passages))
+    encode = shared_encoder().encode
+    return Reply(text, tuple(heard_in(it, encode(it).head("caller")) for it in passages))
 
 
 def is_yes(reply: Reply, question: str, language: str = "en") -> bool:

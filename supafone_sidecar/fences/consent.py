@@ -143,7 +143,7 @@ def offers_a_choice(put: Speech) -> bool:
 
 
 def _heard(turn: Turn) -> Labels | None:
-    return turn.labels if turn.final and turn.is_read else None
+    return assent.heard_in(turn.text, turn.labels) if turn.final and turn.is_read else None
 
 
 def _take(turns: list[Turn], speaker: str) -> list[Turn]:
