@@ -47,7 +47,7 @@ def revise_from_caller(call: CallState, turn: Turn, wants: str) -> None:
     changes = _intent(call, wants, _FROM_WORDS) if wants != "any" else {}
     if given := details_in(turn, call):
         latest = {detail.name: detail for detail in (*call.belief.details, *given)}
-        changes["details"] = tuple(latest.values())
+        changes["details"] = list(latest.values())
     _change(call, changes)
 
 

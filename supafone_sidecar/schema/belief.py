@@ -29,7 +29,7 @@ class Belief(BaseModel):
     confidence: float = Field(default=0.0, ge=0, le=1)
     surface_facts: list[str] = Field(default_factory=list)
     stage: str | None = None
-    details: tuple[Detail, ...] = ()
+    details: list[Detail] = []
 
 
 class BeliefRevision(BaseModel):

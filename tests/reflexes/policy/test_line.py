@@ -29,7 +29,7 @@ def test_a_machine_switches_no_language_and_leaves_the_belief_alone():
     assert call.findings(agent("Hello, this is Sam from the garage."), caller(recording)) == [
         "machine_answered"
     ]
-    assert (call.call.state.belief.language, call.call.state.belief.details) == ("en", ())
+    assert (call.call.state.belief.language, call.call.state.belief.details) == ("en", [])
 
 
 def test_a_machine_is_raised_at_first_and_once_more_and_a_person_is_heard_after_it():
