@@ -28,7 +28,9 @@ async def test_after_kill_9_a_resending_client_gets_the_same_records(tmp_path):
         expected = [
             record for event in EVENTS for record in (await unbroken.observe(event)).records
         ]
-    assert [event for event in events if event["type"] != "tick"] == EVENTS
+    sent = [event for event in events if event["type"] != "tick"]
+    assert all(event.pop("reading")["model"] for event in sent)
+    assert sent == EVENTS
     assert [(r["id"], r["belief"]) for r in records] == [
         (r.id, r.belief.model_dump()) for r in expected
     ]
