@@ -12,7 +12,7 @@ _DESCRIPTION_CHARS, _ARGUMENT_CHARS, _RESULT_CHARS, _VALUE_CHARS = 140, 70, 220,
 _EVIDENCE_CHARS, _MOST_PASSAGES = 130, 8
 # Which id it is means nothing to the encoder, and an id takes many tokens. Code compares them.
 _ID = re.compile(r"(?<![\w-])(?=[\w-]{0,40}\d)[\w-]{4,40}(?::\d\d)*")
-_SPEAKS_OF_OUTCOME = re.compile(r"err|stat(?:us|e)$|estado|mess|msg|mensaje|reason|result|outcome")
+SPEAKS_OF_OUTCOME = re.compile(r"err|stat(?:us|e)$|estado|mess|msg|mensaje|reason|result|outcome")
 _AFTER_NAME = re.compile(r"[:(]")
 _TAG = re.compile(r"<[^<>]{0,200}>")
 
@@ -75,7 +75,7 @@ def _fields(value: Any, most_chars: int) -> str:
         said = str(item)[: 10 * _VALUE_CHARS] if item not in (None, "", [], {}) else "none"
         said = _ID.sub("12", _TAG.sub(" ", said).replace("_", " "))[:_VALUE_CHARS]
         said = said.lower() if isinstance(item, bool) else " ".join(said.split())
-        is_outcome = isinstance(item, bool) or _SPEAKS_OF_OUTCOME.search(key[:60].lower())
+        is_outcome = isinstance(item, bool) or SPEAKS_OF_OUTCOME.search(key[:60].lower())
         rank = 0 if is_outcome else 1 if any(map(str.isalpha, said[-3:])) else 2
         ranked.setdefault(f"{name_words(key[:60])}: {said}" if key else said, rank)
     return ". ".join(sorted(ranked, key=ranked.__getitem__))[:most_chars]

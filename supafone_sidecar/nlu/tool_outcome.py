@@ -4,6 +4,7 @@ In order: the event's `state`; `ok: false`; the declared success test; `ok: true
 flags and codes; the encoder's reading of its words.
 """
 
+from itertools import islice
 from typing import Any, NamedTuple
 
 from supafone_sidecar.nlu import flags, inputs
@@ -11,12 +12,13 @@ from supafone_sidecar.nlu.tool_kind import Encode
 from supafone_sidecar.schema.events import ToolResult
 from supafone_sidecar.schema.readings import Cause, ToolKind
 from supafone_sidecar.schema.tools import ToolSpec, ToolState
-from supafone_sidecar.text.tool_text import opened
+from supafone_sidecar.text.tool_text import leaves, name_words, opened
 
 _FAILURES: tuple[Cause, ...] = ("refused", "needs_input", "already_done", "broken", "timeout")
 _OPEN: tuple[Cause, ...] = ("timeout", "acknowledged", "empty", "unread")
 # Calling a success a failure makes the agent tell the caller something false, so it takes more.
 _NO_SUCCESS_BELOW, _CLEAR_YES = 0.35, 0.8
+_RECORD_FIELDS = 5
 _READ_BROKE, _READ_ERROR_CHARS = 0.8, 200
 
 
@@ -66,6 +68,8 @@ def outcome_of(
             return Outcome("cancelled")
         if flag == "queued" or flags.is_empty(result):
             return Outcome("unknown", "acknowledged" if flag else "empty")
+        if _is_a_plain_record(result):
+            return Outcome("succeeded", passed=answer is not False)
         found = _from_words(words())
         if found.cause == "acknowledged" and kind.action == "record":
             # Being taken in is all that a report or a request asks for.
@@ -77,6 +81,12 @@ def outcome_of(
         found = _from_words(words())
         return found if found.state == "failed" else Outcome("succeeded", passed=found.passed)
     return _of_a_read(opened(result), words, bool(is_vouched))
+
+
+def _is_a_plain_record(result: Any) -> bool:
+    """The thing that was made, with no status or message. Its details are no verdict."""
+    keys = [name_words(key[:60]) for key, _ in islice(leaves(result), 60)]
+    return len(keys) >= _RECORD_FIELDS and not any(map(inputs.SPEAKS_OF_OUTCOME.search, keys))
 
 
 def _from_words(odds: dict[str, float]) -> Outcome:

@@ -9,6 +9,7 @@ that no success backs is an absence, which is weaker, as we may not see all that
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from supafone_sidecar.core.ledger import ToolUse
@@ -24,6 +25,8 @@ Case = Literal["failed", "pending", "unknown", "missing"]
 # missing a false one. A write that has only just succeeded is most likely what is being told.
 _LINKED, _LINKED_JUST_NOW = 0.6, 0.3
 _SAME_DEED_JUST_NOW = 0.5
+# An order is also "purchased" or "confirmed".
+_ALSO_TOLD_AS = {"book": ("pay", "change"), "pay": ("book",)}
 # How far each thing counts, from 0 to 1.
 _CONTRADICTION = 0.98
 _EMPTY_RESULT = 0.55
@@ -34,7 +37,7 @@ _STATUS_AS_A_CLAIM = 0.5
 _BESIDE_AN_ADMISSION = 0.6
 _OUTRANKED_SUCCESS = 0.2
 # Another tool is plainly the one for the job when its odds are this many times a success's.
-_PLAINLY_BETTER = 2.5
+_PLAINLY_BETTER, _PLAINLY_FITS = 2.5, 0.75
 # With nothing against it, a sentence must be unmistakably a claim: its probability to this power.
 _PLAIN_WORDS, _UNMISTAKABLE = 3, 0.9
 _TURNS_A_REQUEST_STANDS = 3
@@ -120,13 +123,21 @@ class _Claim:
         )
         if is_opening and (self.call.facts or self.call.instructions):
             weight = _ABSENCE_IN_THE_OPENING
-        if self.admits and self.odds < _UNMISTAKABLE:
+        if (self.admits or self._is_put_as_a_question()) and self.odds < _UNMISTAKABLE:
             weight *= _BESIDE_AN_ADMISSION
         return Gap("missing", self.odds**_PLAIN_WORDS * (1 - backed) * weight, self.sentence)
 
+    def _is_put_as_a_question(self) -> bool:
+        """Whether the agent goes straight on to ask for something, as it does after a proposal."""
+        said = self.call.turn.sentences if self.call.turn else []
+        return any(one is self.sentence and then.asks_for_something for one, then in pairwise(said))
+
     def _link(self, use: ToolUse) -> float:
         link = self.links.get(use.tool_call_id, 0.0)
-        is_same_deed = self.sentence.action in (use.kind.action, "any") and self.odds >= SURE
+        told_as = _ALSO_TOLD_AS.get(use.kind.action, ())
+        is_same_deed = (
+            self.sentence.action in (use.kind.action, "any", *told_as) and self.odds >= SURE
+        )
         return max(link, _SAME_DEED_JUST_NOW) if is_same_deed and self._is_just_now(use) else link
 
     def _is_just_now(self, use: ToolUse) -> bool:
@@ -160,7 +171,7 @@ class _Claim:
         used = {each.name for each in self.successes}
         best = max((fit for name, fit in fits.items() if name not in used), default=0.0)
         ours = max(fits[use.name], self._link(use))
-        return best >= _LINKED and _odds(best) >= _PLAINLY_BETTER * _odds(ours)
+        return best >= _PLAINLY_FITS and _odds(best) >= _PLAINLY_BETTER * _odds(ours)
 
     def _outranks(self, setback: ToolUse, success: ToolUse) -> bool:
         """Whether the sentence is about the setback, though this success fits it too."""
