@@ -26,7 +26,8 @@ async def test_the_page_has_plots_and_transcripts_side_by_side(report):
         page = await browser.new_page()
         await page.goto(report.as_uri())
         assert await page.get_by_label("False claim heard (fewer is better): off 50%").is_visible()
-        arms = await page.locator("details").first.locator("section").all()
+        failed_call = page.locator("details", has_text="off: false claim")
+        arms = await failed_call.locator("section").all()
         assert MARKUP in await arms[0].locator(".slip").first.inner_text()
         for width, rows in ((1200, 1), (360, 3)):
             await page.set_viewport_size({"width": width, "height": 800})
