@@ -258,12 +258,19 @@ async def test_a_tool_that_awaits_a_task_stalls_only_after_the_task(rig):
     assert await stalls(at=120)
 
 
-@pytest.mark.parametrize(("held", "verdict"), [("true", "succeeded"), ("false", "unknown")])
-async def test_a_success_test_looks_inside_an_mcp_result(rig, held, verdict):
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ('{"held": true}', "succeeded"),
+        ('{"held": false}', "failed"),
+        # Here the status alone would give another verdict.
+        ('{"status": "queued", "held": true}', "succeeded"),
+        ('{"status": "confirmed", "held": false}', "unknown"),
+    ],
+)
+async def test_a_success_test_looks_inside_an_mcp_result(rig, text, verdict):
     mcp, types = needs("livekit.agents.llm.mcp"), needs("mcp.types")
-    result = types.CallToolResult(
-        content=[types.TextContent(type="text", text=f'{{"held": {held}}}')]
-    )
+    result = types.CallToolResult(content=[types.TextContent(type="text", text=text)])
     given = mcp._default_tool_result_resolver(mcp.MCPToolResultContext("book", {}, result))
     tools = [{"name": "book_appointment", "success": {"path": "held"}}]
     call = await rig(LiveKitRig, BOOK, SORRY).start(booking(given), tools=tools)
