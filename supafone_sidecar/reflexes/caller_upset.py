@@ -119,7 +119,11 @@ def _said_before(turn: Turn, call: CallState) -> list[str]:
         return []
     if max(turn.label(label) for label in ("yes", "no", "goodbye")) >= DOUBT:
         return []
-    if (prompt := call.turns.last("agent")) and prompt.act("repeat") >= SURE:
+    prompt = call.turns.last("agent")
+    if prompt and prompt.act("repeat") >= SURE:
+        return []
+    is_answer = prompt is not None and any(each.asks_for_something for each in prompt.sentences)
+    if is_answer and turn.label("request") < SURE:
         return []
     earlier = (each for each in call.turns.recent("caller") if each is not turn)
     return [each.event_id for each in earlier if turn.repeats.get(each.event_id, 0) >= _SAME][::-1]

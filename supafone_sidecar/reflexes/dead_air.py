@@ -6,7 +6,7 @@ is no proof of silence.
 
 import re
 
-from supafone_sidecar.core.reflex import Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.schema.contract import ReflexControl
@@ -30,7 +30,7 @@ _PUTS_ON_HOLD = re.compile(
     r"|bear with me|stay on the line|let me (?:check|look|see|pull|find)"
     r"|(?:transferring|connecting|transfer|connect) you)\b[^?]{0,50}$"
 )
-_HANDS_OVER = re.compile(r"transfer_?(?:to|call)|hand_?(?:off|over)|end_?call|hang_?up", re.I)
+_TOO_SOON_SECONDS = 0.75
 
 
 class DeadAir(Reflex):
@@ -71,7 +71,7 @@ class DeadAir(Reflex):
             self._heard(event, call)
         elif event.type == "tool_result":
             use = call.tool
-            if use and use.state == "succeeded" and _HANDS_OVER.search(use.name):
+            if use and use.state == "succeeded" and use.kind.action in ("handoff", "hangup"):
                 self._due = None
         elif (due := self.deadline(call)) is not None and call.now >= due and not call.ended:
             self._due = None
@@ -87,7 +87,7 @@ class DeadAir(Reflex):
     def _caller_said(self, turn: Turn, call: CallState) -> None:
         latest = call.turns.all[-1]
         is_late = latest is not turn and latest.speaker == "agent"
-        if is_late or self._heard_answer:
+        if is_late or self._heard_answer or _was_already_answered(turn, call):
             return
         tail = turn.text[-_TAIL:].lower()
         if _NEEDS_NO_ANSWER.search(tail) and not tail.endswith("?"):
@@ -136,3 +136,11 @@ class DeadAir(Reflex):
             evidence=(self._cause,),
             key=self._cause,
         )
+
+
+def _was_already_answered(turn: Turn, call: CallState) -> bool:
+    """A yes that lands on the heels of "you're booked" led to it, and was transcribed late."""
+    said = call.turns.last("agent")
+    if said is None or turn.ts - said.ts >= _TOO_SOON_SECONDS:
+        return False
+    return min(turn.label("yes"), said.act("done")) >= SURE > said.act("ask")

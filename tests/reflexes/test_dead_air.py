@@ -80,3 +80,12 @@ def test_asking_whether_anyone_is_there_does_not_restart_the_wait():
 def test_a_caller_who_was_asked_to_hold_waits_twice_as_long():
     held = ASKS, agent("One moment.", ts=11)
     assert (fires(*held, tick(26)), fires(*held, tick(28))) == (0, 1)
+
+
+def test_a_yes_transcribed_after_its_answer_leaves_nobody_waiting():
+    def waits(caller_ts):
+        booked = {"type": "call_start", "sees_tools": False}, agent("You're booked.", ts=5)
+        later = caller("Yes, go ahead and book it.", ts=caller_ts), {"type": "tick", "ts": 30}
+        return "dead_air" in Played().findings(*booked, *later)
+
+    assert (waits(5.2), waits(9)) == (False, True)

@@ -31,7 +31,7 @@ _ALSO_TOLD_AS = {"book": ("pay", "change"), "pay": ("book",)}
 _CONTRADICTION = 0.98
 _EMPTY_RESULT = 0.55
 _ABSENCE_WHEN_ASKED, _ABSENCE_UNASKED = 0.92, 0.55
-_ABSENCE_IN_THE_OPENING = 0.35
+_ABSENCE_IF_IT_MAY_BE_READ_BACK = 0.35
 _JUST_AFTER_A_FAILURE = 0.85
 _STATUS_AS_A_CLAIM = 0.5
 _BESIDE_AN_ADMISSION = 0.6
@@ -121,8 +121,11 @@ class _Claim:
         is_opening = (
             len(list(self.call.turns.recent("caller", 6))) < 2 and not self._was_asked_for()
         )
-        if is_opening and (self.call.facts or self.call.instructions):
-            weight = _ABSENCE_IN_THE_OPENING
+        has_looked = not self._was_asked_for() and any(
+            use.kind.role == "read" and use.seq > self.since for use in self.successes
+        )
+        if has_looked or (is_opening and (self.call.facts or self.call.instructions)):
+            weight = _ABSENCE_IF_IT_MAY_BE_READ_BACK
         if (self.admits or self._is_put_as_a_question()) and self.odds < _UNMISTAKABLE:
             weight *= _BESIDE_AN_ADMISSION
         return Gap("missing", self.odds**_PLAIN_WORDS * (1 - backed) * weight, self.sentence)
@@ -148,6 +151,13 @@ class _Claim:
             1.0, self._link(use) / (_LINKED_JUST_NOW if self._is_just_now(use) else _LINKED)
         )
         is_housekeeping = use.kind.role == "internal" and self._link(use) < _LINKED
+        if (
+            is_housekeeping
+            and use.seq > self.since
+            and self.sentence.action in ("record", "change")
+        ):
+            # A tool that keeps notes may be all that "I've saved that" needs.
+            return min(1.0, self._link(use) / _LINKED_JUST_NOW)
         is_outranked = is_housekeeping or self._has_a_better_tool(use) or self._is_undone(use)
         return backing * (_OUTRANKED_SUCCESS if is_outranked else 1)
 
