@@ -70,6 +70,8 @@ class WorkerLink(Link):
         self._refused: set[str] = set()
         self._unacknowledged: dict[str, str] = {}
         self._is_asking = self._is_speaking = self._cut_by_us = False
+        self._last_cut: int | None = None
+        self._answered_cut: int | None = None
         self._llms = self._all(LLMService, "LLM service")
         try:
             self._hook(hold)
@@ -161,6 +163,10 @@ class WorkerLink(Link):
             self._cancellable |= {frame.tool_call_id} if frame.cancel_on_interruption else set()
         elif isinstance(frame, _TOOL_FRAMES):
             self._cancellable.discard(frame.tool_call_id)
+        if isinstance(frame, frames.InterruptionFrame):
+            self._last_cut = frame.id
+        elif isinstance(frame, frames.LLMTextFrame):
+            self._answered_cut = self._last_cut
         if isinstance(frame, _ANSWERS):
             self._is_asking = False
         if isinstance(frame, frames.LLMFullResponseEndFrame):
@@ -177,8 +183,11 @@ class WorkerLink(Link):
                 self._is_speaking = True
                 self._feed(frame, "TTSTextFrame")
         elif isinstance(frame, frames.InterruptionFrame):
+            # A reply that began after the frame had passed the LLM is not cut by it.
+            is_stale = frame.id == self._answered_cut and not self._is_speaking
             was_us, self._cut_by_us, self._is_speaking = self._cut_by_us, False, False
-            self._feed(frame, "LLMFullResponseEndFrame" if was_us else None)
+            if not is_stale:
+                self._feed(frame, "LLMFullResponseEndFrame" if was_us else None)
         elif isinstance(frame, _TURN_ENDS):
             self._is_speaking = False
             self._feed(frame)

@@ -239,3 +239,28 @@ async def test_text_typed_in_a_client_is_the_callers(rig):
     await until(lambda: call.said("agent"))
 
     assert call.said("caller") == ["Hello there."]
+
+
+async def test_a_turns_own_interruption_frame_does_not_cut_the_reply_that_overtook_it(rig):
+    class SlowVoice(PlainPipecatRig):
+        async def make_services(self, scripted):
+            llm, tts = await super().make_services(scripted)
+            answered = asyncio.Event()
+
+            def note(_, frame):
+                if isinstance(frame, frames.LLMFullResponseEndFrame):
+                    answered.set()
+
+            async def lag(_, frame):
+                if isinstance(frame, frames.InterruptionFrame):
+                    await answered.wait()
+
+            llm.add_event_handler("on_before_push_frame", note)
+            tts.add_event_handler("on_before_process_frame", lag)
+            return llm, tts
+
+    call = await rig(SlowVoice, Reply("Hello.")).start()
+    await call.turn("Hello there.")
+
+    assert call.said("agent") == ["Hello."]
+    assert call.of("interruption") == []
