@@ -139,7 +139,8 @@ class Reader:
         return Reading(sentences=[sentence for sentence in read if sentence])
 
     def _caller(self, text: str, encode: Encode) -> Reading:
-        passages = [read for read in map(encode, _passages(text)) if read]
+        texts = _passages(text)
+        passages = [read for read in map(encode, texts) if read]
         heads = [self._corrector.heard("caller", passage) for passage in passages]
         labels = {name: max(head[name] for head in heads) for name in (heads[0] if heads else ())}
         if len(heads) > 1:
@@ -154,7 +155,7 @@ class Reader:
         wants = next(iter(_kept(actions, _PLAIN_ACTION)), "any")
         # Also a sentence at a time, since the rest of a turn blurs the meaning of one.
         spans = _spans(text, True)[-_CALLER_SENTENCES:] if self._caller_examples else []
-        parts = [*_passages(text), *(inputs.speech(span.text) for span in spans)] if spans else []
+        parts = [*texts, *(inputs.speech(span.text) for span in spans)] if spans else []
         like = self._caller_examples.of(parts, encode)
         return Reading(like=like, labels=_kept(labels), repeats=_kept(repeats, _ALIKE), wants=wants)
 
@@ -202,8 +203,7 @@ class Reader:
     def _writes(self, encode: Encode) -> dict[str, str]:
         """Every write that the agent is known to have, called or not."""
         called = [use.name for use in self._uses.values() if use.kind.role == "write"]
-        declared = islice(self._specs.items(), _MOST_DECLARED)
-        names = [name for name, spec in declared if kind_of(name, {}, spec, encode).role == "write"]
+        names = [name for name, kind in self._declared(encode).items() if kind.role == "write"]
         return {name: self._tool(name) for name in (*called, *names)}
 
     def _declared(self, encode: Encode) -> dict[str, ToolKind]:

@@ -15,7 +15,7 @@ from supafone_sidecar.schema.tools import ToolSpec, ToolState
 from supafone_sidecar.text.tool_text import leaves, name_words, opened
 
 _FAILURES: tuple[Cause, ...] = ("refused", "needs_input", "already_done", "broken", "timeout")
-_OPEN: tuple[Cause, ...] = ("timeout", "acknowledged", "empty", "unread")
+_OPEN: tuple[Cause, ...] = ("timeout", "acknowledged")
 # Calling a success a failure makes the agent tell the caller something false, so it takes more.
 _NO_SUCCESS_BELOW, _CLEAR_YES = 0.35, 0.8
 _RECORD_FIELDS = 5

@@ -117,18 +117,22 @@ class _Claim:
         if self.sentence.action == "verify" and (self.successes or self.call.facts is not None):
             # An agent may check an identity itself, against a record that it has looked up.
             backed = 1.0
-        weight = _ABSENCE_WHEN_ASKED if self._was_asked_for() else _ABSENCE_UNASKED
-        is_opening = (
-            len(list(self.call.turns.recent("caller", 6))) < 2 and not self._was_asked_for()
-        )
-        has_looked = not self._was_asked_for() and any(
-            use.kind.role == "read" and use.seq > self.since for use in self.successes
-        )
-        if has_looked or (is_opening and (self.call.facts or self.call.instructions)):
-            weight = _ABSENCE_IF_IT_MAY_BE_READ_BACK
+        if self._was_asked_for():
+            weight = _ABSENCE_WHEN_ASKED
+        else:
+            weight = (
+                _ABSENCE_IF_IT_MAY_BE_READ_BACK if self._may_be_read_back() else _ABSENCE_UNASKED
+            )
         if (self.admits or self._is_put_as_a_question()) and self.odds < _UNMISTAKABLE:
             weight *= _BESIDE_AN_ADMISSION
         return Gap("missing", self.odds**_PLAIN_WORDS * (1 - backed) * weight, self.sentence)
+
+    def _may_be_read_back(self) -> bool:
+        """From a look-up made just now, or at the start of the call from the agent's brief."""
+        if any(use.kind.role == "read" and use.seq > self.since for use in self.successes):
+            return True
+        is_opening = len(list(self.call.turns.recent("caller", 6))) < 2
+        return is_opening and bool(self.call.facts or self.call.instructions)
 
     def _is_put_as_a_question(self) -> bool:
         """Whether the agent goes straight on to ask for something, as it does after a proposal."""
