@@ -34,6 +34,14 @@ def warm():
     warm_up()
 
 
+@pytest.fixture(autouse=True, scope="session")
+def undated_calls():
+    """Or the dates in a test's call would be judged by the day on which the test is run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("supafone_sidecar.live.calls.call.start_time", lambda started: None)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def private_environment(monkeypatch, tmp_path):
     """No test sees the developer's settings or touches their audit file."""

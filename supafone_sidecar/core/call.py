@@ -7,6 +7,7 @@ stored judgment, `apply` takes that in place of what today's detectors would say
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from supafone_sidecar.core import belief, knowledge, line, proposal
 from supafone_sidecar.core.clock import CallClock
@@ -40,6 +41,7 @@ class Call:
         "_opinions",
         "_raised",
         "_tokens",
+        "began",
         "decides",
         "decisions",
         "reader",
@@ -58,6 +60,8 @@ class Call:
         self.reflexes = ReflexSet(reflexes, setup.contract)
         self.decides = True
         """False for a copy of a call that a server decides."""
+        self.began: str | None = None
+        """When a live call began, in ISO 8601. It goes on the log with the first event."""
         self.seen: set[str] = set()
         self._clock = CallClock()
         self._raised: dict[str, float] = {}
@@ -71,6 +75,8 @@ class Call:
         # The first event that a process decides says where the belief stands.
         is_first = state.seq == 0 or state.judgment.is_stored
         state.judgment = stored or Judgment()
+        if state.seq == 0 and (began := state.judgment.answer("began", lambda: self.began, None)):
+            state.began = datetime.fromisoformat(began)
         if self.decisions.awaiting and event.type != "transform_result":
             self.finish(step)
         self.reader.read(event)
@@ -370,10 +376,15 @@ class Call:
 
 
 def rebuild(
-    call_id: str, setup: Setup, reflexes: Sequence[type[Reflex]], log: Iterable[Event]
+    call_id: str,
+    setup: Setup,
+    reflexes: Sequence[type[Reflex]],
+    log: Iterable[Event],
+    began: str | None = None,
 ) -> tuple[Call, list[Record]]:
     """Apply a stored log to a new call. Today's detectors and gate decide it all afresh."""
     call, last = Call(call_id, setup, reflexes), Step()
+    call.began = began
     records = [record for event in log for record in call.apply(event).records]
     call.finish(last)
     return call, records + last.records

@@ -11,7 +11,7 @@ from supafone_sidecar.text.cut import cut, one_line
 from supafone_sidecar.text.figures import contact
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.calendar import Moments, day_name, time_name
-from supafone_sidecar.text.figures.dates import year_of
+from supafone_sidecar.text.figures.dates import DAYS_AHEAD, year_of
 from supafone_sidecar.text.figures.figure import Figure, slips
 from supafone_sidecar.text.figures.spoken import may_contain_figures
 from supafone_sidecar.text.words import words
@@ -22,7 +22,6 @@ _NAMED = re.compile(rf"(?i:\bmy (?:full )?name(?: is|'s)|\bme llamo|\bmi nombre 
 _ONLY_A_NAME = re.compile(rf"(?:\w+, )?(?i:it's |it is |this is |i'm )?{_NAME}\.?")
 _ASKS_NAME = re.compile(r"\b(?:your (?:full )?name|su nombre)\b[^.?]{0,30}\?", re.I)
 _MAY_HOLD_EMAIL = re.compile(r"@| dot |mail|arroba", re.I)
-_DAYS_AHEAD = ("today", "tomorrow", "the day after tomorrow")
 
 
 def details_in(turn: Turn, call: CallState) -> list[Detail]:
@@ -84,7 +83,7 @@ def _moments(said: Moments, corrects: bool) -> Iterator[tuple[str, str]]:
     # A date that comes with its year is more often a birthday or a purchase than a choice.
     days, times = meant([it for it in said.days if not year_of(it.text)]), meant(said.times)
     if len({each.kind for each in days}) == len(days) and not said.is_loose("day"):
-        ahead = [_DAYS_AHEAD[each] for each in said.days_ahead if each or times]
+        ahead = [DAYS_AHEAD[each] for each in said.days_ahead if each or times]
         if names := [*map(day_name, days)] or ahead[-1:]:
             yield "day", ", ".join(names)
     if len(times) == 1 and not said.is_loose("time"):

@@ -16,7 +16,7 @@ class Judgment:
     findings: list[dict[str, Any]] = field(default_factory=list)
     """Each finding's fields, and the name of its `reflex`."""
     answers: dict[str, Any] = field(default_factory=dict)
-    """What an agent's turn did about earlier findings."""
+    """What an agent's turn did about earlier findings, and when a live call began."""
     belief: Belief | None = None
     """The belief, if the event changed it."""
     is_stored: bool = False

@@ -1,6 +1,7 @@
 """Everything known about one call. Reflexes read it; only the call itself writes it."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from supafone_sidecar.core.judgment import Judgment
@@ -23,6 +24,8 @@ class CallState:
     stages: list[str] = field(default_factory=list)
     """Every stage entered, in order."""
 
+    began: datetime | None = None
+    """By the clock. A recording has none."""
     now: float = 0.0
     """Call time: the latest of any event so far."""
     seq: int = 0

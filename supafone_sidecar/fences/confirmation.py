@@ -5,12 +5,12 @@ something said since might have replaced it.
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from datetime import date
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from supafone_sidecar.core.state import CallState
+from supafone_sidecar.core.today import certain_today
 from supafone_sidecar.fences import consent
 from supafone_sidecar.fences.consent import Exchange
 from supafone_sidecar.fences.rivals import has_a_rival
@@ -42,7 +42,7 @@ class Action:
     ) -> None:
         """With `is_strict`, every detail must be in the question itself."""
         self.name, self._is_strict = name, is_strict
-        self._language, self._today = call.belief.language, _today(call.facts)
+        self._language, self._today = call.belief.language, certain_today(call)
         self._switches = [(path, it) for path, it in details if isinstance(it, bool)]
         self._details = [
             (path, _as_said(path, it)) for path, it in details if not isinstance(it, bool)
@@ -180,13 +180,6 @@ class Action:
         if text not in self._speeches:
             self._speeches[text] = Speech(text, self._language, self._today)
         return self._speeches[text]
-
-
-def _today(facts: Any) -> date | None:
-    try:
-        return date.fromisoformat(str(facts["today"])[:10]) if isinstance(facts, Mapping) else None
-    except (KeyError, ValueError):
-        return None
 
 
 def _as_said(path: str, value: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from supafone_sidecar.core.reflex import Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
-from supafone_sidecar.core.today import today_of
+from supafone_sidecar.core.today import possible_todays
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.core.write_check import fault_in
 from supafone_sidecar.core.write_check.contacts import wrong_email, wrong_phone
@@ -60,7 +60,7 @@ def _misspoken(turn: Turn, call: CallState) -> Iterator[Fault]:
     text, language = turn.text[:TURN_CHARS], call.belief.language
     has_figures = may_contain_figures(text, language)
     has_weekday = has_figures and any(map(text.lower().__contains__, WEEKDAYS))
-    if has_weekday and (pair := wrong_pair(Moments(text, language), today_of(call))):
+    if has_weekday and (pair := wrong_pair(Moments(text, language), possible_todays(call))):
         day, weekday = date_name(pair.day.month, pair.day.day), weekday_name(pair.day.weekday())
         if not turn.admits_fault:
             yield Fault("day", f"{day} is a {weekday}, not a {weekday_name(pair.weekday)}")

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from supafone_sidecar.core.reflex import DOUBT, SURE, VERY_SURE
-from supafone_sidecar.core.today import today_of, zone_of
+from supafone_sidecar.core.today import possible_todays, zone_of
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.core.write_check.heard import Fault, Heard
 from supafone_sidecar.text.figures import vocabulary as v
@@ -17,6 +17,7 @@ from supafone_sidecar.text.figures.calendar import (
     time_name,
     weekday_name,
 )
+from supafone_sidecar.text.figures.dates import DAYS_AHEAD
 from supafone_sidecar.text.figures.figure import Figure
 from supafone_sidecar.text.words import content_stems, stems, words
 
@@ -87,32 +88,38 @@ def _minutes(value: str) -> int | None:
 
 
 def _past_year(day: date, heard: Heard) -> Iterator[Fault]:
-    """The day and month are soon to come, and only the year is behind."""
-    today = today_of(heard.call)
-    if today is None or day.year >= today.year + 1 or (today - day).days < 365 - _NEAR_DAYS:
+    todays = possible_todays(heard.call)
+    if not todays or not all(_is_a_year_behind(day, today) for today in todays):
         return
-    ahead = (day.timetuple().tm_yday - today.timetuple().tm_yday) % 365
     talk = [heard.moments(turn) for turn in heard.turns]
     is_said = any(str(day.year) in it.text or _LOOKS_BACK.search(it.text) for it in talk)
-    is_behind = day.year < today.year - 1 or (today - day).days > _NEAR_DAYS
-    if ahead <= _NEAR_DAYS and is_behind and not is_said and str(day) not in heard.on_record:
-        now = f"{date_name(today.month, today.day)}, {today.year}"
+    if not is_said and str(day) not in heard.on_record:
+        today, about = todays[len(todays) // 2], "about " if todays[1:] else ""
+        now = f"{about}{date_name(today.month, today.day)}, {today.year}"
         yield Fault("date", f"the date sent is in the past, in {day.year}; today is {now}")
 
 
+def _is_a_year_behind(day: date, today: date) -> bool:
+    """The day and month are soon to come, and only the year is behind."""
+    ahead = (day.timetuple().tm_yday - today.timetuple().tm_yday) % 365
+    return ahead <= _NEAR_DAYS < (today - day).days
+
+
 def _wrong_day(days: set[date], heard: Heard) -> Iterator[Fault]:
-    today = today_of(heard.call)
+    todays = possible_todays(heard.call)
     turn = _contradicting(
         heard,
         "day",
         lambda said: said.days or sorted(said.days_ahead - {0}),
-        lambda said: any(said.may_name_day(day, today) for day in days),
+        lambda said: any(said.may_name_day(day, todays) for day in days),
     )
     if turn is not None:
         said, day = heard.moments(turn), sorted(days)[len(days) // 2]
         sent = f"{weekday_name(day.weekday())}, {date_name(day.month, day.day)}"
-        ahead = [today + timedelta(n) for n in said.days_ahead] if today else []
+        ahead = sorted({today + timedelta(n) for today in todays for n in said.days_ahead})
         named = [*map(day_name, said.days)] or [date_name(it.month, it.day) for it in ahead]
+        if todays[1:] and not said.days:
+            named = [DAYS_AHEAD[n] for n in sorted(said.days_ahead)]
         reason = f"the date sent is {sent}, but {_who(turn)} {', '.join(named[:4])}"
         yield Fault("date", reason, (turn.event_id,))
 

@@ -21,7 +21,7 @@ from supafone_sidecar.live.calls.reading import read, size_of
 from supafone_sidecar.live.calls.reuse import MADE_UP, Reuse
 from supafone_sidecar.live.calls.sessions import Session
 from supafone_sidecar.live.calls.setups import for_call
-from supafone_sidecar.live.calls.timer import Timer
+from supafone_sidecar.live.calls.timer import Timer, start_time
 from supafone_sidecar.live.delivery.outbox import Outbox
 from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.belief import Belief
@@ -63,6 +63,7 @@ class LiveCall:
         self.host, self.log, self.call_id = host, log, log.call_id
         self.core = Call(log.call_id, log.setup, host.reflexes)
         self.core.decides = not host.is_remote
+        self.core.began = start_time(log.started) if host.keeps_time else None
         self.adapter = find_adapter(log.setup.runtime)
         self.attached: Session | None = None
         self.outbox = Outbox(

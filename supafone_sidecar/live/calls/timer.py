@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from datetime import UTC, datetime
 from time import monotonic
 
 from supafone_sidecar.core.call import Call
@@ -12,6 +13,11 @@ _SLACK = 0.02
 # Past this it is a recording, or a call that went on another day.
 _LONGEST_OUTAGE = 1800.0
 _HEARD_FROM = SIGNS_OF_LIFE | {"call_end"}
+
+
+def start_time(started: float) -> str:
+    """As a call's log gives it."""
+    return datetime.fromtimestamp(started, UTC).isoformat(timespec="seconds")
 
 
 class Timer:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from supafone_sidecar.audit.history import History
 from supafone_sidecar.audit.store import Log, Store
 from supafone_sidecar.core.call import rebuild
+from supafone_sidecar.core.judgment import Judgment
 from supafone_sidecar.core.reflex import Reflex
 from supafone_sidecar.live.calls.setups import changed, for_call
 from supafone_sidecar.schema.contract import DirectiveContract
@@ -60,12 +62,11 @@ def what_if(
 
     The stored readings are used, unless `reread` asks for today's encoder.
     """
-    log, events, stored = _read(store, tenant, call_id)
-    if reread:
-        events = [_unread(event) for event in events]
+    log, history, stored = _read(store, tenant, call_id)
+    events, began = [_unread(it) if reread else it for it in history], _began(history)
     # Record ids come from the id that the call ran under, which a later call may have taken.
     own_id = events[0].call_id if events else call_id
-    _, again = rebuild(own_id, log.setup, reflexes, events)
+    _, again = rebuild(own_id, log.setup, reflexes, events, began)
     reproduced = [_exactly(r) for r in stored] == [_exactly(r) for r in again]
     before, after = stored, again
     if contract is not None and events:
@@ -73,7 +74,7 @@ def what_if(
         if contract.taught != log.setup.contract.taught or _examples(setup) - _examples(log.setup):
             events = [_unread(event) for event in events]  # Examples act as events are read.
         # Replay against replay, so that each change is the contract's doing and nothing else's.
-        before, (_, after) = again, rebuild(own_id, setup, reflexes, events)
+        before, (_, after) = again, rebuild(own_id, setup, reflexes, events, began)
     found_again = {record.id for record in again}
     unmatched = {name for r in stored if r.id not in found_again for name in r.findings}
     return WhatIf(
@@ -91,7 +92,7 @@ def what_if(
     )
 
 
-def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, Sequence[Event], list[Record]]:
+def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, History, list[Record]]:
     """A live call grows between two reads, so read until its events and records belong together."""
     for _ in range(_READS):
         loaded = store.load(tenant, call_id) if "\0" not in call_id else None
@@ -103,6 +104,11 @@ def _read(store: Store, tenant: str, call_id: str) -> tuple[Log, Sequence[Event]
         if not has_grown:
             break
     return log, events, records
+
+
+def _began(history: History) -> str | None:
+    first = next(history.steps(), None)
+    return Judgment.from_log(first.judgment or {}).answers.get("began") if first else None
 
 
 def _examples(setup: Setup) -> set[tuple[int, str]]:

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from supafone_sidecar.text.figures import vocabulary as v
+from supafone_sidecar.text.figures.calendar import date_name, time_name, weekday_name
 from supafone_sidecar.text.figures.figure import Figure, Kind, Mismatch, Value
 
 Moment = Literal["spoken", "unspoken", "asked"]
@@ -15,8 +16,6 @@ _NEXT_STEPS = {
     "asked": "The caller has it wrong: do not agree, and tell them it is {right}.",
 }
 _NAMES = {"weekday": "day", "phone": "phone number", "number": "amount"}
-_MONTHS = "January February March April May June July August September October November December"
-_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _NOT_A_FIGURE = re.compile(r"[^\w ()+.#-]")
 _SAFE_LINES = {
     "en": ("The {name} I have here is {right}.", "Let me double-check that {name} for you."),
@@ -80,15 +79,11 @@ def _shown(kind: Kind, value: Value, said: Figure) -> str:
     if isinstance(value, str):
         return value
     if kind == "time":
-        hour, minute = divmod(value, 60)
-        return f"{(hour - 1) % 12 + 1}:{minute:02} {'am' if hour < 12 else 'pm'}"
+        return time_name(value)
     if kind == "weekday":
-        return _DAYS.split()[value]
+        return weekday_name(value)
     if kind == "date":
-        month, day = divmod(value, 100)
-        return (
-            f"{_MONTHS.split()[month - 1]} {day}" if 0 < month < 13 else f"day {day} of the month"
-        )
+        return date_name(*divmod(value, 100))
     whole, cents = divmod(value, 100)
     number = f"{whole:,}.{cents:02}" if cents else f"{whole:,}"
     unit = next((word for word in said.text.split() if word in v.CURRENCIES or word in "€£"), "")

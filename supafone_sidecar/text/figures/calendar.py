@@ -60,8 +60,9 @@ class Moments:
         near = {word for it in figures for word in it.before[-3:] + it.after[:2]}
         return is_rough or not (self._words if anywhere else near).isdisjoint(_SHIFTS | spans)
 
-    def may_name_day(self, day: date, today: date | None) -> bool:
-        if self.days_ahead and (today is None or (day - today).days in self.days_ahead):
+    def may_name_day(self, day: date, todays: list[date]) -> bool:
+        ahead = {(day - today).days for today in todays}
+        if self.days_ahead and (not todays or ahead & self.days_ahead):
             return True
         dates = {value for each in self.days if each.kind == "date" for value in each.numbers}
         weekdays = {each.numbers[0] for each in self.days if each.kind == "weekday"}
@@ -94,8 +95,14 @@ class WrongPair(NamedTuple):
     day: date
 
 
-def wrong_pair(moments: Moments, today: date | None) -> WrongPair | None:
-    """A date with the wrong day of the week. With no year, it may be coming or lately past."""
+def wrong_pair(moments: Moments, todays: list[date]) -> WrongPair | None:
+    """A date with the wrong day of the week, whichever of `todays` it is."""
+    found = {_wrong_pair(moments, today) for today in todays} or {_wrong_pair(moments, None)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _wrong_pair(moments: Moments, today: date | None) -> WrongPair | None:
+    """With no year, the date may be coming or lately past."""
     for weekday, said in moments.pairs():
         year = year_of(said.text)
         years = [year] if year else [today.year + n for n in (-1, 0, 1)] if today else []

@@ -5,6 +5,7 @@ import re
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.figure import Read
 
+DAYS_AHEAD = ("today", "tomorrow", "the day after tomorrow")
 _CUES = v.words("on for by from to until is was date due of el le am em dia día den")
 _ISO = re.compile(r"\d{4}-(\d\d)-(\d\d)(?!\d)")
 _SHORT = re.compile(r"(\d\d?)(?:/(\d\d?)(?:/\d{2,4})?|[.-](\d\d?)[.-]\d{4})(?![\d/])")
