@@ -11,12 +11,13 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import onnxruntime  # Not on first use: even in a thread, its import would hold up a running loop.
 from numpy.typing import NDArray
 
 from supafone_sidecar.nlu.labels import HEADS
+from supafone_sidecar.nlu.tokenizer import Tokenizer
 from supafone_sidecar.schema.errors import ConfigError
 
 Vector = NDArray[np.float32]
@@ -47,19 +48,13 @@ class Encoder:
     """Safe to share between threads. The latest texts are remembered, by hash."""
 
     def __init__(self, folder: Path) -> None:
-        # Imported here, as they take a tenth of a second and many commands read nothing.
-        import onnxruntime
-        from tokenizers import Tokenizer
-
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         try:
             self._session = onnxruntime.InferenceSession(
                 folder / "encoder.onnx", options, providers=["CPUExecutionProvider"]
             )
-            # From version 1 a tokenizer must be compiled. transformers still installs version 0.
-            loaded: Any = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
+            self._tokenizer = Tokenizer(folder / "tokenizer.json")
             self._backing: dict[str, Vector] = dict(np.load(folder / "backing.npz"))
         except Exception as error:
             raise ConfigError(f"the encoder in {folder} cannot be loaded: {error}") from None
@@ -78,7 +73,7 @@ class Encoder:
     def encode(self, text: str) -> Encoded:
         if found := self.known(text):
             return found
-        tokens = np.array(self._tokenizer.encode(text).ids, dtype=np.int64)
+        tokens = np.array(self._tokenizer.encode(text), dtype=np.int64)
         scores, link, meaning = self._session.run(None, {"tokens": tokens})
         found = Encoded(scores.copy(), link.copy(), meaning.astype(np.float16))
         with self._lock:
