@@ -4,7 +4,7 @@ import ipaddress
 import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 from urllib.parse import urlsplit
@@ -23,6 +23,15 @@ STAND_IN = "stand_in"
 """The kind, in an event's id, of what a runtime gave its model in place of a tool's result."""
 
 Frame = dict[str, Any]
+
+# The packages that are not named as their runtimes are.
+_SDKS = {
+    "agents": ("openai_agents",),
+    "google": ("gemini_live",),
+    "line": ("cartesia",),
+    "openai": ("openai_live", "openai_realtime"),
+    "smithy_core": ("nova_sonic",),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -254,13 +263,28 @@ def adapters(order: Callable[[str], Any] = str) -> Iterator[Adapter]:
 
 
 def adapter_for(session: object) -> Adapter:
-    # Anything with `inject` is generic, so every other runtime is asked before that one. Each takes
-    # milliseconds to import, and a session's module mostly names its own.
-    module = type(session).__module__
-    for adapter in adapters(lambda name: (name == "generic", name not in module)):
+    for adapter in adapters(partial(_turn_to_ask, _hinted_runtimes(session))):
         if adapter.accepts(session):
             return adapter
     raise ConfigError(
         f"{type(session).__name__} is not a session of a known runtime and has no inject(steer) "
         f"method; pass runtime= with one of: {', '.join(runtime_names())}"
     )
+
+
+def _hinted_runtimes(session: object) -> set[str]:
+    packages = {kind.__module__.partition(".")[0] for kind in type(session).__mro__}
+    if type(session).__module__ == "supafone_adapters.sideband":
+        packages.add(getattr(session, "runtime", ""))
+    return {name for package in packages for name in _SDKS.get(package, (package,))}
+
+
+def _turn_to_ask(hinted: set[str], name: str) -> int:
+    """Each adapter takes milliseconds to import, so the likely ones are asked first.
+
+    Anything with `inject` is generic, unless it comes from a runtime's SDK or a plug-in claims it.
+    """
+    if name == "generic":
+        return 1
+    is_plug_in = not _installed()[name].module.startswith("supafone_adapters.")
+    return 0 if name in hinted or is_plug_in else 2
