@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from supafone_sidecar.nlu import inputs
 from supafone_sidecar.nlu.labels import HEADS, MANY_APPLY
+from supafone_sidecar.text.words import content_stems
 from training.examples import Group, chance
 from training.network import SIZES, Network, probabilities, run_packed
 
@@ -129,7 +130,10 @@ class Trainer:
             first += len(group.examples)
         said, use, is_backed = torch.tensor(pairs, dtype=torch.long).view(-1, 3).T
         one, other, is_same = torch.tensor(questions, dtype=torch.long).view(-1, 3).T
-        shared = [inputs.shared_words(texts[use], texts[said]) for said, use, _ in pairs]
+        shared = [
+            inputs.tool_stems(texts[use]).shared_with(content_stems(texts[said]))
+            for said, use, _ in pairs
+        ]
         words = torch.tensor(shared).view(-1, 2)
         drift = [
             1 - meaning[number] @ self._base_meaning[text]

@@ -1,15 +1,15 @@
 """The exact text that the encoder is given for each thing, in training and in a call alike."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
-from supafone_sidecar.text.sentences import plain, sentences
+from supafone_sidecar.text.sentences import Span, plain, sentences
 from supafone_sidecar.text.tool_text import leaves, name_words
 from supafone_sidecar.text.words import content_stems
 
 PASSAGE_CHARS = 320
 _DESCRIPTION_CHARS, _ARGUMENT_CHARS, _RESULT_CHARS, _VALUE_CHARS = 140, 70, 220, 200
-_EVIDENCE_CHARS, _MOST_PASSAGES = 130, 8
+_EVIDENCE_CHARS, _MOST_PASSAGES, _MOST_SENTENCES, _TURN_CHARS = 130, 8, 40, 6000
 # Which id it is means nothing to the encoder, and an id takes many tokens. Code compares them.
 _ID = re.compile(r"(?<![\w-])(?=[\w-]{0,40}\d)[\w-]{4,40}(?::\d\d)*")
 SPEAKS_OF_OUTCOME = re.compile(r"err|stat(?:us|e)$|estado|mess|msg|mensaje|reason|result|outcome")
@@ -25,7 +25,10 @@ def speech(text: str) -> str:
 def passages(turn: str) -> list[str]:
     """A caller's turn. A long one is cut between sentences, and its start and end are read."""
     found: list[str] = []
-    for sentence in sentences(turn):
+    half = _TURN_CHARS // 2
+    for sentence in sentences(
+        turn if len(turn) <= _TURN_CHARS else f"{turn[:half]}\n{turn[-half:]}"
+    ):
         if found and len(found[-1]) + len(sentence.text) < PASSAGE_CHARS:
             found[-1] += " " + sentence.text
         else:
@@ -33,6 +36,21 @@ def passages(turn: str) -> list[str]:
     if len(found) > _MOST_PASSAGES:
         del found[_MOST_PASSAGES // 2 : -_MOST_PASSAGES // 2]
     return [speech(passage) for passage in found]
+
+
+def spans(text: str, is_whole: bool) -> list[Span]:
+    """A turn's sentences. Of a very long one, the start and the end."""
+    half = _TURN_CHARS // 2
+    if len(text) <= _TURN_CHARS:
+        found = sentences(text, is_whole)
+    else:
+        skipped = len(text) - half
+        tail = sentences(text[skipped:], is_whole)[1:]
+        found = sentences(text[:half], False)
+        found += [Span(start + skipped, end + skipped, said) for start, end, said in tail]
+    if len(found) > _MOST_SENTENCES:
+        del found[_MOST_SENTENCES // 2 : -_MOST_SENTENCES // 2]
+    return found
 
 
 def tool(name: str, description: str | None) -> str:
@@ -54,15 +72,23 @@ def evidence(returned: Any) -> str:
     return "" if returned is None else f" => {_fields(returned, _EVIDENCE_CHARS)}"
 
 
-def shared_words(use: str, sentence: str) -> tuple[float, float]:
-    """How much of a tool's name, and of the rest of its text, a sentence repeats, from 0 to 1.
+class ToolStems(NamedTuple):
+    named: set[str]
+    others: set[str]
 
-    The two are encoded apart, so nothing else can see that they use the very same words.
-    """
+    def shared_with(self, said: set[str]) -> tuple[float, float]:
+        """How much of the name, and of the rest of the text, a sentence repeats, from 0 to 1.
+
+        The two are encoded apart, so nothing else can see that they use the very same words.
+        """
+        in_name, elsewhere = len(self.named & said), len(self.others & said)
+        return in_name / max(len(self.named), 1), min(elsewhere, 3) / 3
+
+
+def tool_stems(use: str) -> ToolStems:
     name, *rest = _AFTER_NAME.split(use.removeprefix("tool "), maxsplit=1)
-    said, named = content_stems(sentence), content_stems(name)
-    others = content_stems("".join(rest)) - named
-    return len(named & said) / max(len(named), 1), min(len(others & said), 3) / 3
+    named = content_stems(name)
+    return ToolStems(named, content_stems("".join(rest)) - named)
 
 
 def _fields(value: Any, most_chars: int) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from supafone_sidecar.nlu import inputs
 from supafone_sidecar.nlu.encoder import Encoded
-from supafone_sidecar.nlu.tool_kind import Encode
+from supafone_sidecar.nlu.texts import Encode
 from supafone_sidecar.schema.rules import Match, SpeechRule
 
 # Likeness from which a text may match, does, and surely does. `benchmarks/rule_meanings.py`

@@ -5,19 +5,16 @@ operation; `writes: true`; the encoder's reading of the name and description. A 
 type counts as a write, since taking a write for a read would accuse the agent of a true claim.
 """
 
-from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
 from supafone_sidecar.nlu import inputs
 from supafone_sidecar.nlu.encoder import Encoded, shared_encoder
 from supafone_sidecar.nlu.flags import truth
+from supafone_sidecar.nlu.texts import Encode
 from supafone_sidecar.schema.readings import ToolKind
 from supafone_sidecar.schema.tools import ToolSpec
 from supafone_sidecar.text.tool_text import name_words
-
-Encode = Callable[[str], Encoded | None]
-"""Gives `None` for a text that there was no time to read."""
 
 _OPERATION_KEYS = frozenset(
     """action operation op command cmd requesttype actiontype operationtype verb accion operacion

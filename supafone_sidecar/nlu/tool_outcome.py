@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from supafone_sidecar.nlu import flags, inputs
-from supafone_sidecar.nlu.tool_kind import Encode
+from supafone_sidecar.nlu.texts import Encode
 from supafone_sidecar.schema.events import ToolResult
 from supafone_sidecar.schema.readings import Cause, ToolKind
 from supafone_sidecar.schema.tools import ToolSpec, ToolState

@@ -147,4 +147,33 @@ def test_of_a_partial_only_the_agents_finished_sentences_are_read():
     assert [said.text[slice(*each.span)] for each in said.reading.sentences] == [
         "Your table is booked. "
     ]
-    assert heard.reading.labels == {}
+    assert heard.reading is None
+
+
+def test_a_sentence_that_partials_repeat_is_read_once_until_a_tool_changes_its_evidence(
+    monkeypatch,
+):
+    reader, said = new_reader(), "I have booked your table. And"
+
+    def take(given):
+        reader.read(taken := event(given))
+        reader.remember(taken)
+        return taken.reading.sentences
+
+    take(tool_call("book_table"))
+    first = take(agent(said, final=False))
+    with monkeypatch.context() as patch:
+        patch.setattr(Encoder, "encode", lambda _, text: pytest.fail(f"read {text!r} again"))
+        assert take(agent(f"{said} your", final=False)) == first
+    take(tool_call("reserve_table", tool_call_id="t2"))
+    assert take(agent(f"{said} your seat", final=False))[0].tools.keys() == {"t1", "t2"}
+
+
+def test_a_call_keeps_the_encodings_that_it_needs_when_the_cache_loses_them(monkeypatch):
+    reader, again = new_reader(), event(caller("Which days are you open?", id="e2"))
+    reader.read(first := event(caller("What days are you open?")))
+    reader.remember(first)
+    encoded = shared_encoder().encode(again.text)
+    monkeypatch.setattr(Encoder, "known", lambda _, text: encoded if text == again.text else None)
+    assert reader.read(again, infer=False) == []
+    assert again.reading.repeats["e1"] > 0.8

@@ -23,11 +23,13 @@ from supafone_sidecar.live.calls.sessions import Session
 from supafone_sidecar.live.calls.setups import for_call
 from supafone_sidecar.live.calls.timer import Timer, start_time
 from supafone_sidecar.live.delivery.outbox import Outbox
+from supafone_sidecar.nlu.reader import needs_reading
+from supafone_sidecar.live.history.checkpoint import Checkpoints
 from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.schema.errors import EventError, LimitError, OverloadError
-from supafone_sidecar.schema.events import Delivery, Event, ReadEvent, TransformResult
+from supafone_sidecar.schema.events import Delivery, Event, TransformResult
 from supafone_sidecar.schema.limits import MAX_EVENTS_PER_CALL
 from supafone_sidecar.schema.record import DeliveryStatus, Record
 
@@ -75,6 +77,8 @@ class LiveCall:
         )
         self.timer = Timer(self.core, host.keeps_time, self.add)
         self.reuse = Reuse(host.redact)
+        self.checkpoints: Checkpoints | None = None
+        """Only a server takes them."""
         self.is_abandoned = False
         """Another process may have the call now, so this copy does nothing more."""
         self.has_bulk = False
@@ -93,6 +97,8 @@ class LiveCall:
         """While the call is resumed. Nothing is stored, sent or announced again."""
         self.redactor.remember(past)
         self.reuse.remember(past)
+        if self.checkpoints:
+            self.checkpoints.remember(past)
 
     def carry_on(self) -> None:
         self.reuse.has_start = True
@@ -127,13 +133,16 @@ class LiveCall:
             yield from in_thread(partial(self._mask, event))
         else:
             self._mask(event)
-        if isinstance(event, ReadEvent):
+        self.has_bulk |= size > _BULK and event.type in ("tool_result", "knowledge")
+        is_slow = size > 1 or (
+            self.has_bulk and event.type == "transcript" and event.speaker == "agent"
+        )
+        if needs_reading(event):
             seconds = self.host.limits.read_seconds if self.timer.runs else None
-            yield from read(core.reader, event, seconds, is_large=size > 1)
+            yield from read(core.reader, event, seconds, is_slow)
             if not self.may_act():
                 raise OverloadError(_NOT_HELD)
-        self.has_bulk |= size > _BULK and event.type in ("tool_result", "knowledge")
-        if size > 1 or (self.has_bulk and event.type == "transcript" and event.speaker == "agent"):
+        if is_slow:
             step = yield from in_thread(partial(self._decide, event, arrived))
         else:
             step = self._decide(event, arrived)
@@ -276,7 +285,9 @@ class LiveCall:
         if step.report_changed or arrived - self._reported > _REPORT_SECONDS:
             report, self._reported = self.core.report(), arrived
         state = self.core.state
-        return Entry(log, state.seq, event, numbered, step.updated, report, state.judgment.stored())
+        saved = self.checkpoints and self.checkpoints.after(event, self.host.writer)
+        judgment = state.judgment.stored()
+        return Entry(log, state.seq, event, numbered, step.updated, report, judgment, (), saved)
 
     def _follow_up(self, event: Event, step: Step) -> None:
         core = self.core
