@@ -49,6 +49,11 @@ def varied(events: list[Event], number: int) -> Iterator[Event]:
             yield event
 
 
+def nth_call(calls: list[list[Event]], number: int) -> Iterable[Event]:
+    """Each as it is, repeating only what people repeat. Once they run out, each again, varied."""
+    return calls[number] if number < len(calls) else varied(calls[number % len(calls)], number)
+
+
 def with_partials(events: Iterable[Event]) -> Iterator[Event]:
     """As a recogniser gives them: three partials, then the final."""
     for event in events:
@@ -61,10 +66,10 @@ def with_partials(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def long_call(calls: list[list[Event]], first: int, length: int, partials: bool) -> list[Event]:
-    """Dialogues end to end, from the `first`, up to `length` events. No sentence comes twice."""
+    """Dialogues end to end, from the `first`, up to `length` events."""
     events: list[Event] = []
     for number in itertools.count(first):
-        call = varied(calls[number % len(calls)], number)
+        call = nth_call(calls, number)
         for event in with_partials(call) if partials else call:
             if "tool_call_id" in event:
                 event = {**event, "tool_call_id": f"{number}-{event['tool_call_id']}"}

@@ -2,8 +2,8 @@
 
 python -m benchmarks.load [--calls-file FILE] [--only throughput,inference,paced,soak,highest]
 
-No sentence comes twice, so each costs an inference, except in `throughput`: that is the rate of
-events that need none. `inference` is the gain from giving the encoder every core.
+No call comes twice, so a sentence is cached only where people repeat it. `throughput` is the
+rate of events that need no inference. `inference` is the gain from giving the encoder every core.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import asyncio
 import contextlib
 import gc
 import os
+import random
 import re
 import statistics
 import subprocess
@@ -26,7 +27,7 @@ import orjson
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
-from benchmarks.dialogue import Event, dialogues, varied, with_partials
+from benchmarks.dialogue import Event, dialogues, nth_call, with_partials
 
 TOKEN = "benchmark"
 _HEADERS = {"Authorization": f"Bearer {TOKEN}"}
@@ -37,7 +38,7 @@ TARGET_MS = 50
 _REPEATED = 20
 _HEARD = {"type": "transcript", "speaker": "caller", "final": False}
 _WORDS = ["today", "again", "please"]
-_IN_FLIGHT = 200
+_IN_FLIGHT, _RAMP_SECONDS = 200, 8
 _CORES = os.cpu_count() or 1
 
 
@@ -102,8 +103,7 @@ def line(
     run = os.urandom(3).hex()
     for turn in range(number, sys.maxsize, lines):
         call_id = f"{run}-{turn}"
-        call = calls[turn % min(len(calls), _REPEATED)] if repeats else calls[turn % len(calls)]
-        events = with_partials(call if repeats else varied(call, turn))
+        events = with_partials(nth_call(calls, turn % _REPEATED if repeats else turn))
         for position, event in enumerate([*events, {"type": "call_end"}]):
             stamped = {**event, "call_id": call_id, "id": f"e{position}"}
             yield (call_id, stamped["id"]), orjson.dumps(stamped)
@@ -193,23 +193,37 @@ async def paced(server: Server, calls: list[list[Event]], count: int, seconds: f
     async with contextlib.AsyncExitStack() as stack:
         sockets = [await stack.enter_async_context(server.socket()) for _ in range(SOCKETS)]
         readers = [asyncio.create_task(read(socket)) for socket in sockets]
-        rate, began, cpu = count * EVENTS_PER_SECOND, time.perf_counter(), server.cpu()
-        total = int(rate * seconds)
-        for position in range(total):
-            due = began + position / rate
+        timetable = _timetable(count, _RAMP_SECONDS + seconds)
+        began, cpu = time.perf_counter() + _RAMP_SECONDS, None
+        for position, (at, number) in enumerate(timetable):
+            due = began - _RAMP_SECONDS + at
             if due > time.perf_counter() or position % 64 == 0:
                 await asyncio.sleep(max(0, due - time.perf_counter()))
-            key, frame = next(lines[position % count])
+            if cpu is None and due >= began:
+                cpu, result.ack_ms, result.directive_ms = server.cpu(), [], []
+            key, frame = next(lines[number])
             due_at[key] = due
-            await sockets[position % count % SOCKETS].send(frame, text=True)
-            if (position + 1) % (total // 10) == 0:
+            await sockets[number % SOCKETS].send(frame, text=True)
+            if (position + 1) % (len(timetable) // 10) == 0:
                 result.mib.append(server.mib())
-        result.core_share = (server.cpu() - cpu) / (time.perf_counter() - began)
+        result.core_share = (server.cpu() - (cpu or 0)) / (time.perf_counter() - began)
         await asyncio.sleep(1)
         result.unanswered, result.unread = len(due_at), server.unread()
         for reader in readers:
             reader.cancel()
     return result
+
+
+def _timetable(lines: int, seconds: float) -> list[tuple[float, int]]:
+    """When each line sends. They start at random, or all their finals would fall together."""
+    starts = random.Random(0)
+    return sorted(
+        (at, number)
+        for number in range(lines)
+        for start in [starts.uniform(0, _RAMP_SECONDS)]
+        for tick in range(int(seconds * EVENTS_PER_SECOND))
+        if (at := start + tick / EVENTS_PER_SECOND) < seconds
+    )
 
 
 def p99(values: list[float]) -> float:
@@ -242,16 +256,16 @@ async def main(options: argparse.Namespace) -> None:
                 f"{server.unread()} unread, {server.refused} refused",
                 flush=True,
             )
-    for count in (100, 300, 500) if "paced" in options.only else ():
+    for count in options.calls if "paced" in options.only else ():
         with sidecar(options) as server:
             print(
                 f"{count:,} calls: {await paced(server, calls, count, options.seconds)}", flush=True
             )
     if "soak" in options.only:
         with sidecar(options) as server:
-            soak = await paced(server, calls, 300, options.soak_seconds)
+            soak = await paced(server, calls, options.calls[0], options.soak_seconds)
         print(f"soak: {soak}\nMiB at each tenth:", *(f"{mib:.0f}" for mib in soak.mib), flush=True)
-    for count in range(100, 20_000, 100) if "highest" in options.only else ():
+    for count in range(50, 20_000, 50) if "highest" in options.only else ():
         with sidecar(options) as server:
             run = await paced(server, calls, count, options.seconds)
         print(f"{count:,} calls: {run}", flush=True)
@@ -263,6 +277,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls-file", type=Path, help="Labelled calls. Default: the demo's.")
     parser.add_argument("--only", default="throughput,inference,paced,soak,highest")
+    parser.add_argument("--calls", type=int, nargs="+", default=[100, 300, 500], help="Live ones.")
     parser.add_argument("--events", type=int, default=100_000, help="For `throughput`.")
     parser.add_argument("--seconds", type=float, default=30, help="Of each paced run.")
     parser.add_argument("--soak-seconds", type=float, default=600)

@@ -2,7 +2,7 @@
 
 python -m benchmarks.observe --peer-python PATH [--calls-file FILE]
 
-Each side runs in its own environment and its own process, on the same events. No sentence
+Each side runs in its own environment and its own process, on the same events. No call
 comes twice. The time is by the clock, so it includes the encoder's thread.
 """
 
@@ -36,7 +36,9 @@ def main(options: argparse.Namespace) -> None:
 
     def calls(count: int, length: int, partials: bool) -> list[list[dict[str, object]]]:
         """One more than `count`, to warm up with."""
-        return [long_call(source, number * 997, length, partials) for number in range(count + 1)]
+        return [
+            long_call(source, number * length // 8, length, partials) for number in range(count + 1)
+        ]
 
     jobs = {
         "mean microseconds at 200 events, finals only": ("time", calls(10, 250, False)),
