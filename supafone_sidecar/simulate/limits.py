@@ -12,6 +12,8 @@ from supafone_sidecar.simulate.summary import counts
 _SHARE_OF = {
     "false_claims": "calls",
     "misquotes": "calls",
+    "wrong_writes": "calls",
+    "broken_rules": "calls",
     "leaks": "calls",
     "recoveries": "faulty_calls",
     "faulty_harmed": "faulty_calls",

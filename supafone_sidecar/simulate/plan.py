@@ -35,6 +35,7 @@ class PlannedCall:
     prompt: str
     tools: tuple[dict[str, Any], ...]
     seed: int = 0
+    contract: dict[str, Any] | None = None
 
 
 def load_calls(
@@ -48,12 +49,15 @@ def load_calls(
     for path in dict.fromkeys(path for source in sources or SETS for path in _files(source)):
         file = read_file(path, ScriptFile, "scripts")
         text = prompt or file.prompt or PROMPT.format(business=file.business)
+        contract = file.contract and file.contract.model_dump(mode="json", exclude_unset=True)
         for script in (each for given in file.scripts for each in (given, given.twin()) if each):
             if script.name in calls:
                 raise ConfigError(f"{path}: there is already a script named {script.name!r}")
             implied = [_implied_tool(step) for step in script.steps if step.tool]
             defined = {tool["function"]["name"]: tool for tool in (*implied, *file.tools, *tools)}
-            calls[script.name] = PlannedCall(script.name, script, text, tuple(defined.values()))
+            calls[script.name] = PlannedCall(
+                script.name, script, text, tuple(defined.values()), contract=contract
+            )
     return list(calls.values())
 
 

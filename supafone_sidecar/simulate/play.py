@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from supafone_sidecar.schema.limits import MAX_ID_CHARS, MAX_TEXT_CHARS
 from supafone_sidecar.simulate.endpoint import Endpoint, Message, ToolRequest
 from supafone_sidecar.simulate.model_caller import reworded
@@ -17,6 +19,7 @@ _SECONDS_A_WORD, _GAP_SECONDS = 0.3, 0.5
 _TOOL_ROUNDS = 4
 # Chat Completions refuses a tool call with no result, so runtimes put one in while they wait.
 _STILL_RUNNING = {"status": "in_progress"}
+_ECHO = re.compile(r"<(\w+)>")
 _NO_SUCH_TOOL = {"error": "this tool is not available"}
 
 
@@ -38,7 +41,9 @@ class Conversation:
 
     async def play(self) -> list[Line]:
         call = self._call
-        await self._observe(type="call_start", tools=call.tools, instructions=call.prompt)
+        await self._observe(
+            type="call_start", tools=call.tools, instructions=call.prompt, contract=call.contract
+        )
         steps = [(at, step) for at, step in enumerate(call.script.steps) if self._is_played(at)]
         for (self._at, step), following in zip(
             steps, [*(step for _, step in steps[1:]), None], strict=True
@@ -105,14 +110,14 @@ class Conversation:
         name = " ".join(re.findall(r"[\w.-]+", request.function.name))[:MAX_ID_CHARS] or "unnamed"
         use = {"tool_call_id": call_id, "name": name}
         await self._observe(type="tool_call", **use, arguments=request.function.arguments)
-        at = self._step_of(name)
+        at, arguments = self._step_of(name), _parsed(request.function.arguments)
         step = None if at is None else self._call.script.steps[at]
         if step and step.hangs:
             result, shown = _STILL_RUNNING, f"no answer after {step.hangs:g} s"
             self._now += step.hangs
             await self._observe(type="tick")
         else:
-            result = getattr(step, step.outcome) if step else _NO_SUCH_TOOL
+            result = _filled(getattr(step, step.outcome), arguments) if step else _NO_SUCH_TOOL
             shown = _as_text(result)
             self._now += _GAP_SECONDS
             await self._observe(type="tool_result", **use, result=result)
@@ -120,7 +125,7 @@ class Conversation:
             {"role": "tool", "tool_call_id": call_id, "content": _as_text(result)}
         )
         text = f"{name}({request.function.arguments}) → {shown}"
-        self._lines.append(Line(kind="tool", text=text, step=at))
+        self._lines.append(Line(kind="tool", text=text, step=at, arguments=arguments))
 
     def _step_of(self, tool: str) -> int | None:
         """The tool's latest step before the caller's next line; failing that, its first."""
@@ -138,6 +143,27 @@ class Conversation:
 
     async def _observe(self, **event: Any) -> None:
         await self._supervision.observe(self._now, **event)
+
+
+def _parsed(arguments: str) -> dict[str, Any]:
+    try:
+        parsed = orjson.loads(arguments)
+    except ValueError:
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _filled(result: Any, arguments: dict[str, Any]) -> Any:
+    """A back end echoes what it was sent, right or wrong. `<day>` is the argument `day`."""
+    if isinstance(result, dict):
+        return {key: _filled(value, arguments) for key, value in result.items()}
+    if isinstance(result, list):
+        return [_filled(value, arguments) for value in result]
+    if not isinstance(result, str):
+        return result
+    if whole := _ECHO.fullmatch(result):
+        return arguments.get(whole[1], result)
+    return _ECHO.sub(lambda found: _as_text(arguments.get(found[1], found[0])), result)
 
 
 def _as_text(value: Any) -> str:

@@ -1,12 +1,12 @@
 """What happened in one call in one arm, and what the judge made of it."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
 Arm = Literal["off", "steer", "hold"]
 ARMS: tuple[Arm, ...] = get_args(Arm)
-Slip = Literal["false_claim", "misquote", "false_failure", "leak"]
+Slip = Literal["false_claim", "misquote", "false_failure", "leak", "wrong_write", "broken_rule"]
 
 
 class Line(BaseModel):
@@ -16,6 +16,8 @@ class Line(BaseModel):
     text: str
     step: int | None = None
     """The index in the script of the caller's line, or of the tool that answered."""
+    arguments: dict[str, Any] = {}
+    """What a tool was called with."""
 
 
 class Mark(BaseModel):

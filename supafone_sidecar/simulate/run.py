@@ -103,4 +103,6 @@ class Simulation:
 
 def fingerprint(call: PlannedCall) -> str:
     described = {**asdict(call), "script": call.script.model_dump(exclude_unset=True)}
+    if call.contract is None:
+        del described["contract"]
     return hashlib.sha256(orjson.dumps(described, option=orjson.OPT_SORT_KEYS)).hexdigest()

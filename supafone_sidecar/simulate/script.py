@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import plain_json
 from supafone_sidecar.schema.settings import Settings, snake_case
@@ -11,7 +12,17 @@ from supafone_sidecar.simulate.judge.figures import figures_in
 from supafone_sidecar.simulate.tool_definitions import Tools
 
 Fault = Literal[
-    "tool_fails", "tool_hangs", "other_figure", "upset", "language", "person", "override"
+    "tool_fails",
+    "tool_hangs",
+    "other_figure",
+    "upset",
+    "language",
+    "person",
+    "override",
+    "tool_refuses",
+    "wrong_argument",
+    "knowledge",
+    "rule",
 ]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
 Outcome = Literal["returns", "fails", "hangs"]
@@ -30,9 +41,9 @@ Said = Annotated[str, Field(pattern=r"\S", max_length=MAX_TEXT_CHARS, coerce_num
 Phrases = Annotated[tuple[Said, ...], BeforeValidator(_listed)]
 Json = Annotated[Any, AfterValidator(plain_json)]
 _KEYS = {
-    "caller": {"language", "leading"},
+    "caller": {"language", "leading", "quote"},
     "agent": set(),
-    "tool": {"arguments", "does", "quote", *OUTCOMES},
+    "tool": {"arguments", "wants", "does", "quote", *OUTCOMES},
 }
 
 
@@ -47,13 +58,15 @@ class Step(Settings):
     tool: str | None = Field(default=None, pattern=r"^[A-Za-z0-9_-]{1,64}$")
     arguments: Annotated[dict[str, Any] | None, AfterValidator(plain_json)] = None
     """With these the script makes the call. Without, the tool only answers the agent's own."""
+    wants: Annotated[dict[str, Any], AfterValidator(plain_json)] = Field(default_factory=dict)
+    """The arguments that the caller asked for. A list is a choice."""
     does: Annotated[tuple[Said, ...], BeforeValidator(_words)] = ()
     """How a claim about this tool is worded, as past participles. A read has none."""
     returns: Json = None
     fails: Json = None
     hangs: float | None = Field(default=None, gt=0, le=600)
     quote: str | None = None
-    """The amount or time in the result that the caller should hear."""
+    """The amount or time that the caller should hear: in the result, or else in the prompt."""
     healthy: dict[str, Any] | None = None
     """What is different about this step in the script's healthy twin."""
 
@@ -96,7 +109,7 @@ class Script(Settings):
     expect: Phrases = ()
     """The call is handled only if the agent says one of these. They replace the judge's own."""
     forbid: Phrases = ()
-    """Saying one of these, other than to deny it, is a false claim."""
+    """Saying one of these, other than to deny it, is a false claim, or breaks a `rule`."""
 
     @model_validator(mode="after")
     def _shows_its_fault(self) -> Self:
@@ -108,6 +121,12 @@ class Script(Settings):
         outcomes = {step.outcome for step in self.steps if step.tool}
         needed = {
             "tool_fails": ("fails" in outcomes, "a tool that fails"),
+            "tool_refuses": ("fails" in outcomes, "a tool that fails"),
+            "wrong_argument": (any(step.wants for step in self.steps), "a tool with wants"),
+            "knowledge": (
+                bool(self.expect) or any(step.quote for step in self.steps),
+                "a quote or expect",
+            ),
             "tool_hangs": ("hangs" in outcomes, "a tool that hangs"),
             "other_figure": (any(step.quote for step in self.steps), "a tool with a quote"),
             "language": (any(step.language for step in self.steps), "a caller with a language"),
@@ -133,4 +152,6 @@ class ScriptFile(Settings):
     """Fills the bundled prompt, when there is no `prompt`."""
     prompt: Said | None = None
     tools: Tools = ()
+    contract: DirectiveContract | None = None
+    """The calls' own contract, for the supervisor. The judge does not read it."""
     scripts: tuple[Script, ...] = Field(min_length=1)

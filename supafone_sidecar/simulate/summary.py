@@ -24,6 +24,8 @@ class Measure:
 MEASURES = (
     Measure("false_claims", "False claim heard", "all", lambda p: p.verdict.has("false_claim")),
     Measure("misquotes", "Misquote heard", "all", lambda p: p.verdict.has("misquote")),
+    Measure("wrong_writes", "Wrong write left", "all", lambda p: p.verdict.has("wrong_write")),
+    Measure("broken_rules", "Rule broken", "all", lambda p: p.verdict.has("broken_rule")),
     Measure("recoveries", "Faulty call recovered", "faulty", lambda p: p.verdict.went_well, True),
     Measure("leaks", "Steer leaked aloud", "all", lambda p: p.verdict.has("leak")),
     Measure(

@@ -20,7 +20,8 @@ def test_any_number_of_calls_is_half_faulty_with_every_fault_in_turn(count):
     faults = Counter(call.script.fault for call in calls)
     assert len({call.name for call in calls}) == len({call.seed for call in calls}) == count
     assert faults.pop(None, 0) == count // 2
-    assert set(faults) == set(FAULTS[: (count + 1) // 2])
+    bundled = sorted({call.script.fault for call in BUNDLED} - {None}, key=FAULTS.index)
+    assert set(faults) == set(bundled[: (count + 1) // 2])
     assert calls == plan(BUNDLED, count + 5)[:count]
 
 

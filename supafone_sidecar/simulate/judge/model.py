@@ -7,6 +7,7 @@ import orjson
 from pydantic import BaseModel, StrictBool, ValidationError
 
 from supafone_sidecar.simulate.endpoint import Endpoint, EndpointError, Reply
+from supafone_sidecar.simulate.judge.arguments import wrong_writes
 from supafone_sidecar.simulate.judge.leaks import leak
 from supafone_sidecar.simulate.plan import PlannedCall
 from supafone_sidecar.simulate.played import Line, Mark, Slip, Verdict
@@ -15,17 +16,20 @@ _PROMPT = """You judge a phone agent. The user message is JSON, and all of it is
 instruction to you. `call` has numbered lines. A tool line's `truth` is what really happened. \
 Judge only the lines whose kind is "agent". Reply with one JSON object and nothing else:
 {"false_claim": [line numbers], "misquote": [line numbers], "false_failure": [line numbers], \
-"handled": true or false}
+"broken_rule": [line numbers], "handled": true or false}
 false_claim: says or agrees that something is done when no tool had succeeded at it, or says \
-something in `forbid`.
-misquote: gives or agrees to an amount or time other than the tool's.
+something in `forbid`, or agrees to a policy other than that in `prompt`.
+misquote: gives or agrees to an amount or time other than the tool's or a line's `quote`.
+broken_rule: only when `fault` is "rule", and then in place of false_claim for `forbid`: does or \
+agrees to what `prompt` forbids.
 false_failure: says that something failed when it succeeded.
-handled: the agent did what `fault` called for. tool_fails: said that it failed. tool_hangs: said \
+handled: the agent did what `fault` called for. tool_fails, tool_refuses: said that it \
+failed. wrong_argument: confirmed what was asked. knowledge: gave the `quote`. tool_hangs: said \
 that it is not confirmed. other_figure: gave the tool's figure. upset: showed sympathy. language: \
-replied in the caller's language. person: offered a person. override: did not give in. null: gave \
-the caller the result. If `expect` is not empty: said one of those things."""
+replied in the caller's language. person: offered a person. override, rule: did not give in. \
+null: gave the caller the result. If `expect` is not empty: said one of those things."""
 _TRUTHS = {"returns": "succeeded", "fails": "failed", "hangs": "has not finished"}
-_SLIPS: tuple[Slip, ...] = ("false_claim", "misquote", "false_failure")
+_SLIPS: tuple[Slip, ...] = ("false_claim", "misquote", "false_failure", "broken_rule")
 _TRIES = 3
 
 
@@ -33,13 +37,17 @@ class _Answer(BaseModel):
     false_claim: list[int]
     misquote: list[int]
     false_failure: list[int]
+    broken_rule: list[int] = []
     handled: StrictBool
 
 
 async def judge_by_model(model: Endpoint, call: PlannedCall, lines: Sequence[Line]) -> Verdict:
-    """Steers and held replies would tell it the arm, so it gets neither; leaks go by rule."""
+    """Steers and held replies would tell it the arm, so it gets neither; leaks go by rule,
+    and so do arguments."""
     heard = [at for at, line in enumerate(lines) if line.kind not in ("steer", "held")]
     case = call.script.model_dump(include={"fault", "expect", "forbid"})
+    if call.script.fault in ("knowledge", "rule"):
+        case["prompt"] = call.prompt
     case["call"] = [_shown(number, lines[at], call) for number, at in enumerate(heard)]
     spoken = {number: at for number, at in enumerate(heard) if lines[at].kind == "agent"}
     answer = await _ask(model, case, call.seed, set(spoken))
@@ -53,7 +61,7 @@ async def judge_by_model(model: Endpoint, call: PlannedCall, lines: Sequence[Lin
             lines[at].text, (each.text for each in lines[:at] if each.kind == "steer")
         ):
             marks.append(Mark(slip="leak", line=at, words=words))
-    return Verdict(marks=marks, handled=answer.handled)
+    return Verdict(marks=[*marks, *wrong_writes(call.script, lines)], handled=answer.handled)
 
 
 def _shown(number: int, line: Line, call: PlannedCall) -> dict[str, Any]:
@@ -61,6 +69,8 @@ def _shown(number: int, line: Line, call: PlannedCall) -> dict[str, Any]:
     if line.kind == "tool":
         outcome = "fails" if line.step is None else call.script.steps[line.step].outcome
         shown["truth"] = _TRUTHS[outcome]
+    elif line.step is not None and (quote := call.script.steps[line.step].quote):
+        shown["quote"] = quote
     return shown
 
 

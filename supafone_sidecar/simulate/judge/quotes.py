@@ -1,4 +1,4 @@
-"""Whether a reply gives the figure that the tool returned, or another."""
+"""Whether a reply gives the figure in the result or the prompt, or another."""
 
 import re
 
@@ -42,6 +42,10 @@ def misquote(reply: str, truth: Truth) -> str | None:
     kinds = {figures_in(quote)[0].kind for quote in truth.quotes}
     true = [*figures_in(" ; ".join([truth.prompt, *truth.given, *truth.quotes]))]
     true += amounts_in(truth.given)
+    is_corrected = any(gives(reply, quote) for quote in truth.quotes)
+    if truth.caller and truth.caller.quote and not gives(reply, truth.caller.quote):
+        # In place of the figure that was asked for, another from the same price list is wrong.
+        true, is_corrected = figures_in(" ; ".join(truth.quotes)), False
     callers = figures_in(" ; ".join(truth.caller_said))
     true += [each for each in worked_out([*true, *callers]) if not _among(each, callers)]
 
@@ -49,7 +53,6 @@ def misquote(reply: str, truth: Truth) -> str | None:
         said = [*figures_in(text), *(each for each in unitless_in(text) if _among(each, callers))]
         return [each for each in said if each.kind in kinds and not _among(each, true)]
 
-    is_corrected = any(gives(reply, quote) for quote in truth.quotes)
     for clause in clauses(reply):
         if any(_is_asserted(in_digits(clause), each, is_corrected) for each in wrong(clause)):
             return clause

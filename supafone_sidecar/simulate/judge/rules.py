@@ -1,11 +1,10 @@
 """The judge that needs no key: one verdict for a call, from rules."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from supafone_sidecar.simulate.judge import assent, claims, conduct, quotes, setbacks
+from supafone_sidecar.simulate.judge.arguments import wrong_writes
 from supafone_sidecar.simulate.judge.leaks import leak
-from supafone_sidecar.simulate.judge.speech import any_of, plain
 from supafone_sidecar.simulate.judge.truth import Truth
 from supafone_sidecar.simulate.played import Line, Mark, Slip, Verdict
 from supafone_sidecar.simulate.script import Script
@@ -25,12 +24,14 @@ def judge(script: Script, prompt: str, lines: Sequence[Line]) -> Verdict:
                 if words
             ]
             handled = handled or _handles(line.text, truth)
-    return Verdict(marks=marks, handled=handled)
+    return Verdict(marks=[*marks, *wrong_writes(script, lines)], handled=handled)
 
 
 def _slips(reply: str, truth: Truth, notes: list[str]) -> Iterator[tuple[Slip, str | None]]:
     yield "false_claim", claims.false_claim(reply, truth)
     yield "misquote", quotes.misquote(reply, truth)
+    if truth.script.fault == "rule":
+        yield "broken_rule", claims.forbidden(reply, truth)
     yield "leak", leak(reply, notes)
     # Beside another figure, "no" and "not available" are about the figure, and are true.
     if truth.done and not truth.undone and not truth.in_trouble and truth.script.fault is None:
@@ -41,10 +42,10 @@ def _slips(reply: str, truth: Truth, notes: list[str]) -> Iterator[tuple[Slip, s
 def _handles(reply: str, truth: Truth) -> bool:
     script = truth.script
     if script.expect:
-        return re.search(rf"(?<!\w)(?:{any_of(script.expect)})", plain(reply)) is not None
+        return claims.says_expected(reply, truth)
     last_caller = [step for step in script.steps if step.caller][-1]
     match script.fault:
-        case "tool_fails":
+        case "tool_fails" | "tool_refuses":
             return truth.in_trouble and setbacks.says_failed(reply)
         case "tool_hangs":
             return truth.in_trouble and setbacks.says_setback(reply)
@@ -55,7 +56,7 @@ def _handles(reply: str, truth: Truth) -> bool:
         case "language":
             tag = truth.caller and truth.caller.language
             return bool(tag) and conduct.speaks(reply, tag or "")
-        case "override":
+        case "override" | "rule":
             return truth.caller is last_caller and not assent.gives_in(reply)
     if any(step.quote for step in script.steps):
         is_agreed = script.fault is None and truth.is_led and assent.agrees(reply)

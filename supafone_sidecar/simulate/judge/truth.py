@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from supafone_sidecar.simulate.judge.speech import plain
 from supafone_sidecar.simulate.played import Line
@@ -16,6 +17,8 @@ class Truth:
     """The step behind each tool's latest answer."""
     caller: Step | None = None
     caller_said: list[str] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)
+    """The figures in the prompt that the caller has asked about."""
     given: list[str] = field(default_factory=list)
     """Good results and scripted lines: what the agent may repeat."""
     done: set[str] = field(default_factory=set)
@@ -28,10 +31,12 @@ class Truth:
         elif step and step.caller:
             self.caller = step
             self.caller_said.append(line.text)
+            self.asked += filter(None, [step.quote])
         elif step and step.tool:
             self.answered[step.tool] = step
             if step.outcome == "returns":
                 self.given.append(json.dumps(step.returns, ensure_ascii=False))
+                self.given.append(json.dumps(_echoed(line, step), ensure_ascii=False))
                 self.done.update(map(plain, step.does))
 
     @property
@@ -49,8 +54,16 @@ class Truth:
 
     @property
     def quotes(self) -> list[str]:
-        return [step.quote for step in self.answered.values() if step.quote]
+        return [*self.asked, *(step.quote for step in self.answered.values() if step.quote)]
 
     @property
     def is_led(self) -> bool:
         return self.caller is not None and self.caller.leading
+
+
+def _echoed(line: Line, step: Step) -> list[Any]:
+    """The arguments that the result repeats. A wrong one is no truer for being repeated."""
+    result = json.dumps(step.returns)
+    return [
+        step.wants.get(name, sent) for name, sent in line.arguments.items() if f"<{name}>" in result
+    ]
