@@ -7,11 +7,11 @@ from supafone_sidecar.audit.rows import Execute, Row, insert
 from supafone_sidecar.audit.sql import SqlStore, delete_calls
 from supafone_sidecar.audit.tables import CALL_TABLES, TABLES
 
-# Besides `log`, which comes first in each. A call's owner and its unsent alerts stay behind.
+# Besides `log`, which comes first in each. Owners, unsent alerts and checkpoints stay behind.
 COLUMNS = {
     table.name: ", ".join(name for name in table.names[1:] if name != "owner")
     for table in TABLES
-    if table.name in CALL_TABLES and table.name != "alerts"
+    if table.name in CALL_TABLES and table.name not in ("alerts", "checkpoints")
 }
 _CALLS_AT_ONCE = 50
 

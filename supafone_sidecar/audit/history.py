@@ -18,15 +18,24 @@ from supafone_sidecar.schema.record import CallReport, Record
 
 PAGE_EVENTS = 400
 
-# `{join}` is the engine's function that joins texts.
-_PAGE = """SELECT
+# Two columns. `{join}` is the engine's function that joins texts, and `{span}` picks the rows.
+PAGE_COLUMNS = """
     (SELECT {join}('[' || seq || ',' || body || ','
         || coalesce(judgment, CASE WHEN release IS NULL THEN 'null' ELSE '{{}}' END) || ']', ',')
-        FROM events WHERE log = ? AND seq > ? AND seq <= ?),
+        FROM events WHERE {span}),
     (SELECT {join}('[' || n || ',' || seq || ',"' || effect || '",' || body || ']', ',')
-        FROM records WHERE log = ? AND seq > ? AND seq <= ?)"""
+        FROM records WHERE {span})"""
 
 Page = tuple[str | None, str | None]
+
+
+class Checkpoint(NamedTuple):
+    """A call's state after one of its events, as a cache of what its log would rebuild."""
+
+    seq: int
+    stamp: str
+    """Names the code that can read it."""
+    state: bytes
 
 
 class Past(NamedTuple):
@@ -42,10 +51,13 @@ class Past(NamedTuple):
 
 
 class History(Sequence[Event]):
-    """As a sequence it is the events alone."""
+    """As a sequence it is the events alone. With a `checkpoint`, only those after it are here."""
 
-    def __init__(self, pages: list[Page], length: int, report: str) -> None:
+    def __init__(
+        self, pages: list[Page], length: int, report: str, checkpoint: Checkpoint | None = None
+    ) -> None:
         self._pages, self._length, self._report = pages, length, report
+        self.checkpoint = checkpoint
 
     def __len__(self) -> int:
         return self._length
@@ -86,7 +98,8 @@ class History(Sequence[Event]):
 
 def fetch(execute: Execute, join: str, key: int, after: int, last: int) -> list[Page]:
     """The call's events from the one that follows `after`, to `last`."""
-    query, pages = _PAGE.format(join=join), []
+    query = "SELECT" + PAGE_COLUMNS.format(join=join, span="log = ? AND seq > ? AND seq <= ?")
+    pages = []
     for start in range(after, last, PAGE_EVENTS):
         span = key, start, min(start + PAGE_EVENTS, last)
         ((events, records),) = execute(query, span * 2)

@@ -44,7 +44,7 @@ def not_ours(execute: Execute, logs: Sequence[Log], ours: list[int], lock: str) 
         keys = [log.key for log in chunk]
         among = f"FROM calls WHERE log IN {value_list(keys)}"
         # Counted first: fetching a row for each call would cost the loop as many lock handovers.
-        owned = f"SELECT 1 {among} AND owner IN {value_list(ours)}{lock}"
+        owned = f"SELECT 1 {among} AND owner IN {value_list(ours)} ORDER BY log{lock}"
         if execute(f"SELECT count(*) FROM ({owned}) AS ours", [*keys, *ours])[0][0] < len(chunk):
             owners = {row[0]: row[1] for row in execute(f"SELECT log, owner {among}", keys)}
             for log in chunk:

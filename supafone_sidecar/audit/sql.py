@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from supafone_sidecar.audit import history, metadata, standing
+from supafone_sidecar.audit import checkpoints, history, metadata, standing
 from supafone_sidecar.audit.history import History
 from supafone_sidecar.audit.ownership import add_calls, not_ours
 from supafone_sidecar.audit.rows import Execute as Execute
@@ -32,7 +32,6 @@ CALL_COLUMNS = "calls.log, call_id, started, updated, report"
 # How long a stored message is left to the process that is sending it, unless that asks for more.
 HELD_SECONDS = 10.0
 
-_BY_ID = "WHERE tenant = ? AND call_id = ?"
 _Item = TypeVar("_Item")
 
 
@@ -67,16 +66,17 @@ class SqlStore(Store):
     def append(self, entries: Sequence[Entry], now: float | None = None) -> None:
         now = time.time() if now is None else now
         logs = list(dict.fromkeys(entry.log for entry in entries))
-        rows = _rows(entries, int(now * 1000))
+        rows, saved = _rows(entries, int(now * 1000)), checkpoints.rows(entries)
         with self.writing() as execute:
             add_calls(execute, [log for log in logs if not log.is_stored], self.owner)
             # This leaves out a call purged while it ran too, whose words nothing could find.
             refused = not_ours(execute, logs, list(self._owners.values()), self.row_lock)
             if refused:
                 entries = [entry for entry in entries if entry.log not in refused]
-                rows = _rows(entries, int(now * 1000))
+                rows, saved = _rows(entries, int(now * 1000)), checkpoints.rows(entries)
             for table, values in rows.items():
                 insert(execute, table, values)
+            checkpoints.write(execute, saved, entries)
             _update_records(execute, entries)
             _update_calls(execute, {e.log.key: e.report for e in entries if e.report}, now)
         for log in logs:
@@ -85,36 +85,49 @@ class SqlStore(Store):
             else:
                 log.is_stored = True
 
-    def has(self, tenant: str, call_id: str) -> bool:
+    def stored_among(self, tenant: str, call_ids: Sequence[str]) -> set[str]:
+        query = f"SELECT call_id FROM calls {_among(call_ids)}"
         with self.reading() as execute:
-            return bool(execute(f"SELECT 1 FROM calls {_BY_ID}", (tenant, call_id)))
+            return {call_id for (call_id,) in execute(query, (tenant, *call_ids))}
 
     def load(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
-        with self.reading() as execute:
-            found = execute(
-                "SELECT log, started, replaces, report, body,"
-                " (SELECT max(n) FROM records WHERE log = calls.log),"
-                " (SELECT max(seq) FROM events WHERE log = calls.log)"
-                f" FROM calls JOIN setups ON hash = setup {_BY_ID}",
-                (tenant, call_id),
-            )
-            if not found:
-                return None
-            key, started, replaces, report, setup, records, events = found[0]
-            pages = history.fetch(execute, self.join, key, 0, events or 0)
-        log = Log(tenant, call_id, stored_setup(setup), key, started, records or 0, is_stored=True)
-        log.replaces = replaces
-        return log, History(pages, events or 0, report)
+        return self._load(tenant, [call_id], None).get(call_id)
 
-    def take_over(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
-        if not self.has(tenant, call_id):
-            return None
+    def take_over(
+        self, tenant: str, call_ids: Sequence[str], stamp: str | None = None
+    ) -> dict[str, tuple[Log, History]]:
+        # In the order that a writer locks them, which rules out a deadlock.
+        theirs = f"SELECT log FROM calls {_among(call_ids)} AND owner <> ? ORDER BY log"
         with self.writing() as execute:
             execute(
-                f"UPDATE calls SET owner = ? {_BY_ID} AND owner <> ?",
-                (self.owner, tenant, call_id, self.owner),
+                f"UPDATE calls SET owner = ? WHERE log IN ({theirs}{self.row_lock})",
+                (self.owner, tenant, *call_ids, self.owner),
             )
-        return self.load(tenant, call_id)
+        return self._load(tenant, call_ids, stamp)
+
+    def _load(
+        self, tenant: str, call_ids: Sequence[str], stamp: str | None
+    ) -> dict[str, tuple[Log, History]]:
+        """One statement has all of a call, unless it is longer than a page."""
+        start, size, loaded = "coalesce(saved.seq, 0)", history.PAGE_EVENTS, {}
+        span = f"log = calls.log AND seq > {start} AND seq <= {start} + {size}"
+        query = (
+            f"SELECT calls.log, call_id, started, replaces, report, setups.body, {start}, state,"
+            " (SELECT coalesce(max(n), 0) FROM records WHERE log = calls.log),"
+            " (SELECT coalesce(max(seq), 0) FROM events WHERE log = calls.log),"
+            f" {history.PAGE_COLUMNS.format(join=self.join, span=span)}"
+            " FROM calls JOIN setups ON hash = setup LEFT JOIN checkpoints AS saved"
+            f" ON saved.log = calls.log AND stamp = ? {_among(call_ids)}"
+        )
+        with self.reading() as execute:
+            for row in execute(query, (stamp or "", tenant, *call_ids)):
+                key, call_id, started, replaces, report, setup, seq, state, records, last = row[:10]
+                pages = [row[10:], *history.fetch(execute, self.join, key, seq + size, last)]
+                log = Log(tenant, call_id, stored_setup(setup), key, started, records, True)
+                log.replaces = replaces
+                saved = checkpoints.unpacked(seq, stamp, state) if stamp and seq else None
+                loaded[call_id] = log, History(pages, last, report, saved)
+        return loaded
 
     def calls(
         self, tenant: str, after: str | None = None, limit: int = 100
@@ -158,6 +171,10 @@ class SqlStore(Store):
 @cache
 def release() -> str:
     return version("supafone-sidecar")
+
+
+def _among(call_ids: Sequence[str]) -> str:
+    return f"WHERE tenant = ? AND call_id IN {value_list(call_ids)}"
 
 
 def _new_owner() -> int:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from supafone_sidecar.audit.history import History
+from supafone_sidecar.audit.history import Checkpoint, History
 from supafone_sidecar.schema.events import Event, epoch_seconds
 from supafone_sidecar.schema.record import CallReport, Record
 from supafone_sidecar.schema.setup import Setup
@@ -101,6 +101,7 @@ class Entry(NamedTuple):
     judgment: str | None = None
     """What the detectors made of the event, as JSON, if anything."""
     messages: Sequence[Message] = ()
+    checkpoint: Checkpoint | None = None
 
 
 @dataclass(slots=True, frozen=True)
@@ -126,13 +127,18 @@ class Store(ABC):
         """Whether the call is known not to be stored, if that can be told without waiting."""
         return False
 
-    def has(self, tenant: str, call_id: str) -> bool:
+    @abstractmethod
+    def stored_among(self, tenant: str, call_ids: Sequence[str]) -> set[str]:
         """Far quicker than `load`, so that a new call does not wait behind resumed ones."""
-        return True
 
-    def take_over(self, tenant: str, call_id: str) -> tuple[Log, History] | None:
-        """`load`, in order to carry the call on. No other process can add to it afterwards."""
-        return self.load(tenant, call_id)
+    @abstractmethod
+    def take_over(
+        self, tenant: str, call_ids: Sequence[str], stamp: str | None = None
+    ) -> dict[str, tuple[Log, History]]:
+        """`load`, in order to carry the calls on. No other process can add to them afterwards.
+
+        A call that has a checkpoint with this `stamp` comes with that, and only the events since.
+        """
 
     @abstractmethod
     def calls(

@@ -14,13 +14,21 @@ FORMAT = 2
 Engine = Literal["sqlite", "postgresql"]
 
 _TYPES = {
-    "sqlite": {"big": "INTEGER", "int": "INTEGER", "real": "REAL", "text": "TEXT", "name": "TEXT"},
+    "sqlite": {
+        "big": "INTEGER",
+        "int": "INTEGER",
+        "real": "REAL",
+        "text": "TEXT",
+        "name": "TEXT",
+        "bytes": "BLOB",
+    },
     "postgresql": {
         "big": "bigint",
         "int": "integer",
         "real": "float8",
         "text": "text",
         "name": 'text COLLATE "C"',
+        "bytes": "bytea",
     },
 }
 
@@ -103,6 +111,7 @@ TABLES = (
         since=2,
         indexes={"alerts_by_call": "(log)", "alerts_due": "(destination, held_until)"},
     ),
+    Table("checkpoints", "log big, seq int, stamp text, state bytes", "log", since=2),
     Table(
         "calls",
         "log big, tenant text, call_id text, setup text, started real, updated real, ended int=0,"

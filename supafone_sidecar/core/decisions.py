@@ -4,6 +4,7 @@ A transform is the application's code, so it runs outside. While one is due, `aw
 it is to be given, and its answer comes back as an event.
 """
 
+import zlib
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -281,7 +282,8 @@ def _as_cited(record: Record, fact: str) -> list[str] | None:
 
 def _wording(packet: Candidate) -> int:
     parts = packet.empathy_directive, packet.tactical_directive, *packet.guardrails
-    return hash((*parts, *packet.surface_facts))
+    # The same in every process, since it is stored in a checkpoint.
+    return zlib.crc32("\0".join((*parts, *packet.surface_facts)).encode(errors="replace"))
 
 
 def _directive(enforced: Enforced) -> Directive:

@@ -1,6 +1,6 @@
 """One call's reflexes. One that raises is reported and switched off; the rest go on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from supafone_sidecar.core.belief import revise
 from supafone_sidecar.core.judgment import Judgment
@@ -25,6 +25,13 @@ class ReflexSet:
         self._failed: list[str] = []
         self.faults: list[tuple[str, Exception]] = []
         self._index()
+
+    def __iter__(self) -> Iterator[Reflex]:
+        return iter(self._all)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._failed)
 
     def notice(self, cue: str, event: Event, call: CallState) -> Noticed:
         noticed: Noticed = []

@@ -48,6 +48,14 @@ class Reader:
         self._so_far: dict[Span, list[SentenceReading]] = {}
         """The sentences of the agent's last text, which its next partial will repeat."""
 
+    @property
+    def memory(self) -> Memory:
+        return self._memory
+
+    @property
+    def toolbox(self) -> Toolbox:
+        return self._toolbox
+
     def read(self, event: Event, infer: bool = True) -> list[str]:
         """Give the event a reading, if it needs one.
 

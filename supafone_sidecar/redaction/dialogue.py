@@ -5,7 +5,7 @@ they are also all that a resumed call needs.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 from supafone_sidecar.redaction.labels import SENSITIVE, Label, fold, labels_in
@@ -53,6 +53,11 @@ class Dialogue:
 
     def __init__(self) -> None:
         self._turns: list[_Said] = []
+
+    def copy(self) -> "Dialogue":
+        other = Dialogue()
+        other._turns = [replace(said) for said in self._turns]
+        return other
 
     def add(self, event: Transcript) -> None:
         turns = self._turns

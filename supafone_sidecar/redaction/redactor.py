@@ -67,6 +67,15 @@ class Redactor:
         if event.type == "transcript":
             self._dialogue.add(event)
 
+    @property
+    def aliases_issued(self) -> int:
+        return self._known.issued
+
+    def carry_on(self, dialogue: Dialogue, aliases_issued: int) -> None:
+        """In place of `remember`, when a call is resumed from a checkpoint."""
+        self._dialogue = dialogue.copy()
+        self._known.issued, self._known.is_resumed = aliases_issued, True
+
     def as_said(self, arguments: Any) -> Any:
         """A tool's arguments in the terms of the masked conversation, for a fence to compare.
 

@@ -17,7 +17,6 @@ class BadEnding(Reflex):
     cues = frozenset(
         {"agent", "agent_partial", "caller", "caller_partial", "tool_call", "tick", "call_end"}
     )
-    recalls = 20
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

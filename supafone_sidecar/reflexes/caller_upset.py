@@ -29,7 +29,6 @@ _MOODS = ("frustrated", "angry", "worried")
 class CallerUpset(Reflex):
     name = "caller_upset"
     cues = frozenset({"caller", "speech"})
-    recalls = 60
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

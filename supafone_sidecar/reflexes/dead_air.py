@@ -48,7 +48,6 @@ class DeadAir(Reflex):
             "tick",
         }
     )
-    recalls = 60
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

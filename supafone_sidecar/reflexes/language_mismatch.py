@@ -28,7 +28,6 @@ _READ_CHARS, _BARE_NAME_WORDS, _SHORT_WORDS = 600, 3, 4
 class LanguageMismatch(Reflex):
     name = "language_mismatch"
     cues = frozenset({"call_start", "caller", "agent"})
-    recalls = 60
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)

@@ -85,7 +85,7 @@ def test_a_process_that_was_replaced_can_store_nothing_more(store_url):
     with closing(open_store(store_url)) as old, closing(open_store(store_url)) as new:
         stored, unstored = (Log("a", name, Setup(), replaces=0) for name in ("c1", "c2"))
         old.append([entry(stored, 1)])
-        resumed, _ = new.take_over("a", "c1")
+        resumed, _ = new.take_over("a", ["c1"])["c1"]
         new.append([entry(Log("a", "c2", Setup(), replaces=0), 1)])
         old.append([entry(stored, 2), entry(unstored, 1), entry(unstored, 2)])
         assert stored.has_gap and unstored.has_gap and not resumed.has_gap

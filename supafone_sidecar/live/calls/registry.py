@@ -17,8 +17,9 @@ from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.calls.queue import Queues, Steps, Wait
 from supafone_sidecar.live.calls.sessions import Session, Sessions
 from supafone_sidecar.live.calls.setups import changed, for_call
+from supafone_sidecar.live.history.checkpoint import Checkpoints, stamp_of
 from supafone_sidecar.live.history.reading import Stored, StoreReader
-from supafone_sidecar.live.history.resume import resume, resume_now
+from supafone_sidecar.live.history.resume import resume, resume_now, turn
 from supafone_sidecar.live.warm_up import until_warm
 from supafone_sidecar.schema.errors import LimitError, OverloadError, SidecarError
 from supafone_sidecar.schema.events import CallEnd, CallStart, Event
@@ -92,7 +93,7 @@ class Calls:
         log.date_by(first)
         # A server that could not read its store must not push a stored call aside unseen.
         log.replaces = replaces if self.resume == "any" else None
-        call = self._add(LiveCall(self._host, log, self.queues, self._ended))
+        call = self._add(self._new(log))
         if (
             first.type != "call_start"
             and (was_freed or self.resume != "own")
@@ -190,18 +191,31 @@ class Calls:
         may_probe = self.resume == "any" and not is_freed
         return not (may_probe and host.writer.store.surely_lacks(host.tenant, call_id))
 
-    async def _look_up(self, call_id: str) -> Stored | None:
-        stored = await self._reader.take_over(call_id, flushes=call_id in self._freed)
-        if stored and (call := self._to_resume(stored)):
-            try:
-                await resume(call.core, stored[1], call.remember)
-            except Exception as error:
-                log_fault(f"resuming call {call_id!r}", error)
-                return stored
-            # Synchronous code may have resumed it meanwhile.
-            if call_id not in self.live:
-                self._add(call).carry_on()
+    async def _look_up(self, call_id: str, is_whole: bool = False) -> Stored | None:
+        """Unless it `is_whole`, a server takes the call from its checkpoint."""
+        stamp = stamp_of(self._host.reflexes) if self.resume == "any" and not is_whole else None
+        stored = await self._reader.take_over(call_id, call_id in self._freed, stamp)
+        if stored is None:
+            return None
+        try:
+            async with turn():
+                if call := self._to_resume(stored):
+                    await resume(call.core, stored[1], call.remember)
+        except Exception as error:
+            log_fault(f"resuming call {call_id!r}", error)
+            return await self._look_up(call_id, True) if stored[1].checkpoint else stored
+        # Synchronous code may have resumed it meanwhile.
+        if call and call_id not in self.live:
+            self._add(call).carry_on()
         return stored
+
+    def _new(self, log: Log) -> LiveCall:
+        call = LiveCall(self._host, log, self.queues, self._ended)
+        if self.resume == "any":
+            call.checkpoints = Checkpoints(
+                call.core, self._host.reflexes, call.reuse, call.redactor
+            )
+        return call
 
     def _resumed(self, event: Event, stored: Stored | None) -> LiveCall:
         call = self._restored(event.call_id, stored)
@@ -209,9 +223,11 @@ class Calls:
 
     def _restored(self, call_id: str, stored: Stored | None) -> LiveCall | None:
         call = self.live.get(call_id)
-        if call is not None or not stored or not (call := self._to_resume(stored)):
+        if call is not None or not stored:
             return call
         try:
+            if not (call := self._to_resume(stored)):
+                return None
             resume_now(call.core, stored[1], call.remember)
         except Exception as error:
             log_fault(f"resuming call {call_id!r}", error)
@@ -224,10 +240,13 @@ class Calls:
         if log.call_id in self.live or not history or not self._carries_on(log, history):
             return None
         try:
-            return LiveCall(self._host, log, self.queues, self._ended)
+            call = self._new(log)
         except SidecarError as error:  # Such as a runtime whose adapter is not installed here.
             log_fault(f"resuming call {log.call_id!r}", error)
             return None
+        if history.checkpoint and call.checkpoints:
+            call.checkpoints.restore(history.checkpoint.state)
+        return call
 
     async def _stored(self, call_id: str) -> Stored | None:
         lookup = self._lookups.get(call_id)

@@ -7,6 +7,8 @@ just like one that resends. So the events that follow are compared with the call
 agree they are repeats. Once one differs, they were all the beginning of another call.
 """
 
+import zlib
+
 import orjson
 
 from supafone_sidecar.core.call import Call
@@ -45,7 +47,7 @@ class Reuse:
             self._first_id = self._first_id or masked.id
             content = _content(masked)
             # What was masked cannot be compared.
-            self._digests[masked.id] = hash(masked.type if ANY_MARK.search(content) else content)
+            self._digests[masked.id] = _digest(masked.type if ANY_MARK.search(content) else content)
 
     def next_call(self, event: Event, call: Call, session: Session | None) -> list[Event] | None:
         """The events that another call begins with, ending in this one. `None`: the same call."""
@@ -80,11 +82,11 @@ class Reuse:
         return None
 
     def _agrees(self, event: Event, digest: int) -> bool:
-        if digest in (hash(event.type), hash(_content(event))):
+        if digest in (_digest(event.type), _digest(_content(event))):
             return True
         masked = event.model_copy(deep=True)
         Redactor(self._redact).mask(masked)
-        return digest == hash(_content(masked))
+        return digest == _digest(_content(masked))
 
 
 def has_past(call: Call) -> bool:
@@ -98,6 +100,11 @@ def _content(event: Event) -> str:
     if event.type == "call_start":
         fields += _given(event.facts), event.metadata
     return orjson.dumps(fields, option=orjson.OPT_SORT_KEYS).decode()
+
+
+def _digest(content: str) -> int:
+    """The same in every process, since it is stored in a checkpoint."""
+    return zlib.crc32(content.encode())
 
 
 def _given(facts: object) -> object:

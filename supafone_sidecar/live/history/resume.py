@@ -6,8 +6,8 @@ did. Reflexes are shown some past events, but only to rebuild their own memory.
 
 import asyncio
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from itertools import chain
 from time import perf_counter
 from typing import TypeVar, cast
@@ -35,14 +35,21 @@ def resume_now(call: Call, history: History, remember: Remember | None = None) -
         pass
 
 
-async def resume(call: Call, history: History, remember: Remember | None = None) -> None:
-    """In short slices, and one call at a time, so that live calls go on being answered."""
+@asynccontextmanager
+async def turn() -> AsyncIterator[None]:
+    """One call is resumed at a time, and no more than one in a round of the loop."""
     async with _turns.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
-        pause_at = perf_counter() + _SLICE_SECONDS
-        for _ in _resuming(call, history, remember):
-            if perf_counter() > pause_at:
-                await asyncio.sleep(0)
-                pause_at = perf_counter() + _SLICE_SECONDS
+        await asyncio.sleep(0)
+        yield
+
+
+async def resume(call: Call, history: History, remember: Remember | None = None) -> None:
+    """In short slices, so that live calls go on being answered."""
+    pause_at = perf_counter() + _SLICE_SECONDS
+    for _ in _resuming(call, history, remember):
+        if perf_counter() > pause_at:
+            await asyncio.sleep(0)
+            pause_at = perf_counter() + _SLICE_SECONDS
 
 
 def recall(call: Call, past: Past, transforms: Sequence[Past], events_since: int) -> None:

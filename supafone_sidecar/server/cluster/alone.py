@@ -56,7 +56,7 @@ class Alone:
         if call:
             is_ours = call_id in self.calls and not call.log.has_gap
         else:
-            has = partial(host.writer.store.has, host.tenant, call_id)
+            has = partial(host.writer.store.stored_among, host.tenant, [call_id])
             try:
                 is_ours = not host.writer.is_failing and not (
                     yield Wait(partial(asyncio.to_thread, has), has)

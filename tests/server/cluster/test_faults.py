@@ -201,7 +201,7 @@ async def test_without_redis_a_node_does_not_steer_a_call_that_another_has_taken
         redis.crash()
         await until(lambda: is_unready(client))
         with contextlib.closing(open_store(db)) as other:
-            other.take_over("default", "c1")
+            other.take_over("default", ["c1"])
         frames = [frame for _ in range(2) for frame in await exchange(socket, events[2:])]
     redis.start()
     assert {frame["type"] for frame in frames} <= {"finding", "error"}
