@@ -16,7 +16,7 @@ from supafone_sidecar.schema.errors import EventError
 if TYPE_CHECKING:
     from supafone_sidecar.live.attached import AttachedCall
 
-HELD_SECONDS = 30.0
+DEFERRED_SECONDS = 30.0
 _UNEVENTFUL = """setupComplete realtimeInput usageMetadata sessionResumptionUpdate goAway
     voiceActivity voiceActivityDetectionSignal""".split()
 
@@ -134,7 +134,7 @@ class _GeminiLink(SocketLink):
 
     def __init__(self, call: "AttachedCall", reader: WireReader) -> None:
         super().__init__(call, reader)
-        self._held: tuple[Steer, asyncio.TimerHandle] | None = None
+        self._deferred: tuple[Steer, asyncio.TimerHandle] | None = None
         self._cuts_in = False
 
     @property
@@ -146,8 +146,11 @@ class _GeminiLink(SocketLink):
         cuts_in, self._cuts_in = self._cuts_in, False
         if self.is_safe or cuts_in or self.is_over:
             return await super().deliver(steer)
-        why = f"the agent's turn did not end within {HELD_SECONDS:g} s"
-        self._held = steer, asyncio.get_running_loop().call_later(HELD_SECONDS, self._drop, why)
+        why = f"the agent's turn did not end within {DEFERRED_SECONDS:g} s"
+        self._deferred = (
+            steer,
+            asyncio.get_running_loop().call_later(DEFERRED_SECONDS, self._drop, why),
+        )
         return Outcome("pending", "held until the agent's turn ends")
 
     async def withdraw(self) -> None:
@@ -173,16 +176,16 @@ class _GeminiLink(SocketLink):
 
     async def _release(self) -> None:
         await self.call.delivered()  # The turn that just ended may have replaced or ended it.
-        if self._held and self.is_safe:
-            (steer, timer), self._held = self._held, None
+        if self._deferred and self.is_safe:
+            (steer, timer), self._deferred = self._deferred, None
             timer.cancel()
             await self.deliver_now(steer)
 
     def _drop(self, why: str) -> None:
-        held, self._held = self._held, None
-        if held:
-            held[1].cancel()
-            self.report(held[0].record_id, "expired", why)
+        deferred, self._deferred = self._deferred, None
+        if deferred:
+            deferred[1].cancel()
+            self.report(deferred[0].record_id, "expired", why)
 
 
 class GeminiLive(SocketAdapter):

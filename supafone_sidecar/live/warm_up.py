@@ -1,5 +1,6 @@
 """Loads the encoder, and all else that is slow the first time, away from the event loop."""
 
+import gc
 import os
 from concurrent.futures import Future
 from functools import cache
@@ -38,6 +39,9 @@ def warm_up() -> None:
     if not _Process.is_warm:
         _load()
     list(adapters())
+    # Or each full collection would go through all that is loaded, for tens of milliseconds.
+    gc.collect()
+    gc.freeze()
 
 
 def begin_warming_up() -> None:
@@ -48,6 +52,10 @@ def begin_warming_up() -> None:
         _load()
     else:
         _loading()
+
+
+def is_warm() -> bool:
+    return _Process.is_warm
 
 
 def until_warm() -> Steps[None]:

@@ -18,6 +18,7 @@ from supafone_adapters.wire.notes import OURS
 from supafone_adapters.wire.reader import WireReader, ended
 from supafone_sidecar.live.adapter import Frame, Link, Outcome, Steer
 from supafone_sidecar.live.background import log_fault
+from supafone_sidecar.live.warm_up import is_warm
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.schema.record import DeliveryStatus
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-HOLD_SECONDS = 0.25
+VERDICT_SECONDS = 0.25
 """The longest that the application's tool result waits for a verdict."""
 
 
@@ -51,12 +52,16 @@ class SocketLink(Link):
         self.budget = Budget(call.adapter.capabilities.budget_chars)
         self.rides = call.adapter.capabilities.rides_in_tool_result
         self.ends_call = True
-        self.hold_seconds = HOLD_SECONDS
         self.sideband: Sideband | None = None
         self._in_flight: dict[str, Outcome] = {}
         self._pause: asyncio.TimerHandle | None = None
         self._is_closed = False
         reader.clock = lambda: call.live.core.state.now if call.live else 0.0
+
+    @property
+    def verdict_seconds(self) -> float:
+        """In a process's first second the encoder is still loading, and that is waited for too."""
+        return VERDICT_SECONDS + (0 if is_warm() else self.call.brain.host.limits.read_seconds)
 
     def frames(self, steer: Steer) -> list[Frame]:
         """What to send for a steer, given what has been sent before."""
@@ -191,7 +196,7 @@ class SocketLink(Link):
 
     async def _let_steers_out(self) -> None:
         if delivered := self.call.spawn(self.call.delivered):
-            await asyncio.wait([delivered], timeout=self.hold_seconds)
+            await asyncio.wait([delivered], timeout=self.verdict_seconds)
 
     def closed(self, cleanly: bool) -> None:
         """After a break the call is only idle, since the application may well reconnect."""
@@ -224,7 +229,7 @@ class SocketLink(Link):
 
         try:
             if deciding := self.call.spawn(decide):
-                await asyncio.wait([deciding], timeout=self.hold_seconds)
+                await asyncio.wait([deciding], timeout=self.verdict_seconds)
         finally:
             is_awaited = False
         return decided[0] if decided else None

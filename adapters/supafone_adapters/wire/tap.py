@@ -166,7 +166,7 @@ class _BlockingSocket(_Socket):
             return sent
         finally:
             with contextlib.suppress(Exception):
-                self._on_loop(self.link.confirm(riding, went)).result(2 * self.link.hold_seconds)
+                self._on_loop(self.link.confirm(riding, went)).result(2 * self.link.verdict_seconds)
 
     def recv(self, *args: Any, **options: Any) -> Any:
         while True:
@@ -202,7 +202,7 @@ class _BlockingSocket(_Socket):
         except RuntimeError:
             return message, []
         try:
-            return judging.result(2 * self.link.hold_seconds)
+            return judging.result(2 * self.link.verdict_seconds)
         except (TimeoutError, CancelledError):
             judging.add_done_callback(follow)
             return message, []

@@ -20,7 +20,7 @@ TURN_COMPLETE = {"serverContent": {"turnComplete": True}}
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(link, "HOLD_SECONDS", 30)
+    monkeypatch.setattr(link, "VERDICT_SECONDS", 30)
 
 
 def kinds(frames):
@@ -154,7 +154,7 @@ async def test_gemini_is_not_steered_while_a_tool_runs_or_after_a_barge_in():
 
 
 async def test_a_held_steer_expires_when_its_moment_never_comes(monkeypatch):
-    monkeypatch.setattr(gemini_live, "HELD_SECONDS", 0.01)
+    monkeypatch.setattr(gemini_live, "DEFERRED_SECONDS", 0.01)
     async with rigged("gemini_live") as rig:
         await speaking_gemini(rig)
         assert "did not end" in (await delivery(rig.brain, "expired")).delivery_detail

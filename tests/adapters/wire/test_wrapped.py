@@ -28,7 +28,7 @@ APPENDING = [name for name in RUNTIMES if not find_adapter(name).capabilities.re
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(link, "HOLD_SECONDS", 30)
+    monkeypatch.setattr(link, "VERDICT_SECONDS", 30)
 
 
 @every_runtime
@@ -182,7 +182,7 @@ async def test_with_ride_off_the_result_is_untouched_and_the_steer_goes_first():
 async def test_a_slow_transform_never_holds_the_result_and_its_steer_takes_the_native_way(
     monkeypatch,
 ):
-    monkeypatch.setattr(link, "HOLD_SECONDS", 0.01)
+    monkeypatch.setattr(link, "VERDICT_SECONDS", 0.01)
     go_on = asyncio.Event()
 
     async def transform(directive, belief, state):
@@ -253,7 +253,7 @@ async def test_a_program_with_no_event_loop_is_steered_too():
 
 
 async def test_a_stuck_loop_never_holds_a_blocking_programs_result(monkeypatch):
-    monkeypatch.setattr(link, "HOLD_SECONDS", 0.01)
+    monkeypatch.setattr(link, "VERDICT_SECONDS", 0.01)
     runtime = RUNTIMES["elevenlabs"]()
     async with vendor_socket(runtime.rule) as vendor:
         opened = contextlib.ExitStack()

@@ -43,7 +43,7 @@ SERVER_TYPES = {
 
 @pytest.fixture(autouse=True)
 def patient_and_direct(monkeypatch):
-    monkeypatch.setattr(link, "HOLD_SECONDS", 30)
+    monkeypatch.setattr(link, "VERDICT_SECONDS", 30)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 
