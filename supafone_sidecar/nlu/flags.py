@@ -155,9 +155,15 @@ def _flags(value: Any, stems: set[str], role: str, depth: int) -> Iterator[Flag 
                 yield from _flags(item, stems, role, depth + 1)
             elif of and (is_write or of in ("success", "ok", "error", "code") or len(value) < 3):
                 yield _field(of, key, item, stems, is_write, len(value))
-            elif is_write and isinstance(item, bool) and key.endswith("ed") and key[:4] in stems:
-                # `paused` is the verdict of `pause_membership`.
+            elif is_write and isinstance(item, bool) and _is_own_verdict(key, stems):
                 yield "succeeded" if item else "failed"
+
+
+def _is_own_verdict(key: str, stems: set[str]) -> bool:
+    """`order_placed` is the verdict of `place_order`, where `order_shipped` is a detail."""
+    *things, deed = name_words(key[:60]).removeprefix("is ").split() or [""]
+    is_its_deed = deed[:4] in stems or bool(things and _STATUS_CODES.get(deed) == "succeeded")
+    return deed.endswith("ed") and is_its_deed and all(thing[:4] in stems for thing in things)
 
 
 def _field(

@@ -149,6 +149,11 @@ def test_a_bad_sounding_status_is_success_for_the_tool_that_sets_it(name, status
         ("issue_refund", {"refunded": False}, "failed"),
         ("pause_membership", {"paused": True}, "succeeded"),
         ("resume_membership", {"paused": False}, None),
+        ("place_order", {"order_placed": False}, "failed"),
+        ("place_order", {"isPlaced": False}, "failed"),
+        ("create_booking", {"booking_confirmed": False}, "failed"),
+        ("place_order", {"order_id": 7, "order_shipped": False}, None),
+        ("renew_permit", {"status": "renewed", "renewal_letter_mailed": False}, "succeeded"),
     ],
 )
 def test_a_flag_named_after_the_tools_own_action_is_its_verdict(name, result, flag):
