@@ -72,8 +72,7 @@ async def refusal(call: AttachedCall, name: str, arguments: Any) -> str | None:
     if name in call.wrapped_tools:
         return None  # `brain.tool` asks for itself.
     try:
-        await call.brain.prepare_check(call.call_id, name, arguments)
-        return call.check_tool(name, arguments)
+        return await call.brain.checked_tool(call.call_id, name, arguments)
     except Exception as error:
         log_fault(f"the fence of the {name} tool", error)
         specs = call.live.core.state.ledger.specs.values() if call.live else ()

@@ -24,6 +24,7 @@ from supafone_sidecar.audit.rows import value_list as value_list
 from supafone_sidecar.audit.store import LAST_KEY, MAX_PAGE, Entry, Log, Page, Store
 from supafone_sidecar.audit.tables import CALL_TABLES as CALL_TABLES
 from supafone_sidecar.schema.errors import ConfigError, EventError, UnknownCallError
+from supafone_sidecar.schema.large_json import LARGE, to_write
 from supafone_sidecar.schema.parse import event_json
 from supafone_sidecar.schema.record import CallReport, ModelUse, Record
 from supafone_sidecar.schema.setup import Setup
@@ -315,7 +316,7 @@ def _update_records(execute: Execute, entries: Sequence[Entry]) -> None:
 
 def _update_calls(execute: Execute, reports: dict[int, CallReport], now: float) -> None:
     rows = [
-        (key, int(each.ended), int(each.needs_person), int(each.clean), each.model_dump_json())
+        (key, int(each.ended), int(each.needs_person), int(each.clean), _report_json(each))
         for key, each in reports.items()
     ]
     for placeholders, values in batches(rows):
@@ -326,6 +327,13 @@ def _update_calls(execute: Execute, reports: dict[int, CallReport], now: float) 
             [now, *values],
         )
     standing.recount_marked(execute, list(reports))
+
+
+def _report_json(report: CallReport) -> str:
+    if not isinstance(report.metadata, LARGE):
+        return report.model_dump_json()
+    rest = report.model_dump(mode="json", exclude={"metadata"})
+    return orjson.dumps({**rest, "metadata": to_write(report.metadata)}).decode()
 
 
 @lru_cache(maxsize=256)

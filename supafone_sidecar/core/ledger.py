@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import orjson
-
 from supafone_sidecar.schema.events import ToolCall, ToolResult
+from supafone_sidecar.schema.large_json import loads, text_of
 from supafone_sidecar.schema.readings import Cause, Reading, ToolKind
 from supafone_sidecar.schema.tools import ToolSpec, ToolState
 
@@ -51,7 +50,7 @@ class ToolUse:
 
     @property
     def result(self) -> Any:
-        return orjson.loads(self._result) if type(self._result) is bytes else self._result
+        return loads(self._result) if type(self._result) is bytes else self._result
 
     @result.setter
     def result(self, value: Any) -> None:
@@ -59,7 +58,7 @@ class ToolUse:
 
     @property
     def result_json(self) -> bytes:
-        return self._result if type(self._result) is bytes else orjson.dumps(self._result)
+        return self._result if type(self._result) is bytes else text_of(self._result)
 
     def pack(self) -> None:
         """As JSON text a result takes a quarter of the memory, and older ones are seldom read."""

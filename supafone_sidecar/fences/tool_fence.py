@@ -23,6 +23,7 @@ from supafone_sidecar.text.tool_text import opened
 
 # A yes lasts for this many exchanges, itself included.
 _EXCHANGES = 3
+_MOST_DETAILS = 1000
 _BOOLEANS = {"true": True, "false": False}
 _KEY_PART = re.compile(r"[^\w.]+")
 
@@ -119,6 +120,8 @@ def _unconfirmed(
     if not fence.confirm:
         return None
     details, language = details_of(arguments, fence), call.belief.language
+    if len(details) > _MOST_DETAILS:
+        return f"{name} has too many details for the caller to agree to. Offer a person."
     action = Action(name, details, fence.read_back is not None, call)
     exchanges = list(consent.exchanges(call.turns.all))
     for at, exchange in enumerate(exchanges[:_EXCHANGES]):

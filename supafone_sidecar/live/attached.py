@@ -50,13 +50,12 @@ class AttachedCall:
 
     def feed(self, event: Given) -> None:
         """Hand over one of our events, from any thread. It never waits and never raises."""
-        if loop := self.brain.host.background.elsewhere():
-            loop.call_soon_threadsafe(self.feed, event)
-            return
         try:
-            parsed = self._own(event)
-            if not self._detached and not self._is_reported_by_wrapper(parsed):
-                self.brain.queue(parsed).when_failed(self._report)
+            parsed = parse_event(self._own(event), defers=True)
+            if loop := self.brain.host.background.elsewhere():
+                loop.call_soon_threadsafe(self._queue, parsed)
+            else:
+                self._queue(parsed)
         except Exception as error:
             self._report(error)
 
@@ -141,12 +140,19 @@ class AttachedCall:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    def _own(self, event: Given) -> Event:
+    def _own(self, event: Given) -> Given:
         if isinstance(event, Mapping):
-            return parse_event({**event, "call_id": self.call_id})
+            return {**event, "call_id": self.call_id}
         parsed = parse_event(event)
         parsed.call_id = self.call_id
         return parsed
+
+    def _queue(self, event: Event) -> None:
+        try:
+            if not self._detached and not self._is_reported_by_wrapper(event):
+                self.brain.queue(event).when_failed(self._report)
+        except Exception as error:
+            self._report(error)
 
     def _is_reported_by_wrapper(self, event: Event) -> bool:
         """`brain.tool` reports its own calls, so the runtime's view of them would count twice."""

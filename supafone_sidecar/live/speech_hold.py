@@ -4,12 +4,13 @@ The first sentence that fails is swapped for its finding's safe line, and the re
 what follows a false "you're booked" is its invented confirmation number.
 """
 
+import asyncio
 from collections.abc import AsyncIterable, AsyncIterator
 
 from supafone_sidecar.core.reflex import Finding
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.background import log_fault
-from supafone_sidecar.text.streaming import Sentences
+from supafone_sidecar.text.streaming import MAX_SENTENCE_CHARS, Sentences
 
 
 class SpeechHold:
@@ -25,7 +26,13 @@ class SpeechHold:
 
     async def push(self, text: str) -> list[str]:
         """What may be spoken now that `text` has come."""
-        spoken = [await self._read_and_screen(sentence) for sentence in self._split(text)]
+        spoken: list[str] = []
+        step = len(text) + 1 if self.is_open else MAX_SENTENCE_CHARS
+        for start in range(0, len(text), step):
+            if start:  # A long text at once must not hold up the loop.
+                await asyncio.sleep(0)
+            for sentence in self._split(text[start : start + step]):
+                spoken.append(await self._read_and_screen(sentence))
         if self.is_open:
             spoken.append(self._sentences.flush())
         return [part for part in spoken if part]

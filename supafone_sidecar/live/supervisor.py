@@ -6,16 +6,17 @@ import threading
 from collections.abc import Callable, Mapping
 from functools import partial
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.reflex import Finding
+from supafone_sidecar.core.state import CallState
 from supafone_sidecar.fences.tool_fence import refusal
-from supafone_sidecar.live.background import running_loop
+from supafone_sidecar.live.background import log_fault, running_loop
 from supafone_sidecar.live.calls.call import LiveCall, Result, Watcher
 from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.calls.queue import Steps, Ticket, in_thread
-from supafone_sidecar.live.calls.reading import LARGE_SPEECH, read
+from supafone_sidecar.live.calls.reading import LARGE_SPEECH, read, size_of
 from supafone_sidecar.live.calls.registry import Calls, Resume
 from supafone_sidecar.live.delivery.notices import Notices
 from supafone_sidecar.live.warm_up import until_warm
@@ -36,7 +37,7 @@ from supafone_sidecar.schema.events import (
     ToolCall,
 )
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
-from supafone_sidecar.schema.parse import parse_event
+from supafone_sidecar.schema.parse import finish_copies, has_deferred, parse_event
 from supafone_sidecar.schema.record import CallReport, Record
 
 Given = Mapping[str, Any] | BaseEvent
@@ -60,7 +61,7 @@ class Supervisor:
 
         Raises `EventError` for an event that cannot be read, and for nothing else.
         """
-        result = await self.enter(parse_event(event))
+        result = await self.enter(parse_event(event, defers=True))
         if result.steer:
             # Lets a link that needs no I/O deliver before the application's next line.
             await asyncio.sleep(0)
@@ -97,7 +98,7 @@ class Supervisor:
 
     def observe_now(self, event: Given, ride: bool = False) -> Result | None:
         """`observe` for synchronous code. `None`: it is queued, behind a transform or a look-up."""
-        parsed = parse_event(event)
+        parsed = parse_event(event, defers=True)
         if loop := self.host.background.elsewhere():
             there = asyncio.run_coroutine_threadsafe(self.enter(parsed, ride), loop)
             with contextlib.suppress(TimeoutError):
@@ -120,12 +121,25 @@ class Supervisor:
         if spec is None or spec.fence is None:
             return None
         asked = ToolCall(call_id=call_id, tool_call_id="unrun", name=name, arguments=arguments)
-        live = self.calls.live.get(call_id)
-        said = (live.redactor if live else Redactor(self.host.redact)).as_said(asked.arguments)
-        cause = refusal(name, asked.arguments, state, tool_call_id, masked=said)
-        if cause is not None:
-            self.observe_now(Refusal(call_id=call_id, subject=name, cause=cause))
-        return cause if state.setup.mode == "apply" else None
+        return self._enforced(asked, self._refusal(asked, state, tool_call_id), state)
+
+    async def checked_tool(self, call_id: str, name: str, arguments: Any) -> str | None:
+        """`check_tool`, with the encoder and any long work off the loop."""
+        large = None
+        try:
+            large = await self._in_turn(call_id, self._read_tool(call_id, name, arguments))
+            await self.caught_up(call_id)
+        except Exception as error:
+            log_fault(f"reading the {name} tool", error)
+        if large is None:
+            return self.check_tool(call_id, name, arguments)
+        while True:
+            cause, seen = await self._in_turn(call_id, self._check_large(large))
+            await self.caught_up(call_id)
+            state = self._core(call_id).state
+            # The caller may have taken back a yes meanwhile, or the same write may have begun.
+            if cause is not None or seen == _fenced_by(state):
+                return self._enforced(large, cause, state)
 
     def screen(self, call_id: str, sentence: str) -> Finding | None:
         """The finding that a sentence would raise if the agent spoke it now."""
@@ -147,11 +161,6 @@ class Supervisor:
             return unspoken.text
 
         return await live.questions.screen(masked)
-
-    async def prepare_check(self, call_id: str, name: str, arguments: Any) -> None:
-        """Await this just before `check_tool`, which then has nothing to wait for or infer."""
-        await self._in_turn(call_id, self._read_tool(call_id, name, arguments))
-        await self.caught_up(call_id)
 
     async def guidance(self, call_id: str, wait: float = 0.0) -> Directive | None:
         """The current directive, after waiting at most `wait` seconds for a model in flight."""
@@ -204,6 +213,8 @@ class Supervisor:
         self.host.watchers.append(watcher)
 
     def _path(self, event: Event, arrived: float, ride: bool) -> Steps[Result]:
+        if has_deferred(event):
+            yield from in_thread(partial(finish_copies, event))
         call = yield from self.calls.find(event)
         return (yield from call.take(event, arrived, ride))
 
@@ -223,17 +234,40 @@ class Supervisor:
         is_slow = len(sentence) > LARGE_SPEECH or (live and live.has_bulk)
         return (yield from in_thread(screen)) if is_slow else screen()
 
-    def _read_tool(self, call_id: str, name: str, arguments: Any) -> Steps[None]:
+    def _read_tool(self, call_id: str, name: str, arguments: Any) -> Steps[ToolCall | None]:
+        """Gives the tool call back if checking it would hold up the loop."""
         yield from until_warm()
         core = self.calls.core(call_id)
         spec = core.state.ledger.specs.get(name)
-        if spec and spec.fence:
-            asked = ToolCall(call_id=call_id, tool_call_id="unrun", name=name, arguments=arguments)
-            yield from self._read_ahead(core, asked)
+        if not (spec and spec.fence):
+            return None
+        given = {"call_id": call_id, "tool_call_id": "unrun", "name": name, "arguments": arguments}
+        asked = cast(ToolCall, parse_event({"type": "tool_call", **given}, defers=True))
+        if has_deferred(asked):
+            yield from in_thread(partial(finish_copies, asked))
+        is_large = size_of(asked) > 1
+        yield from self._read_ahead(core, asked, is_large)
+        live = self.calls.live.get(call_id)
+        return asked if is_large or (live and live.has_huge) else None
 
-    def _read_ahead(self, core: Call, event: ReadEvent) -> Steps[None]:
+    def _check_large(self, asked: ToolCall) -> Steps[tuple[str | None, object]]:
+        state = self.calls.core(asked.call_id).state
+        cause = yield from in_thread(partial(self._refusal, asked, state, None))
+        return cause, _fenced_by(state)
+
+    def _refusal(self, asked: ToolCall, state: CallState, tool_call_id: str | None) -> str | None:
+        live = self.calls.live.get(asked.call_id)
+        said = (live.redactor if live else Redactor(self.host.redact)).as_said(asked.arguments)
+        return refusal(asked.name, asked.arguments, state, tool_call_id, masked=said)
+
+    def _enforced(self, asked: ToolCall, cause: str | None, state: CallState) -> str | None:
+        if cause is not None:
+            self.observe_now(Refusal(call_id=asked.call_id, subject=asked.name, cause=cause))
+        return cause if state.setup.mode == "apply" else None
+
+    def _read_ahead(self, core: Call, event: ReadEvent, is_large: bool = False) -> Steps[None]:
         seconds = self.host.limits.read_seconds if self.host.keeps_time else None
-        return read(core.reader, event, seconds, is_large=False)
+        return read(core.reader, event, seconds, is_large)
 
     def _core(self, call_id: str) -> Call:
         """The call's state once its queue is worked off, for code that cannot await that."""
@@ -252,3 +286,9 @@ class Supervisor:
         if not await self.host.writer.flush():
             raise StoreError(f"the store is failing: {self.host.writer.error}")
         return await asyncio.to_thread(read, self.host.tenant, call_id)
+
+
+def _fenced_by(state: CallState) -> object:
+    """Changes with whatever could turn a fence's yes into a no."""
+    uses = state.ledger.uses
+    return state.caller_spoke_seq, state.stage, len(uses), len(state.ledger.pending)

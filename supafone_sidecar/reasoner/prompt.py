@@ -9,6 +9,7 @@ from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.schema.contract import DirectiveContract, ListControl, TextControl
 from supafone_sidecar.schema.findings import FINDINGS
+from supafone_sidecar.schema.large_json import text_of
 from supafone_sidecar.schema.record import Record
 from supafone_sidecar.schema.setup import Setup
 from supafone_sidecar.text.cut import cut, one_line
@@ -147,7 +148,7 @@ def _timeline(state: CallState) -> Iterator[tuple[tuple[float, int], dict[str, A
 
 
 def _bounded(value: Any) -> Any:
-    text = orjson.dumps(value).decode()
+    text = text_of(value).decode()
     if len(text) <= _VALUE_CHARS:
         return value
     return text[:_VALUE_CHARS].rstrip("0123456789.") + " (cut)"

@@ -20,6 +20,7 @@ from supafone_sidecar.redaction.prefilter import prefilter
 from supafone_sidecar.redaction.setting import Setting
 from supafone_sidecar.redaction.suspects import hits, suspects
 from supafone_sidecar.redaction.text import mask_text
+from supafone_sidecar.schema import large_json
 from supafone_sidecar.schema.limits import MAX_NESTING
 
 _NOT_DIGITS = re.compile(r"\D")
@@ -34,7 +35,7 @@ _ADDRESS = frozenset({"city", "state", "district", "address", "street"})
 # Characters of one value that get a close look. Past that, what would need one is withheld, so
 # that the largest tool result cannot hold up every call.
 _CLOSE_READING = 120_000
-_SHORT = 200
+_SHORT, _MANY_KEYS = 200, 5000
 
 
 class DataMask:
@@ -109,13 +110,17 @@ class DataMask:
         if label or self._echoes or text in self._suspect:
             if text.lstrip()[:1] in ("{", "[") and depth < MAX_NESTING and label != "password":
                 try:
-                    inner = orjson.loads(text)
+                    inner = large_json.loads(text)
                 except orjson.JSONDecodeError:
                     pass
                 else:
                     is_clean = not (self._survey(inner) or label or self._own or self._echoes)
                     masked = inner if is_clean else self._walk(inner, label, depth + 1)
-                    return text if masked == inner else orjson.dumps(masked).decode()
+                    if masked is inner:
+                        return text
+                    dumps = large_json.dumps if len(text) > large_json.SLICE else orjson.dumps
+                    written = dumps(masked)
+                    return text if written == dumps(inner) else written.decode()
             text = self._built_in(text, label)
         return self._own(text) if self._own and text else text
 
@@ -241,7 +246,8 @@ def _gather(values: Any, keys: set[str], texts: set[str]) -> None:
             if len(item) > 5:
                 texts.add(item)
         elif isinstance(item, dict):
-            keys.update(item)
+            # Fed by a generator, `update` lets other threads run.
+            keys.update(item if len(item) < _MANY_KEYS else (key for key in item))
             _gather(item.values(), keys, texts)
         elif isinstance(item, list):
             _gather(item, keys, texts)

@@ -17,6 +17,7 @@ from supafone_sidecar.redaction.marks import ANY_MARK, WITHHELD
 from supafone_sidecar.redaction.prefilter import prefilter
 from supafone_sidecar.redaction.setting import Setting
 from supafone_sidecar.redaction.text import mask_text
+from supafone_sidecar.schema import large_json
 from supafone_sidecar.schema.events import Event, Transcript
 from supafone_sidecar.schema.limits import MAX_FRAME_BYTES, MAX_TEXT_CHARS
 from supafone_sidecar.schema.plain_json import well_formed
@@ -64,17 +65,19 @@ class Redactor:
     def remember(self, event: Event) -> None:
         """Take note of an event that was masked earlier, when a call is resumed."""
         self._known.resume(event.model_dump_json())
+        self._known.is_resumed |= self._own is not None  # It may have removed our marks.
         if event.type == "transcript":
             self._dialogue.add(event)
 
     @property
-    def aliases_issued(self) -> int:
-        return self._known.issued
+    def standing(self) -> tuple[int, bool]:
+        """All of its memory that may be stored: how many aliases it gave, and if it knows any."""
+        return self._known.issued, self._known.has_heard_any
 
-    def carry_on(self, dialogue: Dialogue, aliases_issued: int) -> None:
+    def carry_on(self, dialogue: Dialogue, standing: tuple[int, bool]) -> None:
         """In place of `remember`, when a call is resumed from a checkpoint."""
         self._dialogue = dialogue.copy()
-        self._known.issued, self._known.is_resumed = aliases_issued, True
+        self._known.issued, self._known.is_resumed = standing
 
     def as_said(self, arguments: Any) -> Any:
         """A tool's arguments in the terms of the masked conversation, for a fence to compare.
@@ -136,7 +139,11 @@ class Redactor:
             return value
         # A mask can be longer than what it hides, and a stored event must still load.
         if name in _JSON:
-            return masked if len(orjson.dumps(masked)) <= MAX_FRAME_BYTES else WITHHELD
+            is_large = isinstance(value, large_json.LARGE)
+            text = large_json.dumps(masked) if is_large else orjson.dumps(masked)
+            if len(text) > MAX_FRAME_BYTES:
+                return WITHHELD
+            return large_json.with_text(masked, text) if is_large else masked
         return masked[: _LONGEST.get(name, MAX_TEXT_CHARS)] if isinstance(masked, str) else masked
 
     def _apply_own(self, text: str) -> str:

@@ -14,6 +14,7 @@ from supafone_sidecar.redaction.labels import fold
 from supafone_sidecar.redaction.runs import JOINING_WORDS, NUMBER_WORDS
 
 _BEFORE, _AFTER, _REACH = 60, 120, 70
+_WINDOW, _MARGIN = 20_000, 1000
 _FOLDED = "".join(fold(chr(byte))[0] for byte in range(256)).encode("latin-1", "replace")
 # Folded letters, every digit a zero, and all else a space.
 _SHAPES = bytes(48 if 48 <= byte <= 57 else byte if 97 <= byte <= 122 else 32 for byte in _FOLDED)
@@ -83,6 +84,18 @@ def suspects(text: str, known: Known) -> list[tuple[int, int]]:
 
 def hits(text: str, known: Known) -> Iterator[int]:
     """Places at or just before something that may have to be masked."""
+    if len(text) <= _WINDOW:
+        yield from _hits(text, known)
+        return
+    # No other thread runs during one `split` or pattern, so a long text is scanned in windows.
+    margin = _MARGIN + max(map(len, known.credentials), default=0)
+    for start in range(0, len(text), _WINDOW):
+        first = max(start - _MARGIN, 0)
+        found = (first + at for at in _hits(text[first : start + _WINDOW + margin], known))
+        yield from (at for at in found if start <= at < start + _WINDOW)
+
+
+def _hits(text: str, known: Known) -> Iterator[int]:
     plain = text.encode("latin-1", "replace")
     if not text.isascii() and b"???" in plain:
         plain = _FOREIGN_DIGIT.sub("0", text).encode("latin-1", "replace")

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationInfo,
     field_validator,
 )
 from pydantic.json_schema import SkipJsonSchema
@@ -18,8 +19,9 @@ from pydantic.json_schema import SkipJsonSchema
 from supafone_sidecar.schema.belief import BeliefRevision
 from supafone_sidecar.schema.contract import DirectiveContract
 from supafone_sidecar.schema.directive import Candidate
+from supafone_sidecar.schema.large_json import SLICE
 from supafone_sidecar.schema.limits import MAX_DECLARED, MAX_ID_CHARS, MAX_TEXT_CHARS
-from supafone_sidecar.schema.plain_json import plain_json
+from supafone_sidecar.schema.plain_json import deferred_from_text, plain_json, plain_or_deferred
 from supafone_sidecar.schema.readings import Reading
 from supafone_sidecar.schema.record import DeliveryStatus, ModelUse, Opinion
 from supafone_sidecar.schema.setup import Mode
@@ -49,6 +51,11 @@ def _time(given: Any) -> Any:
     raise ValueError(_TIME_HELP)
 
 
+def _json(given: Any, info: ValidationInfo) -> Any:
+    """The context is true where whoever parses the event will finish a `Deferred` copy."""
+    return plain_or_deferred(given) if info.context is True else plain_json(given)
+
+
 def epoch_seconds(moment: str) -> float:
     """An ISO 8601 time as seconds since 1970. One with no zone is taken as UTC."""
     try:
@@ -64,7 +71,7 @@ Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_CHARS, pattern=r"^[^\x
 Text = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Speaker = Annotated[Literal["caller", "agent"], BeforeValidator(_speaker)]
 Asked = Literal["review", "policy", "hold", "absence"]
-Json = Annotated[Any, AfterValidator(plain_json)]
+Json = Annotated[Any, AfterValidator(_json)]
 
 
 class BaseEvent(BaseModel):
@@ -123,8 +130,10 @@ class ToolCall(ReadEvent):
 
     @field_validator("arguments", mode="before")
     @classmethod
-    def _open_json_text(cls, given: Any) -> Any:
+    def _open_json_text(cls, given: Any, info: ValidationInfo) -> Any:
         if isinstance(given, str) and given.lstrip().startswith("{"):
+            if info.context is True and len(given) > SLICE:
+                return deferred_from_text(given)
             try:
                 return orjson.loads(given)
             except orjson.JSONDecodeError:
@@ -291,6 +300,14 @@ ClientEvent = (
     | DeskActivity
 )
 Event = ClientEvent | ModelReply | TransformResult
+
+JSON_FIELDS = {
+    "call_start": ("facts", "metadata"),
+    "tool_call": ("arguments",),
+    "tool_result": ("result",),
+    "knowledge": ("data",),
+    "desk_activity": ("data",),
+}
 
 # What comes from the call itself, as opposed to from the sidecar or a person watching.
 SIGNS_OF_LIFE = frozenset(

@@ -2,24 +2,80 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import orjson
 from pydantic import BaseModel
 
+from supafone_sidecar.schema import large_json
 from supafone_sidecar.schema.errors import LimitError
 from supafone_sidecar.schema.limits import MAX_FRAME_BYTES, MAX_NESTING
 
 
+class Deferred(NamedTuple):
+    """A large value as it was when it was handed over. Its copy is slow, and is made later."""
+
+    text: bytes
+    read: Callable[[bytes], Any]
+
+    def copy(self) -> Any:
+        return self.read(self.text)
+
+
 def plain_json(value: Any) -> Any:
     """Copy `value` as JSON data, so that what is judged is exactly what is stored."""
+    return _copy(_within_limit(_encoded(value)))
+
+
+def plain_or_deferred(value: Any) -> Any:
+    """`plain_json` for code on an application's loop."""
+    if type(value) is Deferred:
+        return value
+    encoded = _within_limit(_encoded(value))
+    if len(encoded) <= large_json.SLICE:
+        return _copy(encoded)
+    return Deferred(encoded, _large_copy)
+
+
+def deferred_from_text(text: str) -> Deferred:
+    """The JSON in a long text, or the text itself if it is not JSON."""
+    return Deferred(text.encode("utf-8", "surrogatepass"), _large_from_text)
+
+
+def _large_from_text(text: bytes) -> Any:
     try:
-        encoded = orjson.dumps(value, default=_stand_in, option=orjson.OPT_NON_STR_KEYS)
+        value = large_json.loads(text)
+    except orjson.JSONDecodeError:
+        return plain_json(text.decode("utf-8", "surrogatepass"))
+    _check_nesting(value)
+    return large_json.with_text(value, _within_limit(large_json.dumps(value)))
+
+
+def _encoded(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value, default=_stand_in)
     except TypeError:
-        encoded = orjson.dumps(_mended(value, 0))
+        pass
+    try:  # Allowing for keys that are not text makes it half as slow again.
+        return orjson.dumps(value, default=_stand_in, option=orjson.OPT_NON_STR_KEYS)
+    except TypeError:
+        return orjson.dumps(_mended(value, 0))
+
+
+def _within_limit(encoded: bytes) -> bytes:
     if len(encoded) > MAX_FRAME_BYTES:
         raise LimitError(f"larger than the limit of {MAX_FRAME_BYTES:,} bytes")
+    return encoded
+
+
+def _large_copy(encoded: bytes) -> Any:
+    copy = large_json.loads(encoded)
+    _check_nesting(copy)
+    return large_json.with_text(copy, encoded)
+
+
+def _copy(encoded: bytes) -> Any:
     copy = orjson.loads(encoded)
     if encoded.count(b"{") + encoded.count(b"[") > MAX_NESTING:
         _check_nesting(copy)

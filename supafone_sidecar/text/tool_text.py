@@ -9,6 +9,8 @@ from typing import Any
 
 import orjson
 
+from supafone_sidecar.schema.large_json import loads
+
 _PYTHON_CHARS, _ITEMS, _KEYS, _VALUES = 2000, 20, 60, 400
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
 
@@ -18,7 +20,7 @@ def opened(value: Any) -> Any:
     if not isinstance(value, str) or (text := value.strip())[:1] not in ("{", "[", '"', "`"):
         return value
     try:
-        return opened(orjson.loads(text.strip("`").removeprefix("json")))
+        return opened(loads(text.strip("`").removeprefix("json")))
     except orjson.JSONDecodeError:
         if not text.startswith(("{'", "[{'")) or len(text) > _PYTHON_CHARS:
             return value

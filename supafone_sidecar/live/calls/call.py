@@ -23,8 +23,8 @@ from supafone_sidecar.live.calls.sessions import Session
 from supafone_sidecar.live.calls.setups import for_call
 from supafone_sidecar.live.calls.timer import Timer, start_time
 from supafone_sidecar.live.delivery.outbox import Outbox
-from supafone_sidecar.nlu.reader import needs_reading
 from supafone_sidecar.live.history.checkpoint import Checkpoints
+from supafone_sidecar.nlu.reader import needs_reading
 from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.belief import Belief
 from supafone_sidecar.schema.directive import Directive
@@ -37,7 +37,8 @@ from supafone_sidecar.schema.record import DeliveryStatus, Record
 _REPORT_SECONDS = 5.0
 _MAX_DOUBTS = 8
 _NOT_HELD = "this node no longer holds the call; send it again"
-_BULK = 4
+_BULK, _HUGE = 4, 25
+_EVIDENCE = frozenset({"call_start", "tool_call", "tool_result", "knowledge"})
 _JOINS_A_SESSION = frozenset({"call_start", "transcript", "tool_call", "tool_result"})
 
 
@@ -73,7 +74,7 @@ class LiveCall:
             self.adapter,
             host.limits.delivery_seconds,
             self.report_delivery,
-            self.may_act,
+            self._may_deliver,
         )
         self.timer = Timer(self.core, host.keeps_time, self.add)
         self.reuse = Reuse(host.redact)
@@ -83,6 +84,8 @@ class LiveCall:
         """Another process may have the call now, so this copy does nothing more."""
         self.has_bulk = False
         """Each figure that the agent gives is looked for in so much evidence that it is slow."""
+        self.has_huge = False
+        """There is evidence so large that even opening it is slow."""
         self.asks_model = host.reasoner is not None
         self.last_heard = monotonic()
         self._queues, self._on_ended = queues, on_ended
@@ -133,10 +136,9 @@ class LiveCall:
             yield from in_thread(partial(self._mask, event))
         else:
             self._mask(event)
-        self.has_bulk |= size > _BULK and event.type in ("tool_result", "knowledge")
-        is_slow = size > 1 or (
-            self.has_bulk and event.type == "transcript" and event.speaker == "agent"
-        )
+        if size > _BULK and event.type in _EVIDENCE:
+            self.has_bulk, self.has_huge = True, self.has_huge or size > _HUGE
+        is_slow = size > 1 or (self.has_bulk and self._looks_through_bulk(event))
         if needs_reading(event):
             seconds = self.host.limits.read_seconds if self.timer.runs else None
             yield from read(core.reader, event, seconds, is_slow)
@@ -224,6 +226,18 @@ class LiveCall:
         await self._queues.caught_up(self.call_id)
         while await self._jobs.wait(jobs):
             await self._queues.caught_up(self.call_id)
+
+    def _looks_through_bulk(self, event: Event) -> bool:
+        if event.type == "transcript":
+            return event.speaker == "agent" or (self.has_huge and event.final)
+        return event.type == "speech_held" or (self.has_huge and event.type != "delivery")
+
+    async def is_stored(self) -> bool:
+        """Waits for the store, which takes a call's events only from the process that owns it."""
+        return await self.host.writer.flush_unless_failing() and not self.log.has_gap
+
+    async def _may_deliver(self) -> bool:
+        return (not self.host.stores_first or await self.is_stored()) and self.may_act()
 
     def _check(self, event: Event) -> None:
         state = self.core.state

@@ -4,28 +4,45 @@ from functools import partial
 from time import monotonic
 from typing import cast
 
-import orjson
-
 from supafone_sidecar.live.background import log_fault
 from supafone_sidecar.live.calls.queue import Steps, Wait, in_thread
 from supafone_sidecar.nlu import batches
 from supafone_sidecar.nlu.reader import Reader
-from supafone_sidecar.schema.events import Event, ReadEvent, SpeechHeld, Transcript
+from supafone_sidecar.schema.events import JSON_FIELDS, Event, ReadEvent, SpeechHeld, Transcript
+from supafone_sidecar.schema.large_json import text_of
 from supafone_sidecar.schema.readings import Reading
 
 # Dense with figures, this much takes a few milliseconds to mask and judge.
 LARGE_SPEECH, _LARGE_DATA = 500, 4000
 # A reading takes two or three. The bound is for texts that a busy cache keeps losing.
 _PASSES = 8
-_DATA = ("arguments", "result", "facts", "metadata", "data", "instructions", "text")
+_DATA = {
+    **JSON_FIELDS,
+    "call_start": ("facts", "metadata", "instructions", "tools"),
+    "knowledge": ("data", "text"),
+    "desk_activity": ("data", "text"),
+    "speech_held": ("text", "replacement"),
+    "whisper": ("text",),
+    "refusal": ("subject", "cause"),
+    "delivery": ("detail",),
+    "call_end": ("reason",),
+}
 
 
 def size_of(event: Event) -> float:
     """Above 1, even the work that is not the encoder's would hold up the loop."""
     if event.type == "transcript":
         return len(event.text) / LARGE_SPEECH
-    values = [value for name in _DATA if (value := event.__dict__.get(name))]
-    return len(orjson.dumps(values)) / _LARGE_DATA if values else 0
+    size = 0
+    for name in _DATA.get(event.type, ()):
+        value = event.__dict__[name]
+        if isinstance(value, str):
+            size += len(value)
+        elif name == "tools":
+            size += sum(len(tool.name) + len(tool.description or "") for tool in value)
+        elif value:
+            size += len(text_of(value))
+    return size / _LARGE_DATA
 
 
 def read(reader: Reader, event: ReadEvent, seconds: float | None, is_large: bool) -> Steps[None]:

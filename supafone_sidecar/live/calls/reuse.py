@@ -16,6 +16,7 @@ from supafone_sidecar.live.calls.sessions import Session
 from supafone_sidecar.redaction.marks import ANY_MARK
 from supafone_sidecar.redaction.redactor import Redact, Redactor
 from supafone_sidecar.schema.events import SIGNS_OF_LIFE, CallStart, Event
+from supafone_sidecar.schema.parse import large_values
 
 MADE_UP = "auto-"
 """Begins the id of an event that came with none, and so cannot come again."""
@@ -45,8 +46,8 @@ class Reuse:
             self.has_start = True
         if masked.id and not masked.id.startswith(MADE_UP):
             self._first_id = self._first_id or masked.id
-            content = _content(masked)
-            # What was masked cannot be compared.
+            # What was masked cannot be compared, and a large value would take too long.
+            content = masked.type if large_values(masked) else _content(masked)
             self._digests[masked.id] = _digest(masked.type if ANY_MARK.search(content) else content)
 
     def next_call(self, event: Event, call: Call, session: Session | None) -> list[Event] | None:
@@ -82,7 +83,7 @@ class Reuse:
         return None
 
     def _agrees(self, event: Event, digest: int) -> bool:
-        if digest in (_digest(event.type), _digest(_content(event))):
+        if digest == _digest(event.type) or digest == _digest(_content(event)):
             return True
         masked = event.model_copy(deep=True)
         Redactor(self._redact).mask(masked)

@@ -25,6 +25,8 @@ import numpy as np
 import orjson
 from pydantic import BaseModel
 
+from supafone_sidecar.schema.large_json import LARGE
+
 _PACKAGES = tuple(
     f"supafone_sidecar.{name}." for name in ("core", "nlu", "redaction", "reflexes", "schema")
 )
@@ -124,6 +126,8 @@ class _Writer:
             return value
         if kind is _Json:
             return ["json", value.value]
+        if kind in LARGE:
+            return ["json", value]
         if (number := self._numbers.get(id(value))) is not None:
             return ["=", number]
         node = self._node(self._stand_ins[kind](value) if kind in self._stand_ins else value, kind)

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote
 
 import httpx2
-import orjson
 
 from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.core.reflex import Reflex
@@ -22,7 +21,7 @@ from supafone_sidecar.live.remote.client import Frame, Remote, RemoteError, Stre
 from supafone_sidecar.live.remote.relay import Relayed, relay
 from supafone_sidecar.schema.errors import UnknownCallError
 from supafone_sidecar.schema.events import Event
-from supafone_sidecar.schema.parse import CLIENT_EVENTS, event_json
+from supafone_sidecar.schema.parse import CLIENT_EVENTS, event_fields
 from supafone_sidecar.schema.record import Alert, CallReport, Record
 
 _HTTP_SECONDS = 10.0
@@ -35,9 +34,15 @@ _CALLS_REMEMBERED = 50_000
 class _Awaited:
     """An event that the server has yet to answer."""
 
+    decided: asyncio.Event = field(default_factory=asyncio.Event)
     done: asyncio.Event = field(default_factory=asyncio.Event)
+    """It is stored too, or was refused."""
     result: Result | None = None
     ride: bool = False
+
+    def finish(self) -> None:
+        self.decided.set()
+        self.done.set()
 
 
 class RemoteBrain(Brain):
@@ -62,7 +67,7 @@ class RemoteBrain(Brain):
         if awaited and not self.host.background.elsewhere() and event.type != "delivery":
             awaited.result, awaited.ride = result, ride
             try:
-                await self._wait_for([awaited])
+                await self._wait_for([awaited.decided])
             finally:
                 # A steer that comes later goes by the link.
                 awaited.result, awaited.ride = None, False
@@ -71,7 +76,7 @@ class RemoteBrain(Brain):
     async def caught_up(self, call_id: str) -> None:
         await super().caught_up(call_id)
         if not self.host.background.elsewhere():
-            await self._wait_for([it for key, it in self._awaited.items() if key[0] == call_id])
+            await self._wait_for(self._unanswered(call_id))
 
     async def records(self, call_id: str) -> list[Record]:
         call_id = str(call_id)
@@ -93,7 +98,7 @@ class RemoteBrain(Brain):
         """Waits for the server's answers and for delivery, but not for the server's model."""
         call_id = None if call_id is None else str(call_id)
         await super().settle(call_id)
-        await self._wait_for([it for key, it in self._awaited.items() if call_id in (None, key[0])])
+        await self._wait_for(self._unanswered(call_id))
 
     async def aclose(self) -> None:
         if not self._closed:
@@ -109,7 +114,7 @@ class RemoteBrain(Brain):
                 self._report_unsent(record, record.reason)
         if event.type not in CLIENT_EVENTS:
             return
-        fields = orjson.loads(event_json(event))
+        fields = event_fields(event)
         if call.core.state.seq == 1 and event.type == "call_start":
             fields |= _opening(call, fields.get("tools", []))
         elif call.core.state.seq == 1 and call.attached and call.attached.is_new:
@@ -126,7 +131,7 @@ class RemoteBrain(Brain):
         if key in self.client.unacknowledged:
             self._awaited[key] = _Awaited()
         if len(self._awaited) > self._remote.max_buffered:
-            self._awaited.pop(next(iter(self._awaited))).done.set()
+            self._awaited.pop(next(iter(self._awaited))).finish()
 
     def _report_unsent(self, record: Record, why: str | None) -> None:
         unsent = {"record_id": record.id, "status": "expired", "detail": why}
@@ -173,17 +178,23 @@ class RemoteBrain(Brain):
             result.belief = record.belief
 
     def _answer(self, frame: Frame) -> None:
-        if awaited := self._awaited.pop((frame.get("call_id", ""), frame.get("id", "")), None):
-            awaited.done.set()
+        key = frame.get("call_id", ""), frame.get("id", "")
+        if key in self._awaited and frame["type"] == "decided":
+            self._awaited[key].decided.set()
+        elif key in self._awaited:
+            self._awaited.pop(key).finish()
 
-    async def _wait_for(self, events: list[_Awaited]) -> None:
+    def _unanswered(self, call_id: str | None) -> list[asyncio.Event]:
+        return [it.done for key, it in self._awaited.items() if call_id in (None, key[0])]
+
+    async def _wait_for(self, events: list[asyncio.Event]) -> None:
         """While the server is known to be away or slow, nobody waits for it."""
         if self.client.is_down or not events:
             return
         try:
             async with asyncio.timeout(self._remote.seconds):
-                for awaited in events:
-                    await awaited.done.wait()
+                for event in events:
+                    await event.wait()
         except TimeoutError:
             self.client.is_down = True
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 Rebuild = Callable[[Any], Any]
+_MOST_BESIDE_AGENT = 200
 
 
 def is_a(thing: object, package: str, *names: str) -> bool:
@@ -33,7 +34,8 @@ def open_result(returned: Any, in_a_flow: bool) -> tuple[Any, Rebuild | None]:
     if _is_agent(returned):
         # A note would turn a silent handoff into one that the old agent replies to.
         return {"ok": True, "handed_off_to": returned.id}, None
-    if isinstance(returned, tuple | list) and any(map(_is_agent, returned)):
+    # An agent comes with a result or two. A list of thousands is data, and slow to look through.
+    if isinstance(returned, tuple | list) and any(map(_is_agent, returned[:_MOST_BESIDE_AGENT])):
         rest = [it for it in returned if not _is_agent(it)]
         return open_result(rest[0] if len(rest) == 1 else rest, False)[0], None
     if is_a(returned, "livekit", "ToolResult"):

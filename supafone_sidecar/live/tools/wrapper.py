@@ -23,7 +23,7 @@ from supafone_sidecar.live.tools.arguments import by_name
 from supafone_sidecar.schema.errors import LimitError
 from supafone_sidecar.schema.events import Delivery
 from supafone_sidecar.schema.parse import parse_event
-from supafone_sidecar.schema.plain_json import plain_json
+from supafone_sidecar.schema.plain_json import Deferred, plain_or_deferred
 
 NOTE_KEY = "supervisor_note"
 _CUT_OFF = re.compile("Timeout|Transport|Connection|Disconnected")
@@ -64,14 +64,14 @@ class _Use:
             "name": name,
         }
 
-    async def prepare(self) -> None:
-        try:
-            await self._brain.prepare_check(self._call_id, self._name, self._arguments)
-        except Exception as error:
-            log_fault(f"reading the {self._name} tool", error)
+    async def refusal(self) -> Any:
+        cause = await self._brain.checked_tool(self._call_id, self._name, self._arguments)
+        return self._refused(cause)
 
-    def refusal(self) -> Any:
-        cause = self._brain.check_tool(self._call_id, self._name, self._arguments)
+    def refusal_now(self) -> Any:
+        return self._refused(self._brain.check_tool(self._call_id, self._name, self._arguments))
+
+    def _refused(self, cause: str | None) -> Any:
         if cause is None:
             return None
         refused = {"ok": False, "error": cause}
@@ -107,7 +107,7 @@ class _Use:
 
     async def report(self, event: dict[str, Any], ride: bool = False) -> Steer | None:
         try:
-            steer = (await self._brain.enter(parse_event(event), ride)).steer
+            steer = (await self._brain.enter(parse_event(event, defers=True), ride)).steer
             if ride and steer:
                 await self._brain.enter(_rode_in_result(steer))
             elif steer:
@@ -169,11 +169,10 @@ def wrap(brain: Supervisor, function: _F, call_id: str, given_name: str | None) 
     async def run_async(*args: Any, **kwargs: Any) -> Any:
         use = begin(args, kwargs)
         params = shapes.callback_params((*args, *kwargs.values()))
-        await use.prepare()
         while not admitting.acquire(blocking=False):
             await asyncio.sleep(0.001)
         try:
-            if not (refusal := use.refusal()):
+            if not (refusal := await use.refusal()):
                 await use.report(use.called())
         finally:
             admitting.release()
@@ -192,7 +191,7 @@ def wrap(brain: Supervisor, function: _F, call_id: str, given_name: str | None) 
         # The loop's own thread must not wait: whoever has the lock may be waiting for the loop.
         is_held = admitting.acquire(blocking=running_loop() is None)
         try:
-            if refusal := use.refusal():
+            if refusal := use.refusal_now():
                 return refusal
             use.report_now(use.called())
         finally:
@@ -219,6 +218,16 @@ def _rode_in_result(steer: Steer) -> Delivery:
 def _bounded(value: Any) -> Any:
     """Too large a value is cut, so that its tool is still settled in the ledger."""
     try:
-        return plain_json(value)
+        taken = plain_or_deferred(value)
     except LimitError:
         return str(value)[:_KEPT_CHARS]
+    if type(taken) is not Deferred:
+        return taken
+
+    def read(text: bytes) -> Any:
+        try:
+            return taken.read(text)
+        except LimitError:
+            return text[:_KEPT_CHARS].decode(errors="ignore")
+
+    return Deferred(taken.text, read)

@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-import orjson
-
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.reflex import SURE
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.figures.sheet import Sheet
+from supafone_sidecar.schema.large_json import text_of
 from supafone_sidecar.text.figures.figure import Figure, Given, Kind
 from supafone_sidecar.text.figures.reading import bare_code, read_figures
 from supafone_sidecar.text.figures.spoken import may_contain_figures
@@ -120,7 +119,7 @@ class Evidence:
     def characters(self) -> str:
         """Everything known that could hold a code or a phone number, without separators."""
         call = self.call
-        known = [orjson.dumps(call.facts), *(use.result_json for use in self.uses)]
+        known = [text_of(call.facts), *(use.result_json for use in self.uses)]
         texts = [value[:100_000].decode(errors="ignore") for value in known]
         known_texts = (f"{each.text} {each.data}" for each in call.knowledge)
         texts += [*known_texts, (call.instructions or "")[:100_000], *reversed(self.caller_texts)]

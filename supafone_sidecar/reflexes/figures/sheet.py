@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import orjson
 
+from supafone_sidecar.schema.large_json import loads
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.figure import Given, Kind, Value
 from supafone_sidecar.text.figures.reading import MOST_FIGURES, bare_code, read_figures
@@ -253,6 +254,6 @@ def _is_phone(text: str, kind: Kind | None) -> bool:
 
 def _opened(text: str) -> Any:
     try:
-        return orjson.loads(text)
+        return loads(text)
     except orjson.JSONDecodeError:
         return None
