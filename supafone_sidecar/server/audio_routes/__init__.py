@@ -13,8 +13,9 @@ from supafone_sidecar.server.audio_routes.purging import follow_audio_purges
 from supafone_sidecar.server.audio_routes.settings import AudioSettings
 from supafone_sidecar.server.service import Service
 
-# Low, since aiortc handles each packet on the event loop. WebRTC alone can fill a core below it.
-_MAX_CALLS = 20
+# A core was measured to carry 13 WebRTC calls, as aiortc handles each packet on the event loop.
+# The rest of it is left for the encoder, and for the calls that send only events.
+_MAX_CALLS = 10
 
 OPTIONS = [
     click.Option(
