@@ -51,6 +51,9 @@ def _deep() -> Any:
 
 
 VALUES: dict[str, Callable[[], Any]] = {
+    # The most that is still masked on the loop.
+    "2.5 kB of JSON": lambda: orders(46),
+    "2.5 kB of secrets": lambda: repeated(_SECRETS, 2490),
     "100 kB of CSV": lambda: _csv(4000),
     "100 kB of JSON": lambda: orders(2000),
     "100 kB of secrets": lambda: repeated(_SECRETS, 100_000),
@@ -86,6 +89,9 @@ def large_events() -> Iterator[tuple[str, Callable[[], list[Event]]]]:
     """Each is made only when it is asked for."""
     for name, value in VALUES.items():
         yield f"result: {name}", lambda value=value: returned(value())
+    yield "prompt: 1.2 kB of figures", lambda: [{"type": "call_start", "instructions": prose(1190)}]
+    many = [event for n in range(24) for event in returned(orders(46)[n % 3 :], at=f"t{n}")]
+    yield "results: 24 of 2.5 kB", lambda: many
     big, write = VALUES["2 MiB of JSON"], {"tool_call_id": "t", "name": "update_orders"}
     yield "arguments: 2 MiB", lambda: [{"type": "tool_call", **write, "arguments": {"all": big()}}]
     yield "facts: 2 MiB", lambda: [{"type": "call_start", "facts": {"orders": big()}}]

@@ -21,7 +21,7 @@ from typing import Any
 
 from benchmarks.dialogue import Event, dialogues, long_call
 from benchmarks.large_inputs import TEXTS, VALUES, large_events, returned, said
-from supafone_sidecar import AttachedCall, Brain, supercharge, warm_up
+from supafone_sidecar import AttachedCall, Brain, supercharge
 from supafone_sidecar.live.speech_hold import hold_stream
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
 
@@ -134,8 +134,8 @@ async def main(folder: str, words: list[str]) -> None:
         for name, begin, make in inputs():
             if not words or any(word in name for word in words):
                 given = make()
-                # This keeps the collector off the input too, which is the application's own cost.
-                warm_up()
+                gc.collect()
+                gc.freeze()  # As `warm_up` does. Scanning the input is the application's own cost.
                 await play(brain, name, begin, given)
 
 

@@ -24,7 +24,7 @@ from supafone_sidecar.live.calls.setups import check_reflex_names, with_reasoner
 from supafone_sidecar.live.calls.transform import Transform, TransformRunner
 from supafone_sidecar.live.delivery.notices import Callback
 from supafone_sidecar.live.remote.client import Remote
-from supafone_sidecar.live.warm_up import begin_warming_up
+from supafone_sidecar.live.warm_up import begin_loading, load_unless_on_a_loop
 from supafone_sidecar.nlu.corrections import corrector_for
 from supafone_sidecar.reasoner import reasoner_for
 from supafone_sidecar.redaction.redactor import Redact
@@ -84,7 +84,7 @@ def supercharge(
         scenario, directive_contract, mode, tools, reflexes, has_transform=bool(directive_transform)
     )
     setup = with_runtime(setup, runtime)
-    begin_warming_up()
+    load_unless_on_a_loop()
     if remote is None:
         reasoner = make_reasoner(llm)
         setup = with_reasoner(setup, reasoner is not None)
@@ -109,6 +109,7 @@ def supercharge(
         brain.call = brain.attach(agent, call_id, runtime=runtime, **attach_options)
         if runtime == "generic" and call_id is None:
             host.link, host.setup = brain.call.link, brain.call.setup
+    begin_loading()  # Last, or its thread would take the interpreter's lock at every query above.
     return brain
 
 

@@ -231,7 +231,9 @@ class Supervisor:
         unspoken = SpeechHeld(call_id=call_id, text=sentence[:MAX_TEXT_CHARS])
         yield from self._read_ahead(core, unspoken)
         screen = partial(core.screen, sentence, unspoken.reading)
-        is_slow = len(sentence) > LARGE_SPEECH or (live and live.has_bulk)
+        is_slow = len(sentence) > LARGE_SPEECH or (
+            live and live.bulk.slows_speech(sentence, core.state.belief.language)
+        )
         return (yield from in_thread(screen)) if is_slow else screen()
 
     def _read_tool(self, call_id: str, name: str, arguments: Any) -> Steps[ToolCall | None]:
@@ -248,7 +250,7 @@ class Supervisor:
         is_large = size_of(asked) > 1
         yield from self._read_ahead(core, asked, is_large)
         live = self.calls.live.get(call_id)
-        return asked if is_large or (live and live.has_huge) else None
+        return asked if is_large or (live and live.bulk.has_huge) else None
 
     def _check_large(self, asked: ToolCall) -> Steps[tuple[str | None, object]]:
         state = self.calls.core(asked.call_id).state

@@ -11,6 +11,7 @@ from supafone_sidecar.live.background import running_loop
 from supafone_sidecar.live.calls.queue import Steps, wait_for
 from supafone_sidecar.nlu import batches
 from supafone_sidecar.nlu.encoder import shared_encoder
+from supafone_sidecar.reasoner.providers import model_for
 from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.reflexes import built_in
 from supafone_sidecar.schema.parse import parse_event
@@ -20,6 +21,7 @@ _TOOL = {"tool_call_id": "t", "name": "book_table"}
 # Patterns are compiled on first use, so this has some of everything.
 _REHEARSAL: tuple[dict[str, object], ...] = (
     {"type": "transcript", "speaker": "caller", "text": "My code is 4417, for two on 3 March."},
+    {"type": "transcript", "speaker": "caller", "text": "Password: a1b2c3d4, card 4111 1111 1111."},
     {"type": "tool_call", **_TOOL, "arguments": {"day": "2026-03-03", "guests": 2}},
     {"type": "tool_result", **_TOOL, "result": {"status": "booked", "id": "QX71", "deposit": 40}},
     {"type": "transcript", "speaker": "agent", "text": "You're booked at 7 pm. It's $40, QX71."},
@@ -31,26 +33,36 @@ runtime_names()
 
 
 class _Process:
-    is_warm = False
+    is_warm = is_frozen = False
 
 
-def warm_up() -> None:
-    """Load everything now, so that no call waits. It blocks for about half a second, once."""
+def warm_up(_process: object = None, /, *, llm: str | None = None) -> None:
+    """Load everything now, so that no call waits. It blocks for about a second, once.
+
+    It takes an argument so that it can be LiveKit's `setup_fnc`, which cannot be a lambda.
+    `llm` is as for `supercharge`: its provider's SDK is loaded too.
+    """
     if not _Process.is_warm:
         _load()
     list(adapters())
-    # Or each full collection would go through all that is loaded, for tens of milliseconds.
-    gc.collect()
-    gc.freeze()
+    chosen = os.environ.get("SUPAFONE_LLM", "").strip() if llm is None else llm
+    if chosen and chosen != "none":
+        model_for(chosen, api_key="unused")
+    if not _Process.is_frozen:
+        # Or each full collection would go through all that is loaded, for tens of milliseconds.
+        _Process.is_frozen = True
+        gc.collect()
+        gc.freeze()
 
 
-def begin_warming_up() -> None:
-    """At start-up. A folder that the user named is loaded at once, since it may be wrong."""
-    if _Process.is_warm:
-        return
-    if running_loop() is None or os.environ.get("SUPAFONE_ENCODER"):
+def load_unless_on_a_loop() -> None:
+    """A folder that the user named is loaded even there, since it may be wrong."""
+    if not _Process.is_warm and (running_loop() is None or os.environ.get("SUPAFONE_ENCODER")):
         _load()
-    else:
+
+
+def begin_loading() -> None:
+    if not _Process.is_warm:
         _loading()
 
 

@@ -14,6 +14,7 @@ from supafone_sidecar.core.decisions import Step
 from supafone_sidecar.fences.once import add_fingerprint
 from supafone_sidecar.live.adapter import Steer, find_adapter
 from supafone_sidecar.live.background import Jobs, log_fault
+from supafone_sidecar.live.calls.bulk import EVIDENCE, Bulk
 from supafone_sidecar.live.calls.host import Host
 from supafone_sidecar.live.calls.questions import Questions
 from supafone_sidecar.live.calls.queue import Queues, Steps, Wait, in_thread
@@ -37,8 +38,6 @@ from supafone_sidecar.schema.record import DeliveryStatus, Record
 _REPORT_SECONDS = 5.0
 _MAX_DOUBTS = 8
 _NOT_HELD = "this node no longer holds the call; send it again"
-_BULK, _HUGE = 4, 25
-_EVIDENCE = frozenset({"call_start", "tool_call", "tool_result", "knowledge"})
 _JOINS_A_SESSION = frozenset({"call_start", "transcript", "tool_call", "tool_result"})
 
 
@@ -82,10 +81,7 @@ class LiveCall:
         """Only a server takes them."""
         self.is_abandoned = False
         """Another process may have the call now, so this copy does nothing more."""
-        self.has_bulk = False
-        """Each figure that the agent gives is looked for in so much evidence that it is slow."""
-        self.has_huge = False
-        """There is evidence so large that even opening it is slow."""
+        self.bulk = Bulk()
         self.asks_model = host.reasoner is not None
         self.last_heard = monotonic()
         self._queues, self._on_ended = queues, on_ended
@@ -136,15 +132,14 @@ class LiveCall:
             yield from in_thread(partial(self._mask, event))
         else:
             self._mask(event)
-        if size > _BULK and event.type in _EVIDENCE:
-            self.has_bulk, self.has_huge = True, self.has_huge or size > _HUGE
-        is_slow = size > 1 or (self.has_bulk and self._looks_through_bulk(event))
+        if event.type in EVIDENCE:
+            self.bulk.add(size)
         if needs_reading(event):
             seconds = self.host.limits.read_seconds if self.timer.runs else None
-            yield from read(core.reader, event, seconds, is_slow)
+            yield from read(core.reader, event, seconds, size > 1)
             if not self.may_act():
                 raise OverloadError(_NOT_HELD)
-        if is_slow:
+        if size > 1 or self.bulk.slows(event, state.belief.language):
             step = yield from in_thread(partial(self._decide, event, arrived))
         else:
             step = self._decide(event, arrived)
@@ -226,11 +221,6 @@ class LiveCall:
         await self._queues.caught_up(self.call_id)
         while await self._jobs.wait(jobs):
             await self._queues.caught_up(self.call_id)
-
-    def _looks_through_bulk(self, event: Event) -> bool:
-        if event.type == "transcript":
-            return event.speaker == "agent" or (self.has_huge and event.final)
-        return event.type == "speech_held" or (self.has_huge and event.type != "delivery")
 
     async def is_stored(self) -> bool:
         """Waits for the store, which takes a call's events only from the process that owns it."""

@@ -13,7 +13,7 @@ from supafone_sidecar.schema.large_json import text_of
 from supafone_sidecar.schema.readings import Reading
 
 # Dense with figures, this much takes a few milliseconds to mask and judge.
-LARGE_SPEECH, _LARGE_DATA = 500, 4000
+LARGE_SPEECH, _LARGE_DATA = 500, 2500
 # A reading takes two or three. The bound is for texts that a busy cache keeps losing.
 _PASSES = 8
 _DATA = {
