@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field, fields
 
 from supafone_sidecar.redaction import checksums
-from supafone_sidecar.redaction.marks import MARKS
+from supafone_sidecar.redaction.marks import ANY_MARK, MARKS
 
 _SECRETS_KEPT, _ALIASES_KEPT = 16, 500
 _ALIAS = re.compile(r"\[(?:account|date of birth) X([A-Z]{1,4})")
@@ -29,6 +29,13 @@ class Known:
     """The aliases that stand in a turn."""
     issued: int = 0
     is_resumed: bool = False
+    """It was resumed after something was masked, and so has lost values that it had heard."""
+
+    @property
+    def has_heard_any(self) -> bool:
+        return bool(
+            self.is_resumed or self.secrets or self.pieces or self.credentials or self.aliases
+        )
 
     def copy(self) -> "Known":
         return Known(*(copy.copy(getattr(self, each.name)) for each in fields(self)))
@@ -91,7 +98,7 @@ class Known:
 
     def resume(self, stored: str) -> None:
         """The values are gone, so no later one may take an alias that is on the log."""
-        self.is_resumed = True
+        self.is_resumed = self.is_resumed or bool(ANY_MARK.search(stored))
         for letters in _ALIAS.findall(stored):
             number = 0
             for letter in letters:

@@ -16,6 +16,14 @@ class AckFrame(BaseModel):
     id: str
 
 
+class DecidedFrame(BaseModel):
+    """The event is decided and the store is slow. Sent only to `/v1/stream?decided=true`."""
+
+    type: Literal["decided"]
+    call_id: str
+    id: str
+
+
 class DirectiveFrame(BaseModel):
     """May come again after a reconnect, with the same `record_id`."""
 
@@ -48,4 +56,4 @@ class ErrorFrame(BaseModel):
     id: str | None = Field(default=None, description="The event that was refused, if it had one.")
 
 
-ServerFrame = AckFrame | DirectiveFrame | FindingFrame | ErrorFrame
+ServerFrame = AckFrame | DecidedFrame | DirectiveFrame | FindingFrame | ErrorFrame

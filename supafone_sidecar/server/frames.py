@@ -5,6 +5,12 @@ from typing import Any
 from supafone_sidecar.schema.errors import SidecarError
 
 Frame = dict[str, Any]
+LATE_SECONDS = 0.05
+"""How long an event waits for the store before it is answered with `decided`."""
+
+
+def decided(call_id: str, event_id: str) -> Frame:
+    return {"type": "decided", "call_id": call_id, "id": event_id}
 
 
 def ack(call_id: str, event_id: str) -> Frame:

@@ -33,8 +33,14 @@ _SECONDS_PER_TURN = 0.002
 class Stream:
     """One client's conversation, over any transport that carries text messages in order."""
 
-    def __init__(self, tenant: Tenant, transmit: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self,
+        tenant: Tenant,
+        transmit: Callable[[str], Awaitable[None]],
+        tells_decided: bool = False,
+    ) -> None:
         self._tenant, self._transmit = tenant, transmit
+        self._tells_decided, self._is_store_late = tells_decided, False
         self._outbox: deque[Frame] = deque()
         self._receipts: list[Receipt] = []
         self._has_frames, self._has_receipts = asyncio.Event(), asyncio.Event()
@@ -76,7 +82,7 @@ class Stream:
     def send(self, frame: Frame, about: Any = None) -> None:
         if frame["type"] == "error":
             self._order.note(frame, about)
-        if not self._closed:
+        if not self._closed and (self._tells_decided or frame["type"] != "decided"):
             self._outbox.append(frame)
             self._has_frames.set()
 
@@ -99,6 +105,17 @@ class Stream:
         elif not self._closed:
             self._receipts.append(ticket.result())
             self._has_receipts.set()
+            if self._is_store_late:
+                self._tell_decided(self._receipts[-1:])
+
+    def _tell_decided(self, receipts: list[Receipt]) -> None:
+        for receipt in receipts:
+            if receipt.log:  # Otherwise the call's own node says so.
+                self.send(frames.decided(receipt.call_id, receipt.event_id))
+
+    def _store_is_late(self, in_hand: list[Receipt]) -> None:
+        self._is_store_late = True
+        self._tell_decided(in_hand + self._receipts)
 
     def _refuse(self, error: Exception, given: Any) -> None:
         if not isinstance(error, SidecarError):
@@ -107,13 +124,16 @@ class Stream:
         self.send(frames.error(error, given), given)
 
     async def _acknowledge(self) -> None:
+        loop = asyncio.get_running_loop()
         while True:
             await self._has_receipts.wait()
             self._has_receipts.clear()
             receipts, self._receipts = self._receipts, []
             self._in_hand = len(receipts)
+            late = loop.call_later(frames.LATE_SECONDS, self._store_is_late, receipts)
             self._outbox.extend(await self._tenant.acknowledge(receipts))
-            self._in_hand = 0
+            late.cancel()
+            self._in_hand, self._is_store_late = 0, False
             self._has_frames.set()
 
     async def _write(self) -> None:
@@ -138,7 +158,8 @@ async def stream(socket: WebSocket) -> None:
     grant = await admit(socket, writes=True)
     if grant is None:
         return
-    conversation = Stream(grant.tenant, socket.send_text)
+    tells_decided = socket.query_params.get("decided") == "true"
+    conversation = Stream(grant.tenant, socket.send_text, tells_decided)
     with contextlib.closing(conversation), contextlib.suppress(WebSocketDisconnect):
         while (message := await socket.receive())["type"] == "websocket.receive":
             await conversation.take(message.get("text") or message.get("bytes") or "")

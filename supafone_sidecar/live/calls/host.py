@@ -80,5 +80,7 @@ class Host:
     sheds_model: bool = False
     holds_lease: Callable[[str], bool] | None = None
     """In a cluster: whether this node may still decide and steer this call."""
+    stores_first: bool = False
+    """Redis is away, so a steer leaves only once the store has taken its record."""
     background: Background = field(default_factory=Background)
     watchers: list[Callable[[Any, Event, Step], None]] = field(default_factory=list)

@@ -4,7 +4,7 @@ The route is the first of these that there is: the tool result that it rides in,
 call's session, the socket of the server's client, and the brain's link for unattached calls.
 """
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.core.proposal import ESSENTIAL
@@ -29,7 +29,7 @@ class Outbox:
         adapter: Adapter,
         seconds: float,
         report: Report,
-        may_act: Callable[[], bool],
+        may_act: Callable[[], Awaitable[bool]],
     ) -> None:
         self.client: Callable[[Frame], None] | None = None
         """Where the server sends this call's frames."""

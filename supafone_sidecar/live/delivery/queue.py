@@ -1,7 +1,7 @@
 """Carries one call's steers to its runtime, one at a time and against a deadline."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import get_args
 
 from supafone_sidecar.live.adapter import Link, Outcome, Steer
@@ -14,7 +14,7 @@ Report = Callable[[str, DeliveryStatus, str | None], None]
 
 class DeliveryQueue:
     def __init__(
-        self, link: Link, seconds: float, report: Report, may_act: Callable[[], bool]
+        self, link: Link, seconds: float, report: Report, may_act: Callable[[], Awaitable[bool]]
     ) -> None:
         self._may_act = may_act
         self.link = link
@@ -44,7 +44,7 @@ class DeliveryQueue:
                 self._report(steer.record_id, status, detail)
 
     async def _attempt(self, steer: Steer | None) -> tuple[DeliveryStatus, str | None]:
-        if not self._may_act():
+        if not await self._may_act():
             return "expired", "this node no longer held the call"
         try:
             async with asyncio.timeout(self._seconds):

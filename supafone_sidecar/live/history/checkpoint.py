@@ -97,13 +97,13 @@ class Checkpoints:
     def save(self) -> bytes:
         parts = self._parts()
         fields = [objects.fields_of(part, _saved(part)) for part in parts]
-        whole = [fields, self._dialogue, self._redactor.aliases_issued]
+        whole = [fields, self._dialogue, self._redactor.standing]
         return objects.dump(whole, [*parts, *self._settings()], {Text: self._lighter})
 
     def restore(self, saved: bytes) -> None:
         """Into a new call. If this raises, the call is spoilt."""
         call, parts = self._call, self._parts()
-        fields, self._dialogue, issued = objects.load(saved, [*parts, *self._settings()])
+        fields, self._dialogue, masking = objects.load(saved, [*parts, *self._settings()])
         for part, values in zip(parts, fields, strict=True):
             if tuple(values) != _saved(part):
                 raise ValueError(f"{type(part).__name__} has changed")
@@ -112,7 +112,7 @@ class Checkpoints:
         call.state.judgment = Judgment(is_stored=True)
         for use in call.state.ledger.uses:
             use.pack()
-        self._redactor.carry_on(self._dialogue, issued)
+        self._redactor.carry_on(self._dialogue, masking)
         self._plan(saved)
 
     def _plan(self, saved: bytes) -> None:

@@ -78,7 +78,7 @@ class _Call:
 
 
 class StreamClient:
-    """`on_frame` gets each directive and finding once, and every ack and error."""
+    """`on_frame` gets each directive and finding once, and every other frame."""
 
     def __init__(self, remote: Remote, on_frame: Callable[[Frame], object]) -> None:
         self.is_down = False
@@ -129,7 +129,7 @@ class StreamClient:
             self.url = url
             try:
                 async with connect(
-                    self.url.replace("http", "ws", 1) + "/v1/stream",
+                    self.url.replace("http", "ws", 1) + "/v1/stream?decided=true",
                     additional_headers=self.headers,
                     open_timeout=5,
                     ping_interval=5,

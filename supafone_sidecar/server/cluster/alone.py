@@ -1,4 +1,4 @@
-"""Without Redis, a node goes on with the calls whose sockets it holds.
+"""Without Redis, a node goes on with the calls that it holds, and with new ones.
 
 Another node may still reach Redis and take such a call, so the store stands in for the lease: a
 steer leaves only once its record is stored under this node's name. Whoever has the call next has
@@ -6,6 +6,7 @@ then seen it, and a node that was replaced can store, and so send, nothing.
 """
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +15,7 @@ from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.calls.queue import Steps, Wait
 from supafone_sidecar.schema.errors import StoreError
-from supafone_sidecar.server.cluster.node import NoLeaseError
+from supafone_sidecar.server.cluster.node import FarClient, NoLeaseError
 from supafone_sidecar.server.frames import Frame
 from supafone_sidecar.server.tenant import Send
 
@@ -30,38 +31,61 @@ class OnceStored:
         if frame["type"] != "directive":
             self.send(frame)
         elif call := self.brain.calls.live.get(frame["call_id"]):
-            self.brain.host.background.spawn(partial(self._send_if_stored, call.log, frame))
+            self.brain.host.background.spawn(partial(self._send_if_stored, call, frame))
 
-    async def _send_if_stored(self, log: Log, frame: Frame) -> None:
+    async def _send_if_stored(self, call: LiveCall, frame: Frame) -> None:
         # If not, its event is not acknowledged either, and the client asks again.
-        if await self.brain.host.writer.flush() and not log.has_gap:
+        if await self.brain.host.writer.flush() and not call.log.has_gap:
             self.send(frame)
 
 
 class Alone:
     def __init__(self, brain: Brain) -> None:
-        self.calls: set[str] = set()
         self._brain = brain
+        self._logs: dict[str, Log | None] = {}
+        """The calls that it goes on with. One that is not live yet has no log."""
 
-    def keep(self, call: LiveCall, send: Send) -> None:
-        """A call that is steered through a vendor's API is left: that cannot drop a repeat."""
-        if not call.attached and not call.log.has_gap:
-            self.calls.add(call.call_id)
-            is_wrapped = isinstance(send, OnceStored)
-            call.outbox.client = send if is_wrapped else OnceStored(self._brain, send)
+    def begin(self) -> None:
+        self._brain.host.stores_first = True
+        for call in self._brain.calls.live.values():
+            self._logs[call.call_id] = call.log
+            if call.outbox.client and not isinstance(call.outbox.client, OnceStored | FarClient):
+                call.outbox.client = OnceStored(self._brain, call.outbox.client)
 
-    def admit(self, call_id: str) -> Steps[None]:
-        """Refuses any call but those kept and new ones: another node may be steering it."""
-        host, call = self._brain.host, self._brain.calls.live.get(call_id)
-        if call:
-            is_ours = call_id in self.calls and not call.log.has_gap
-        else:
-            has = partial(host.writer.store.stored_among, host.tenant, [call_id])
-            try:
-                is_ours = not host.writer.is_failing and not (
-                    yield Wait(partial(asyncio.to_thread, has), has)
-                )
-            except StoreError:
-                is_ours = False
-        if not is_ours:
+    def end(self) -> None:
+        self._brain.host.stores_first = False
+        self._logs.clear()
+
+    def holds(self, call_id: str) -> bool:
+        """Once the store has refused a call, it is left to whoever took it."""
+        if call_id not in self._logs or ((log := self._logs[call_id]) and log.has_gap):
+            return False
+        if call := self._brain.calls.live.get(call_id):
+            self._logs[call_id] = call.log
+        return call is None or not call.log.has_gap
+
+    def admit(self, call_id: str, may_take: bool = False) -> Steps[None]:
+        """Refuses a stored call that is not live here, since another node may be steering it."""
+        host = self._brain.host
+        if call := self._brain.calls.live.get(call_id):
+            self._logs.setdefault(call_id, call.log)
+            if not self.holds(call_id):
+                raise NoLeaseError
+            return
+        # One that it has had and lost is not taken back, or two nodes would pass it to and fro.
+        is_ours = may_take and call_id not in self._logs
+        if not (is_ours or host.writer.is_failing):
+            stored = partial(host.writer.store.stored_among, host.tenant, [call_id])
+            with suppress(StoreError):
+                is_ours = not (yield Wait(partial(asyncio.to_thread, stored), stored))
+        # Redis may have come back while it waited.
+        if not is_ours or host.writer.is_failing or not host.stores_first:
+            raise NoLeaseError
+        self._logs[call_id] = None
+
+    async def confirm(self, call_id: str) -> None:
+        """Before an answer that may hold a steer."""
+        if not await self._brain.host.writer.flush_unless_failing():
+            raise StoreError("neither Redis nor the store can be reached; send it again")
+        if not self.holds(call_id):
             raise NoLeaseError

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 from collections import deque
-from dataclasses import dataclass
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -12,9 +11,10 @@ from supafone_sidecar.live.background import Background, log_fault
 from supafone_sidecar.live.brain import Brain
 from supafone_sidecar.schema.errors import OverloadError, SidecarError
 from supafone_sidecar.schema.parse import parse_event
+from supafone_sidecar.server import frames
 from supafone_sidecar.server.cluster.mail import UNREACHABLE, Message
 from supafone_sidecar.server.cluster.member import Member
-from supafone_sidecar.server.cluster.node import BEATS_PER_LEASE, Node, NoLeaseError
+from supafone_sidecar.server.cluster.node import BEATS_PER_LEASE, FarClient, Node, NoLeaseError
 from supafone_sidecar.server.cluster.routes import MAX_UNANSWERED, Job, Reply, Routes, failure
 from supafone_sidecar.server.frames import Frame
 from supafone_sidecar.server.rate_limit import RateLimit
@@ -22,18 +22,6 @@ from supafone_sidecar.server.tenant import Receipt, Send
 
 _ADOPTED_AT_ONCE = 50
 _RELEASED_AT_ONCE = 1000
-
-
-@dataclass(frozen=True, slots=True)
-class _FarClient:
-    """A client whose socket is on another node."""
-
-    node: Node
-    at: str
-    call: str
-
-    def __call__(self, frame: Frame) -> None:
-        self.node.mail.send(self.at, ["frame", self.call, frame])
 
 
 class Cluster:
@@ -78,6 +66,7 @@ class Cluster:
 
     def _read(self, sender: str, message: Message) -> None:
         kind, call, *rest = message
+        self.node.living.add(sender)
         if kind == "reply":
             self._routes.answered(sender, call, *rest)
         elif kind == "frame":
@@ -106,7 +95,7 @@ class Cluster:
                     await self.node.owner_of(call, takes=False)
             if call in self.node.held:
                 job = Job(kind, payload, partial(self._reply, sender, call, number))
-                await self._run(call, job, _FarClient(self.node, sender, call))
+                await self._run(call, job, FarClient(self.node, sender, call))
             else:
                 self._reply(sender, call, number, None)
             self._in_lanes -= 1
@@ -120,13 +109,14 @@ class Cluster:
             member, call_id = self._member(call)
             if call not in self.node.held or not self.node.is_trusted():
                 raise NoLeaseError
+            member.drop_if_in_doubt(call_id)
             if job.kind in ("event", "stream"):
                 told: list[Frame] = []
                 stays = job.kind == "stream"
                 send = client if stays else told.append
                 receipt = await member.decide(parse_event(job.payload), send, stays)
                 self._unacknowledged += 1
-                self._background.spawn(partial(self._acknowledge, member, receipt, told, job))
+                self._background.spawn(partial(self._acknowledge, member, receipt, told, job, send))
             elif job.kind == "follow":
                 if live := await member.brain.calls.adopt(call_id):
                     live.outbox.connect(client)
@@ -140,29 +130,35 @@ class Cluster:
             job.on_reply(failure(SidecarError("the event could not be handled")))
 
     async def _acknowledge(
-        self, member: Member, receipt: Receipt, told: list[Frame], job: Job
+        self, member: Member, receipt: Receipt, told: list[Frame], job: Job, send: Send | None
     ) -> None:
+        call, late = member.brain.calls.live.get(receipt.call_id), None
+        if send and job.kind == "stream":
+            decided = frames.decided(receipt.call_id, receipt.event_id)
+            late = asyncio.get_running_loop().call_later(frames.LATE_SECONDS, send, decided)
         try:
-            job.on_reply({"value": told + await member.acknowledge([receipt])})
+            answers = told + await member.acknowledge([receipt])
+            job.on_reply({"value": answers, "by_socket": bool(call and not call.attached)})
         finally:
+            if late:
+                late.cancel()
             self._unacknowledged -= 1
 
     def _go_alone(self) -> None:
         for member in self._members.values():
-            for call in member.brain.calls.live.values():
-                if (client := call.outbox.client) and not isinstance(client, _FarClient):
-                    member.alone.keep(call, client)
+            member.alone.begin()
+        self._routes.fail_all(NoLeaseError())
 
     def _end_alone(self) -> None:
         for member in self._members.values():
-            member.alone.calls.clear()
+            member.alone.end()
         self._drop_unleased()
 
     def _drop_unleased(self) -> None:
         """Such a call was begun without Redis, or its lease ran out while it was being resumed."""
         for member in self._members.values():
             for call_id, call in list(member.brain.calls.live.items()):
-                if member.key(call_id) not in self.node.held and call_id not in member.alone.calls:
+                if member.key(call_id) not in self.node.held and not member.alone.holds(call_id):
                     member.brain.calls.abandon(call)
 
     def _drop_calls(self) -> None:

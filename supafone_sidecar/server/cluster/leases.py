@@ -9,6 +9,7 @@ from redis.backoff import NoBackoff
 
 from supafone_sidecar.schema.errors import ConfigError
 
+_CONNECTIONS = 8
 # One hash tag, so that every key is in one slot.
 _PREFIX = "{supafone}:"
 _NAMES = f"""
@@ -66,23 +67,17 @@ class Leases:
 
     def __init__(self, url: str, seconds: float) -> None:
         self._milliseconds = int(seconds * 1000)
-        try:
-            pool = redis.asyncio.BlockingConnectionPool.from_url(
-                url.replace("valkey", "redis", 1) if url.startswith("valkey") else url,
-                max_connections=32,
-                timeout=seconds,
-                socket_timeout=seconds,
-                socket_connect_timeout=seconds,
-                protocol=2,
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError:
-            raise ConfigError("--redis: should be a redis://, rediss:// or unix:// URL") from None
-        where = pool.connection_kwargs
+        # A crowd of claims must not keep the heartbeat, or the mail, waiting for a connection.
+        self._redis = _client(url, _CONNECTIONS, seconds)
+        self._for_mail = _client(url, 2, seconds)
+        # It gives up about when the node stops trusting its leases, which can then go on alone.
+        self._for_heartbeat = _client(url, 1, seconds * 0.6)
+        where = self._redis.connection_pool.connection_kwargs
         self.name = where.get("path") or f"{where.get('host')}:{where.get('port', 6379)}"
-        self._redis = redis.asyncio.Redis.from_pool(pool)
+        own = {"join": self._for_heartbeat, "renew": self._for_heartbeat, "post": self._for_mail}
         self._scripts = {
-            name: self._redis.register_script(_NAMES + body) for name, body in _SCRIPTS.items()
+            name: own.get(name, self._redis).register_script(_NAMES + body)
+            for name, body in _SCRIPTS.items()
         }
 
     async def join(self, me: str) -> None:
@@ -114,7 +109,7 @@ class Leases:
     async def collect(self, me: str, after: bytes) -> list[tuple[bytes, str, bytes]]:
         """Wait for mail: each entry's id, sender and box. What was read before is deleted."""
         inbox = f"{_PREFIX}inbox:{me}"
-        async with self._redis.pipeline(transaction=False) as pipeline:
+        async with self._for_mail.pipeline(transaction=False) as pipeline:
             pipeline.xtrim(inbox, minid=after, approximate=False)
             pipeline.xread({inbox: after}, count=256, block=max(1, self._milliseconds // 4))
             _, streams = await pipeline.execute()
@@ -125,7 +120,24 @@ class Leases:
         await self._run("leave", me)
 
     async def aclose(self) -> None:
-        await self._redis.aclose()
+        for client in (self._redis, self._for_mail, self._for_heartbeat):
+            await client.aclose()
 
     async def _run(self, script: str, *arguments: Any) -> Any:
         return await self._scripts[script]([_PREFIX + "owners"], arguments)
+
+
+def _client(url: str, connections: int, seconds: float) -> redis.asyncio.Redis:
+    try:
+        pool = redis.asyncio.BlockingConnectionPool.from_url(
+            url.replace("valkey", "redis", 1) if url.startswith("valkey") else url,
+            max_connections=connections,
+            timeout=seconds,
+            socket_timeout=seconds,
+            socket_connect_timeout=seconds,
+            protocol=2,
+            retry=Retry(NoBackoff(), 0),
+        )
+    except ValueError:
+        raise ConfigError("--redis: should be a redis://, rediss:// or unix:// URL") from None
+    return redis.asyncio.Redis.from_pool(pool)

@@ -4,11 +4,13 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from time import monotonic
 
 from supafone_sidecar.schema.errors import ConfigError, OverloadError
 from supafone_sidecar.server.cluster.leases import Leases
 from supafone_sidecar.server.cluster.mail import UNREACHABLE, Mail, Message
+from supafone_sidecar.server.frames import Frame
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +38,7 @@ class Node:
         self.on_reconnected: Callable[[], None] = lambda: None
         self.is_cut_off = False
         """Its last heartbeat did not reach Redis. A node that was only paused is not cut off."""
-        self._trusted_until = 0.0
+        self._trusted_until = self._reached_at = 0.0
         self._releasing: tuple[set[str], asyncio.Event] | None = None
         self._postmen: list[asyncio.Task[None]] = []
         self._heart: asyncio.Task[None] | None = None
@@ -45,6 +47,10 @@ class Node:
     def is_trusted(self) -> bool:
         """Judged on this machine's clock alone, so a node that was paused knows as it wakes."""
         return monotonic() < self._trusted_until
+
+    def is_long_gone(self) -> bool:
+        """Every other node has now seen this one's lease end, or has stopped trusting its own."""
+        return self.is_cut_off and monotonic() > self._reached_at + 2 * self.seconds
 
     async def start(self) -> None:
         try:
@@ -130,6 +136,7 @@ class Node:
         await self._join()
 
     def _reached(self) -> None:
+        self._reached_at = monotonic()
         if self.is_cut_off:
             self.is_cut_off = False
             self.on_reconnected()
@@ -138,3 +145,15 @@ class Node:
         """Redis may have restarted and forgotten every lease, so none is trusted until renewed."""
         self._trusted_until = 0.0
         self._beat_now.set()
+
+
+@dataclass(frozen=True, slots=True)
+class FarClient:
+    """A client whose socket is on another node."""
+
+    node: Node
+    at: str
+    call: str
+
+    def __call__(self, frame: Frame) -> None:
+        self.node.mail.send(self.at, ["frame", self.call, frame])

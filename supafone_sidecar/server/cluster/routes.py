@@ -17,7 +17,7 @@ _MAX_UNANSWERED_PER_CALL = 5000
 _GIVE_UP_LEASES = 4
 
 Reply = dict[str, Any]
-"""`{"value": …}`, or `{"error": [code, message]}`."""
+"""`{"value": …}`, or `{"error": [code, message]}`. An event's also has `by_socket`."""
 
 
 @dataclass(slots=True)
@@ -38,6 +38,8 @@ class Route:
     unanswered: dict[int, Job] = field(default_factory=dict)
     active: float = field(default_factory=monotonic)
     is_moving: bool = False
+    by_socket: bool = False
+    """Its owner has said that it has no way in to the agent but the client's socket."""
 
 
 def failure(error: SidecarError) -> Reply:
@@ -79,9 +81,14 @@ class Routes:
         self.waiting += 1
         self._move(call, route)
 
-    def is_forwarding(self, call: str) -> bool:
+    def is_only_way_in(self, call: str, client: Send) -> bool:
+        """Whether every steer of a call that another node holds has to pass through this socket."""
         route = self.all.get(call)
-        return route is not None and bool(route.owner or route.unsent or route.unanswered)
+        return route is not None and route.by_socket and route.client == client
+
+    def fail_all(self, error: SidecarError) -> None:
+        for route in self.all.values():
+            self._fail(route, error)
 
     def answered(self, sender: str, call: str, number: int, reply: Reply | None) -> None:
         """A reply of `None`: the sender does not hold the call."""
@@ -91,6 +98,7 @@ class Routes:
         if reply is None:
             self._send_again(call, route)
         else:
+            route.by_socket = reply.get("by_socket", route.by_socket)
             self._finish(route.unanswered.pop(number), reply)
 
     def check(self, idle_seconds: float) -> None:

@@ -35,6 +35,12 @@ CREATE TABLE supafone.calls (
     replaces bigint
 )
 WITH (fillfactor='80');
+CREATE TABLE supafone.checkpoints (
+    log bigint NOT NULL,
+    seq integer NOT NULL,
+    stamp text NOT NULL,
+    state bytea NOT NULL
+);
 CREATE TABLE supafone.events (
     log bigint NOT NULL,
     seq integer NOT NULL,
@@ -148,6 +154,8 @@ ALTER TABLE ONLY supafone.calls
     ADD CONSTRAINT calls_pkey PRIMARY KEY (log);
 ALTER TABLE ONLY supafone.calls
     ADD CONSTRAINT calls_tenant_call_id_key UNIQUE (tenant, call_id);
+ALTER TABLE ONLY supafone.checkpoints
+    ADD CONSTRAINT checkpoints_pkey PRIMARY KEY (log);
 ALTER TABLE ONLY supafone.events
     ADD CONSTRAINT events_pkey PRIMARY KEY (log, seq);
 ALTER TABLE ONLY supafone.marks

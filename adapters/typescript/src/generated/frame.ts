@@ -1,12 +1,20 @@
 // Generated from contracts/ by `npm run generate`. Do not edit.
 
-export type ServerFrame = AckFrame | DirectiveFrame | FindingFrame | ErrorFrame;
+export type ServerFrame = AckFrame | DecidedFrame | DirectiveFrame | FindingFrame | ErrorFrame;
 
 /**
  * The event and its reflex records are stored.
  */
 export interface AckFrame {
   type: "ack";
+  call_id: string;
+  id: string;
+}
+/**
+ * The event is decided and the store is slow. Sent only to `/v1/stream?decided=true`.
+ */
+export interface DecidedFrame {
+  type: "decided";
   call_id: string;
   id: string;
 }
