@@ -38,6 +38,7 @@ def listen(
     """Hear an attached call's audio, or begin an audio-only call on a brain. Needs a running loop.
 
     `sees_tools` is for the latter: say so if you will feed it the agent's tool events.
+    `keep` names a WAV file to write. It is not masked, and no purge deletes it.
     """
     extras.require("audio")
     from supafone_sidecar.audio.pipeline import AudioPipeline
