@@ -194,6 +194,10 @@ class Steers:
 
 
 def _can_judge(steer: Accepted, turn: Turn, topics: set[str]) -> bool:
+    finding = steer.proposal.finding
+    # The hold's "I haven't completed that yet" is not the agent's answer: it has still to act.
+    if finding and finding.is_absence and finding.safe_line and finding.safe_line in turn.text:
+        return False
     is_later = not steer.is_held and turn.seq > steer.since_seq
     return is_later and (turn.final or steer.proposal.topic in topics)
 

@@ -16,6 +16,10 @@ from supafone_sidecar.text.figures.spoken import may_contain_figures
 from supafone_sidecar.text.figures.vocabulary import WEEKDAYS
 
 _CONFIDENCE = 0.8
+_CHECK = (
+    'Say: "I\'m sorry, I may have the wrong {0}. Which {0} should it be?" '
+    "Then correct the record if need be."
+)
 # A note or a cancellation may be about any date at all.
 _ARRANGES = ("book", "change", "pay", "any")
 
@@ -29,7 +33,7 @@ class WrongArgument(Reflex):
         if event.type == "tool_call" and call.tool and call.tool.writes:
             use = call.tool
             if fault := fault_in(use.arguments, call, use.kind.action in _ARRANGES):
-                then = f"Check the {fault.kind} with the caller, and correct the record if need be."
+                then = _CHECK.format(fault.kind)
                 yield self._finding(fault, then, "written", use.call_event)
         elif event.type == "transcript" and call.turn:
             for fault in _misspoken(call.turn, call):
