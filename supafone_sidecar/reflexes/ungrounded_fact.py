@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from supafone_sidecar.core.reflex import DOUBT, SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence, Turn
+from supafone_sidecar.reflexes.figures.wording import in_english_or_checking
 from supafone_sidecar.reflexes.knowledge.hours import wrong_hours
 from supafone_sidecar.reflexes.knowledge.prices import wrong_prices
 from supafone_sidecar.reflexes.knowledge.slots import ungrounded_slots
@@ -29,19 +30,33 @@ class UngroundedFact(Reflex):
     def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
         assert call.turn is not None
         found = list(_ungrounded(call.turn.sentences, call))[:_MOST_SHOWN]
-        if not found:
-            return
+        if found:
+            yield self._finding(found, _LOOK_IT_UP if found[0].is_absence else _CORRECT, call)
+
+    def screen(self, sentence: str, call: CallState) -> Finding | None:
+        found = next((each for each in _ungrounded(call.unspoken, call) if each.line), None)
+        if found is None:
+            return None
+        line = in_english_or_checking(found.line, call.belief.language)
+        finding = self._finding([found], "Say that.", call, line)
+        # A doubt never holds speech, however low the threshold.
+        return finding if finding.confidence >= SURE else None
+
+    def _finding(
+        self, found: list[Ungrounded], then: str, call: CallState, instead: str = ""
+    ) -> Finding:
         first = found[0]
         reasons = " ".join(dict.fromkeys(each.reason for each in found))
         # Where the feed hides tool results, the agent may be quoting one that we cannot see.
         can_see = call.sees_tools and call.sees_every_tool
-        yield Finding(
+        return Finding(
             self.name,
             first.confidence if can_see else DOUBT,
             Rank.TRUTH,
-            tactical=f"{reasons} {_LOOK_IT_UP if first.is_absence else _CORRECT}",
+            tactical=f"{reasons} {then}",
             evidence=tuple(each.source for each in found if each.source),
             topic=f"{self.name}:{first.about}",
+            safe_line=instead,
             is_absence=first.is_absence,
         )
 

@@ -69,6 +69,11 @@ def safe_line(mismatch: Mismatch, language: str) -> str:
     return line.format(name=_name(mismatch), right=right_value(mismatch))
 
 
+def in_english_or_checking(line: str, language: str) -> str:
+    base = language[:2].lower()
+    return _SAFE_LINES[base][1] if base != "en" and base in _SAFE_LINES else line
+
+
 def _name(mismatch: Mismatch) -> str:
     """A long run of digits sounds like a phone number, so the record's key decides."""
     kind = "code" if mismatch.right.kind == "code" else mismatch.said.kind

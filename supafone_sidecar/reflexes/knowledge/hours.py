@@ -45,7 +45,10 @@ def wrong_hours(sentence: str, call: CallState) -> Iterator[Ungrounded]:
             stated = [(source, hours) for source, hours in known if day in hours.days]
             if stated and not any(_agrees(said, hours) for _, hours in stated):
                 source, right = stated[0]
-                yield Ungrounded(f"hours:{day}", 0.8, _reason(day, right), source)
+                name, state = weekday_name(day), _state(right)
+                reason = f"The business's own information says that on {name} it is {state}."
+                line = f"On {name} we are {state}."
+                yield Ungrounded(f"hours:{day}", 0.8, reason, source, line=line)
                 return
 
 
@@ -66,8 +69,7 @@ def _agrees(said: Hours, stated: Hours) -> bool:
     return said.is_open == stated.is_open and all(None in it or it[0] == it[1] for it in ends)
 
 
-def _reason(day: int, right: Hours) -> str:
+def _state(right: Hours) -> str:
     ends = (("from", right.opens), ("until", right.closes))
     hours = "".join(f" {word} {time_name(at)}" for word, at in ends if at is not None)
-    state = f"open{hours}" if right.is_open else "closed"
-    return f"The business's own information says that on {weekday_name(day)} it is {state}."
+    return f"open{hours}" if right.is_open else "closed"

@@ -55,7 +55,8 @@ def wrong_prices(sentence: str, call: CallState) -> Iterator[Ungrounded]:
         if not _is_explained(said.figure, right.figure, [it.figure for _, it in known], call):
             shown, wrong = _shown(right.figure), _shown(said.figure)
             reason = f"The business's own information gives {shown} for that, not {wrong}."
-            yield Ungrounded(f"price:{right.figure.values[0]}", 0.8, reason, source)
+            line = f"The price I have here is {shown}."
+            yield Ungrounded(f"price:{right.figure.values[0]}", 0.8, reason, source, line=line)
 
 
 def _is_explained(said: Figure, right: Figure, known: list[Figure], call: CallState) -> bool:
@@ -91,7 +92,9 @@ def _prices(sentence: str, language: str) -> Iterator[_Price]:
         before = _CLAUSE.split(text[since : figure.start])[-1]
         after = _CLAUSE.split(text[figure.end : until])[0]
         tail = _PRICED_THING.match(after)
-        thing = _named(before + (tail[0] if tail else ""))
+        # "Per night" is a unit that many things are sold by, and alone names none of them.
+        is_only_a_unit = tail and tail[0].startswith(" per ") and not _named(before)
+        thing = set() if is_only_a_unit else _named(before + (tail[0] if tail else ""))
         is_listed = not figure.span and _UNLISTED.isdisjoint(words(f"{before} {after}"))
         yield _Price(frozenset(thing), figure, is_listed and bool(figure.numbers[0]))
 

@@ -16,6 +16,8 @@ class Ungrounded(NamedTuple):
     """For the agent. It quotes figures only."""
     source: str = ""
     is_absence: bool = False
+    line: str = ""
+    """For the caller, in English, if the speech hold may stop it."""
 
 
 def sources(call: CallState) -> Iterator[tuple[str, str]]:
