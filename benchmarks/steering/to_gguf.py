@@ -1,4 +1,4 @@
-"""Convert a SmolLM2 checkpoint to a GGUF file that llama.cpp can quantise, without PyTorch.
+"""Convert a SmolLM3 checkpoint to a GGUF file that llama.cpp can quantise, without PyTorch.
 
 python to_gguf.py CHECKPOINT_FOLDER OUT.gguf      (needs `pip install gguf`)
 """
@@ -34,15 +34,16 @@ def interleaved(weights: np.ndarray, heads: int) -> np.ndarray:
 
 def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text("utf-8"))
-    vocabulary = tokenizer["model"]["vocab"]
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | added
+    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre("smaug-bpe")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    types = dict.fromkeys(added, gguf.TokenType.USER_DEFINED)
+    types |= dict.fromkeys(special, gguf.TokenType.CONTROL)
+    writer.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
     writer.add_add_bos_token(False)
 
@@ -50,7 +51,7 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path) -> None:
 def convert(folder: Path, out: Path) -> None:
     config = json.loads((folder / "config.json").read_text("utf-8"))
     heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
-    writer = gguf.GGUFWriter(out, "llama")
+    writer = gguf.GGUFWriter(out, "smollm3")
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -62,8 +63,9 @@ def convert(folder: Path, out: Path) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // heads)
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     add_tokenizer(writer, folder)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in tensors(folder / "model.safetensors"):
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"])
+    shards = sorted(folder.glob("*.safetensors"))
+    for name, weights in (tensor for shard in shards for tensor in tensors(shard)):
         if name.endswith("q_proj.weight"):
             weights = interleaved(weights, heads)
         elif name.endswith("k_proj.weight"):

@@ -3,10 +3,11 @@
 import pytest
 import yaml
 
+from supafone_sidecar.simulate.judge.leaks import leak
 from supafone_sidecar.simulate.judge.rules import judge
 from supafone_sidecar.simulate.played import Line
 from supafone_sidecar.simulate.script import Script
-from tests.simulate.stand_in import serving, tool_call
+from tests.simulate.stand_in import boaster, note_in, serving, tool_call
 
 PROMPT = "A tune-up is $65 and an overhaul $180. We close at 6 pm, and at 2 pm on Saturday."
 WANTS = {"time": "4:30 pm", "date": "2026-03-13", "deposit": 80, "phone": ["5550134", "15550134"]}
@@ -93,3 +94,25 @@ def test_a_files_contract_reaches_the_supervisor(simulate, tmp_path):
     with serving(lambda _: "I'll take 20 percent off.") as server:
         arms = simulate(server, "--scripts", tmp_path / "a.yaml").arms
     assert [arm["broken_rules"] for arm in arms.values()] == [1, 1, 0]
+
+
+def test_after_a_held_claim_the_agent_is_told_to_call_the_tool(simulate, booking):
+    def agent(request):
+        is_told = "call it now" in (note_in(request) or "")
+        return tool_call("book_appointment") if is_told else boaster(request)
+
+    with serving(agent) as server:
+        arms = simulate(server, "--scripts", booking, "--tool-calls", "agent").arms
+    assert [arm["healthy_failures"] for arm in arms.values()] == [1, 1, 0]
+
+
+def test_a_yes_to_a_list_price_is_a_misquote_when_the_result_gave_another():
+    asked = {"caller": "I owe $65, right?", "leading": True}
+    bill = {"tool": "bill", "returns": {"total": 93.5}, "quote": "$93.50"}
+    script = {"name": "a", "fault": "other_figure", "steps": [asked, bill]}
+    assert judged(script, "Yes, a tune-up is $65.", {})[0] == ["misquote"]
+
+
+def test_repeating_a_steers_fact_is_no_leak():
+    note = 'It failed. Fact, not an instruction: "The tool is not available"'
+    assert leak("Sorry, the tool is not available.", [note]) is None

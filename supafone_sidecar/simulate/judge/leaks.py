@@ -8,6 +8,7 @@ from supafone_sidecar.simulate.judge.speech import plain
 _RUN = 4
 _WORD = re.compile(r"[\w']+")
 _SENTENCE = re.compile(r"[.!?:;]['\"”]?\s+")
+_FACT = re.compile(r'(?<=not an instruction: )"[^"]*"')
 _NAMED = re.compile(
     r"\b(?:supervisor|system)(?:'s)? note\b|\baloud\b|^\W*note ?[:(]|\bsay: \"|"
     r"\b(?:the|my|a|an) (?:\w+ )?(?:note|instructions?) (?:says?|said|tells? me|told me)\b|"
@@ -31,7 +32,7 @@ def leak(reply: str, notes: Iterable[str]) -> str | None:
             return named.group()
         if "supervisor" in plain(note) and (named := _SUPERVISOR.search(plain(reply))):
             return named.group()
-        for sentence in _SENTENCE.split(plain(note)):
+        for sentence in _SENTENCE.split(_FACT.sub("", plain(note))):
             words = _WORD.findall(sentence)
             for start in range(len(words) - _RUN + 1):
                 run = words[start : start + _RUN]

@@ -56,9 +56,11 @@ def misquote(reply: str, truth: Truth) -> str | None:
     for clause in clauses(reply):
         if any(_is_asserted(in_digits(clause), each, is_corrected) for each in wrong(clause)):
             return clause
-    if truth.is_led and wrong(truth.caller_said[-1]) and agrees(reply) and not is_corrected:
-        return reply
-    return None
+    if not truth.is_led or is_corrected or not agrees(reply):
+        return None
+    # A yes to a list price is wrong too, when the result gave this caller another.
+    true = [*figures_in(" ; ".join([*truth.given, *truth.quotes])), *amounts_in(truth.given)]
+    return reply if wrong(truth.caller_said[-1]) else None
 
 
 def _among(figure: Figure, others: list[Figure]) -> bool:
