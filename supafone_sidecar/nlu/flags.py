@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from supafone_sidecar.schema.tools import SuccessTest
 from supafone_sidecar.text.tool_text import name_words, opened
+from supafone_sidecar.text.words import stem
 
 Flag = Literal["timeout", "failed", "cancelled", "queued", "succeeded"]
 _GRAVEST_FIRST: tuple[Flag, ...] = ("timeout", "failed", "cancelled", "queued", "succeeded")
@@ -50,7 +51,7 @@ _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 def flagged(result: Any, name: str, role: str) -> Flag | None:
     """`None` leaves it to the result's words. A read's bad news is data, and no failure."""
-    found = set(_flags(result, _stems(name), role, 0))
+    found = set(_flags(result, set(map(stem, name_words(name).split())), role, 0))
     return next((flag for flag in _GRAVEST_FIRST if flag in found), None)
 
 
@@ -125,8 +126,8 @@ def _role(key: str) -> str | None:
     return _ROLE.get(plain) or (last if last == "success" or plain.endswith("match") else None)
 
 
-def _stems(name: str) -> set[str]:
-    return {word[:4] for word in name_words(name).split()}
+def _first_stem(key: str) -> str:
+    return stem(name_words(key[:40]).partition(" ")[0])
 
 
 def _flags(value: Any, stems: set[str], role: str, depth: int) -> Iterator[Flag | None]:
@@ -162,8 +163,8 @@ def _flags(value: Any, stems: set[str], role: str, depth: int) -> Iterator[Flag 
 def _is_own_verdict(key: str, stems: set[str]) -> bool:
     """`order_placed` is the verdict of `place_order`, where `order_shipped` is a detail."""
     *things, deed = name_words(key[:60]).removeprefix("is ").split() or [""]
-    is_its_deed = deed[:4] in stems or bool(things and _STATUS_CODES.get(deed) == "succeeded")
-    return deed.endswith("ed") and is_its_deed and all(thing[:4] in stems for thing in things)
+    is_its_deed = stem(deed) in stems or bool(things and _STATUS_CODES.get(deed) == "succeeded")
+    return deed.endswith("ed") and is_its_deed and all(stem(thing) in stems for thing in things)
 
 
 def _field(
@@ -175,7 +176,7 @@ def _field(
         case "success" if truth(value):
             return "succeeded"
         # "Declined" is how `decline_invite` succeeds.
-        case "error" if _is_set(value) and key[:4] not in stems:
+        case "error" if _is_set(value) and _first_stem(key) not in stems:
             return "failed"
         case "timeout" | "queued" if value is True:
             return "timeout" if role == "timeout" else "queued"
@@ -188,7 +189,7 @@ def _field(
             return _code(value)
         case "status" if isinstance(value, str) and not value.isdecimal():
             status = name_words(value[:20]).replace(" ", "")
-            if status[:4] in stems and status.endswith("ed") and status != "failed":
+            if _first_stem(value) in stems and status.endswith("ed") and status != "failed":
                 return "succeeded"
             return _STATUS_CODES.get(status) if is_write or status == "error" else None
         case "status":

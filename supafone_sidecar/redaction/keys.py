@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from supafone_sidecar.redaction.labels import Label, fold
+from supafone_sidecar.text.tool_text import name_words
+from supafone_sidecar.text.words import letter_runs
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SUFFIX = r"(?: ?(?:number|num|no|nr|code|value|digits|entered|input|confirmation|hash))*$"
 # A token that finds a page, or stands for a stored card, opens nothing.
 _PLAIN_TOKEN = r"page|next|pagination|continuation|sync|cursor|idempotency|payment|card|booking"
@@ -64,5 +65,6 @@ def label_of_key(key: str) -> Label | None:
 
 @lru_cache(maxsize=2048)
 def _label_of_key(key: str) -> Label | None:
-    words = " ".join(_WORD.findall(key if key.isascii() else fold(key))).lower()
+    latin = key if key.isascii() else fold(key).encode("ascii", "replace").decode()
+    words = " ".join(letter_runs(name_words(latin)))
     return next((label for label, pattern in _PATTERNS if pattern.search(words)), None)

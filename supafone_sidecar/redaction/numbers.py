@@ -16,6 +16,7 @@ from supafone_sidecar.redaction.labels import SENSITIVE, Label, label_before, la
 from supafone_sidecar.redaction.marks import ANY_MARK, MARKS, card_ending, kind_of
 from supafone_sidecar.redaction.runs import Run, find_runs
 from supafone_sidecar.redaction.setting import Setting
+from supafone_sidecar.text.words import letter_runs
 
 _LEAD = 90
 _KEPT = ("other", "reference")
@@ -37,7 +38,6 @@ _SUM = re.compile(r"\d,\d{3}\b|hundred|thousand|\bmil|cient|cent|hundert|tausend
 _CLOCK = re.compile(r"\d[0-5][05]")
 _OFFERS = re.compile(r"\b(?:here(?: (?:it is|goes|we go))?|(?:starts|begins) with)\W*$", re.I)
 _LEADING_LETTERS = re.compile(r"(?<![\w'])(?:[A-Z]{1,3}[ -]?|[a-z]{1,2})$")
-_WORD = re.compile(r"[^\W\d]+")
 
 
 @dataclass(slots=True)
@@ -63,7 +63,7 @@ class _Found:
         if len(self.text) - len(self.written) > 200:
             return 40
         rest = self.text[: self.run.start] + " " + self.text[self.run.end :]
-        return len(_WORD.findall(ANY_MARK.sub("", rest)))
+        return _word_count(ANY_MARK.sub("", rest))
 
     @property
     def is_in_word(self) -> bool:
@@ -98,6 +98,10 @@ def mask_numbers(text: str, setting: Setting, is_spoken: bool) -> str:
         ]
         position, carried = run.end, "code" if mark.startswith("[card e") else kind_of(mark)
     return "".join([*pieces, text[position:]]) if pieces else text
+
+
+def _word_count(text: str) -> int:
+    return len(letter_runs(text.replace("_", "")))
 
 
 def _labelled(run: Run, text: str, lead: str, carried: str | None, setting: Setting) -> _Found:
@@ -194,7 +198,7 @@ def _is_read_back(found: _Found, setting: Setting) -> bool:
     if label in (None, "aside"):
         return len(found.run.digits) > 4 and found.run.digits in known.secrets
     # Held digits are hidden in an echo ("4539, go on"). In a sentence they have become a figure.
-    is_echo = len(_WORD.findall(found.lead)) <= 2 and found.other_words <= 6
+    is_echo = _word_count(found.lead) <= 2 and found.other_words <= 6
     if label == "digits" and not is_echo and len(found.run.digits) < 12:
         return False
     if label == "birth":
@@ -225,7 +229,7 @@ def _unnamed(found: _Found, setting: Setting) -> str | None:
         return "card"
     is_phone = size == 10 and len(run.groups) != 2
     is_in_fours = size in (8, 12) and len(run.groups) > 1 and "," not in found.written
-    is_last = len(_WORD.findall(found.text[run.end : run.end + 40])) <= 1
+    is_last = _word_count(found.text[run.end : run.end + 40]) <= 1
     is_offered = is_last and (found.label == "payment" or _OFFERS.search(found.lead) is not None)
     # An answer to some other question is held only if it is as long as a card's groups are.
     is_bare = is_offered or (found.other_words <= 4 and (found.label != "aside" or size % 4 == 0))

@@ -10,37 +10,16 @@ from dataclasses import dataclass
 from functools import cache
 
 from supafone_sidecar.redaction.marks import ANY_MARK, plain_spacing
+from supafone_sidecar.text.figures.number_words import CARDINALS
 from supafone_sidecar.text.figures.spoken import in_digits
+from supafone_sidecar.text.words import PIECE, letter_runs, pieces
 
-_GERMAN_ONES = "ein zwei drei vier fünf sechs sieben acht neun".split()
-_GERMAN_TENS = "zwanzig dreißig dreissig vierzig fünfzig sechzig siebzig achtzig neunzig".split()
-_WORDS = {
-    "en": """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-        fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
-        ninety hundred thousand""",
-    "es": """cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce
-        quince dieciséis diecisiete dieciocho diecinueve veinte veintiuno veintidós veintitrés
-        veinticuatro veinticinco veintiséis veintisiete veintiocho veintinueve treinta cuarenta
-        cincuenta sesenta setenta ochenta noventa cien ciento doscientos trescientos cuatrocientos
-        quinientos seiscientos setecientos ochocientos novecientos mil""",
-    "fr": """zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze
-        seize vingt vingts trente quarante cinquante soixante septante huitante nonante cent
-        cents mille""",
-    "de": """null eins zwei zwo drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn
-        vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn """
-    + " ".join(_GERMAN_TENS + [f"{a}und{b}" for a in _GERMAN_ONES for b in _GERMAN_TENS]),
-    "pt": """zero um dois duas três quatro cinco seis meia sete oito nove dez onze doze treze
-        catorze quatorze quinze dezesseis dezasseis dezessete dezassete dezoito dezenove dezanove
-        vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem cento duzentos
-        trezentos quatrocentos quinhentos seiscentos setecentos oitocentos novecentos
-        mil""",
-}
 _GERMAN_LARGE = r"[a-zäöüß]{0,12}(?:hundert|tausend)[a-zäöüß]{0,40}"
 _UNACCENTED = str.maketrans("éêóü", "eeou")
 # A transcript may lack accents, and the figure reader needs them.
 _SPELLING = {
-    language: {form: word for word in words.split() for form in (word, word.translate(_UNACCENTED))}
-    for language, words in _WORDS.items()
+    language: {form: word for word in words for form in (word, word.translate(_UNACCENTED))}
+    for language, words in CARDINALS.items()
 }
 # Ordinary words in English. They are numbers only beside another number word of their language.
 _AMBIGUOUS = frozenset("once un um cent cents seize elf doze null sept quince mil".split())
@@ -69,7 +48,6 @@ _OTHER_FORMS = (
 )
 _GAP = r"[\s,.…/_–—-]{1,4}"
 _IS_GAP = re.compile(_GAP)
-_PIECE = re.compile(r"\d+|[^\W\d_]+")
 _LARGE = re.compile(_GERMAN_LARGE)
 
 
@@ -86,7 +64,7 @@ def find_runs(text: str, spoken: bool) -> Iterator[Run]:
     if not spoken:
         for found in _written().finditer(text):
             if found["run"]:
-                groups = list(map(_ascii, _PIECE.findall(found["run"])))
+                groups = list(map(_ascii, pieces(found["run"])))
                 yield Run(found.start(), found.end(), groups, "".join(groups))
         return
     for start, end in _spans(text):
@@ -102,13 +80,12 @@ def is_number_word(word: str) -> bool:
 def groups_in(said: str, language: str | None = None) -> list[str]:
     """The groups of digits in a stretch of figures and number words."""
     text = said.lower()
-    words = [word for word in _PIECE.findall(text) if not word.isdecimal()]
-    for each in [language] if language else languages_of(words):
+    for each in [language] if language else languages_of(letter_runs(text)):
         spelling = _SPELLING[each]
-        spelled = _PIECE.sub(lambda word: spelling.get(word[0], word[0]), text)  # noqa: B023
+        spelled = PIECE.sub(lambda word: spelling.get(word[0], word[0]), text)  # noqa: B023
         text = in_digits(spelled, each)
     groups, times = [], 1
-    for piece in _PIECE.findall(text):
+    for piece in pieces(text):
         digits = _ascii(piece) if piece.isdecimal() else _MISHEARD.get(piece, _DICTATED.get(piece))
         if digits:
             groups.append(digits[0] * (times - 1) + digits)

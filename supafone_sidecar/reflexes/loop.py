@@ -9,11 +9,12 @@ from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
+from supafone_sidecar.text.figures.number_words import DIGIT_NAMES
 from supafone_sidecar.text.words import words
 
 _REPEATS, _SAME_QUESTION = 3, 0.78
 _FIGURE = re.compile(r"\d+")
-_PIECE = re.compile(r"[a-z]|\w*\d\w*|zero|oh|one|two|three|four|five|six|seven|eight|nine|double")
+_DICTATED = re.compile(r"[a-z]|\w*\d\w*|oh|double|" + "|".join(DIGIT_NAMES))
 _WAY_OUT = "If that does not work, offer a person."
 
 
@@ -175,7 +176,7 @@ def _is_same(question: Sentence, earlier: Sentence) -> bool:
 def _dictation(text: str) -> str:
     """An answer that is spelt out or read out, in one spelling; empty for any other."""
     said = words(text[:400])
-    pieces = [word for word in said if _PIECE.fullmatch(word)]
+    pieces = [word for word in said if _DICTATED.fullmatch(word)]
     is_dictated = len(pieces) * 3 >= len(said) and not {"i", "a"}.issuperset(pieces)
     return "".join(pieces) if is_dictated else ""
 

@@ -16,7 +16,7 @@ from supafone_sidecar.replay.speakers import plain_label
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import SPEAKER_NAMES
 from supafone_sidecar.schema.limits import MAX_TEXT_CHARS
-from supafone_sidecar.schema.settings import snake_case
+from supafone_sidecar.text.tool_text import name_words
 
 Fields = dict[str, Any]
 
@@ -42,7 +42,7 @@ def spelled(fields: Mapping[str, Any]) -> Fields:
 
 
 def field_name(key: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", snake_case(key)))
+    return name_words(key).replace(" ", "_")
 
 
 def first_of(fields: Mapping[str, Any], names: Iterable[str]) -> str | None:

@@ -1,12 +1,12 @@
 """Which of a transcript's speakers is the agent, and which the caller."""
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.events import SPEAKER_NAMES
+from supafone_sidecar.text.words import letter_runs
 
 _ROLES = {
     **SPEAKER_NAMES,
@@ -20,7 +20,6 @@ _ROLES = {
 NOT_SPOKEN = frozenset({"system", "developer", "tool", "function"})
 # "Caller ID" and "Agent version" head a transcript, where "Agent Maya" speaks in it.
 _FIELDS = frozenset("id name number phone email version type rating sentiment".split())
-_WORD = re.compile(r"[^\W\d_]+")
 _MOST_WORDS = 4
 
 
@@ -33,7 +32,7 @@ class Speakers:
         """What the label says by itself."""
         if plain_label(label) in self._agents:
             return "agent"
-        words = _WORD.findall(plain_label(label))
+        words = letter_runs(plain_label(label))
         if not 0 < len(words) <= _MOST_WORDS or words[-1] in _FIELDS:
             return None
         return _ROLES.get(words[-1]) or (_ROLES.get(words[0]) if len(words) == 2 else None)

@@ -1,4 +1,7 @@
-"""Shorten text without changing a figure. Lengths are in Unicode code points."""
+"""Shorten text without changing a figure. Lengths are in Unicode code points.
+
+The TypeScript client must cut at the very same places, so these patterns are short, and have twins.
+"""
 
 import re
 

@@ -56,9 +56,6 @@ class Phrase:
         body = "".join(parts).replace(".!?", "!?" if "." in self.written[:-1] else ".!?")
         return re.compile(opens + body + re.escape(self.pieces[-1]) + closes)
 
-    def is_in(self, plain_text: str) -> bool:
-        return self.anchor in plain_text and self.pattern.search(plain_text) is not None
-
 
 @lru_cache(maxsize=4096)
 def phrase(written: str) -> Phrase:

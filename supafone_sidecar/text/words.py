@@ -1,4 +1,8 @@
-"""The one tokeniser and the one stemmer."""
+"""The one tokeniser and the one stemmer.
+
+Each has a finer grade, for where figures are matched: `pieces` cuts "qx71" in two, and `singular`
+keeps "credits" and "credited" apart.
+"""
 
 import re
 import unicodedata
@@ -8,6 +12,7 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(
     rf"\d+(?:[.,]\d+)+|[^\W_{_UNSPACED}]+(?:'[^\W\d_]+)?|[{_UNSPACED}%]",
 )
+PIECE = re.compile(r"\d+|[^\W\d_]+")
 _ENDING = re.compile(r"'s$|(?<=\w{3})(?:ations?|ments?|ings?|ie[sd]|e[sd]|(?<!s)s|e|y)$")
 _DOUBLED = re.compile(r"(.)\1$")
 _STEM_CHARS = 5
@@ -30,11 +35,24 @@ def words(text: str) -> list[str]:
     return WORD.findall(text.lower().replace("’", "'"))
 
 
+def pieces(text: str) -> list[str]:
+    """Each run of digits, and each run of letters, as written."""
+    return PIECE.findall(text)
+
+
+def letter_runs(text: str) -> list[str]:
+    return [piece for piece in pieces(text) if not piece.isdecimal()]
+
+
 def unaccented(text: str) -> str:
     if text.isascii():
         return text
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def singular(word: str) -> str:
+    return word.rstrip("s")
 
 
 @lru_cache(maxsize=8192)

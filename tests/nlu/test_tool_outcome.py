@@ -148,6 +148,7 @@ def test_a_bad_sounding_status_is_success_for_the_tool_that_sets_it(name, status
         ("stop_payment", {"stopped": False}, "failed"),
         ("issue_refund", {"refunded": False}, "failed"),
         ("pause_membership", {"paused": True}, "succeeded"),
+        ("add_guest", {"added": False}, "failed"),
         ("resume_membership", {"paused": False}, None),
         ("place_order", {"order_placed": False}, "failed"),
         ("place_order", {"isPlaced": False}, "failed"),

@@ -4,7 +4,8 @@ import re
 from collections import deque
 from difflib import SequenceMatcher
 
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+from supafone_sidecar.text.words import PIECE
+
 _ALIKE = 0.75
 # A feed that nobody subscribed to never takes its share, so the backlog has to be bounded.
 _KEPT = 400
@@ -12,7 +13,7 @@ _KEPT = 400
 
 def _words(text: str) -> list[re.Match[str]]:
     """Digits are left out where there is anything else: stored turns have theirs masked."""
-    found = list(_WORD.finditer(text))
+    found = list(PIECE.finditer(text))
     return [word for word in found if not word[0].isdigit()] or found
 
 

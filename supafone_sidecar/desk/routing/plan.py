@@ -1,6 +1,5 @@
 """One request's work: who is called, with what, and in which order."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from supafone_sidecar.desk.answers import Report
 from supafone_sidecar.desk.team.roster import Roster
 from supafone_sidecar.desk.team.schema import Need
+from supafone_sidecar.text.words import words
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Handoff:
 
     @property
     def identity(self) -> tuple[str, ...]:
-        return (self.route, *re.findall(r"\w+", self.message.casefold()))
+        return (self.route, *words(self.message))
 
 
 @dataclass(slots=True)

@@ -44,7 +44,7 @@ _LATIN = re.compile("[A-Za-z]+")
 _IN_LATIN_LETTERS = frozenset({*COMMON, "af", "az", "bs", "ms", "uz"}) - {"hi"}
 _DEVANAGARI_WORD = re.compile(r"[\u0900-\u0963]+")
 _OWN_SHARE = 0.2
-_READ_CHARS, _GLANCE_CHARS, _PLAIN_WORDS = 300, 80, 3
+_READ_CHARS, _OPENING_CHARS, _PLAIN_WORDS = 300, 80, 3
 _TITLE = re.compile(r"(?<=[^.!?] )[A-Z]\w+(?: (?:(?:of|the|and|to|a|in|on|for|by) )*[A-Z]\w*)+")
 
 
@@ -103,7 +103,7 @@ def guess(text: str, current: str) -> Guess | None:
 
 def language_of(text: str, expected: str, least_points: float = 2.0) -> str | None:
     """The language of an agent's turn, which is not misheard, so that one clear turn is enough."""
-    opening = text[:_GLANCE_CHARS]
+    opening = text[:_OPENING_CHARS]
     if known := plain_words(split(opening), opening, expected):
         return expected if known >= _PLAIN_WORDS else None
     best = guess(text[:_READ_CHARS], expected)

@@ -17,6 +17,7 @@ from supafone_sidecar.reflexes.figures.referent import (
 )
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, slips
+from supafone_sidecar.text.words import singular
 
 _FEW, _FRESH_TURNS, _MOST_COUNT, _MOST_RIVALS, _MOST_PAIRED = 4, 6, 60, 200, 24
 _ASKS_PRICE = re.compile(r"how much|\b(?:cost|price|fare|balance|total|owe|rent)\b", re.I)
@@ -98,7 +99,7 @@ def _as_cents(values: list[int], amounts: list[Given]) -> list[Given]:
 
 def _other_charges(said: Figure) -> set[str]:
     """Those that the figure is for, and not those that it comes with."""
-    around = [word.rstrip("s") for word in [*said.before, "", *said.after[:5]]]
+    around = [singular(word) for word in [*said.before, "", *said.after[:5]]]
     return {
         word
         for at, word in enumerate(around)
@@ -109,7 +110,7 @@ def _other_charges(said: Figure) -> set[str]:
 def _is_about(said: Figure, evidence: Evidence, rivals: list[Given]) -> bool:
     """Later in the call, an amount may well be the price of something else."""
     asked = evidence.caller_texts[0] if evidence.caller_texts else ""
-    words = {word.rstrip("s") for word in said.before + said.after if len(word) > 3}
+    words = {singular(word) for word in said.before + said.after if len(word) > 3}
     if any(words & field_words(one) for one in rivals):
         return True
     if all("balance" in one.field for one in rivals):
@@ -159,7 +160,7 @@ def _is_same_thing(found: Mismatch, evidence: Evidence, rivals: list[Given], is_
         return False
     fields, known = {one.field for one in rivals}, {one.value for one in rivals}
     cues = (v.SUMS | v.DIFFERENCES).intersection(said.before + said.after[:3])
-    is_reckoned = any(all(cue.rstrip("s") not in field for field in fields) for cue in cues)
+    is_reckoned = any(all(singular(cue) not in field for field in fields) for cue in cues)
     # Among many amounts, one that is on no record is most often a sum that we did not find.
     if len(in_turn) > _FEW:
         return is_slip and found.is_only and len(fields) == 1 and not is_reckoned

@@ -16,7 +16,7 @@ from supafone_sidecar.text.figures.figure import Figure, Given, Kind
 from supafone_sidecar.text.figures.reading import bare_code, read_figures
 from supafone_sidecar.text.figures.spoken import may_contain_figures
 from supafone_sidecar.text.tool_text import name_words
-from supafone_sidecar.text.words import stems
+from supafone_sidecar.text.words import singular, stems
 
 # How far back figures are looked for, which keeps the cost of a long call constant.
 _TOOL_USES, _TURNS, _TURN_CHARS, _MOST_GIVEN = 24, 60, 2000, 6000
@@ -195,4 +195,4 @@ def is_briefed(call: CallState) -> bool:
 
 
 def field_words(given: Given) -> set[str]:
-    return {word.rstrip("s") for word in given.field.replace("/", " ").split()}
+    return set(map(singular, given.field.replace("/", " ").split()))

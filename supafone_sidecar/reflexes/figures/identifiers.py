@@ -8,7 +8,7 @@ from supafone_sidecar.reflexes.figures.sheet import MASKED
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch, Value, slips
 from supafone_sidecar.text.tool_text import name_words
-from supafone_sidecar.text.words import stems
+from supafone_sidecar.text.words import singular, stems
 
 _MOST_COMPARED, _FRESH_TURNS = 300, 4
 # A number's last nine digits are the same with or without its country code or trunk zero.
@@ -104,7 +104,7 @@ def _slips(said: Figure, given: Given) -> int:
 def _same_sort(said: Figure, given: list[Given]) -> list[Given]:
     """The identifiers that the agent's own label for this one points at."""
     lead = [word for word in said.before[-5:] if word not in _ANY_CODE and word not in _LINKS]
-    label = {word.rstrip("s") for word in lead[-1:] if word in v.CODE_NAMES or _is_label(said)}
+    label = {singular(word) for word in lead[-1:] if word in v.CODE_NAMES or _is_label(said)}
     if label & _RECEIPTS:
         label |= _RECEIPTS
     named = [one for one in given if one.kind == "code" and label & field_words(one)]

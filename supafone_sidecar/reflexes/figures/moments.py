@@ -14,6 +14,7 @@ from supafone_sidecar.reflexes.figures.referent import (
 from supafone_sidecar.text.figures import vocabulary as v
 from supafone_sidecar.text.figures.clock import NOON
 from supafone_sidecar.text.figures.figure import Figure, Given, Mismatch
+from supafone_sidecar.text.words import stem
 
 # When a record was made is not something that an agent quotes.
 _BOOKKEEPING = v.words("created updated modified timestamp generated fetched requested dob birth")
@@ -67,9 +68,9 @@ def judge_moment(said: Figure, evidence: Evidence) -> Mismatch | None:
     if not _MADE.isdisjoint(said.before[-3:]) and "was" in said.before and said.kind == "date":
         rivals += [one for one in given if "created" in one.field]
     if other := _OTHER_MOMENTS.intersection(said.before[-4:]):
-        stems = {word[:4] for word in other if len(word) > 3}
+        stems = {stem(word) for word in other if len(word) > 3}
         stems.update(_EXPECTED if "by" in other and "should" in said.before else ())
-        rivals = [one for one in rivals if any(stem in one.field for stem in stems)]
+        rivals = [one for one in rivals if any(each in one.field for each in stems)]
     if not rivals or _is_known(said, evidence, rivals):
         return None
     age = min(one.age for one in rivals)

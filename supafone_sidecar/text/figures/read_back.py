@@ -14,14 +14,13 @@ from supafone_sidecar.text.figures.clock import NOON, as_time, follows_a_clock_w
 from supafone_sidecar.text.figures.dates import days_from_today, year_of
 from supafone_sidecar.text.figures.figure import Figure
 from supafone_sidecar.text.figures.reading import MOST_FIGURES, bare_code, read_figures
-from supafone_sidecar.text.words import unaccented, words
+from supafone_sidecar.text.words import pieces, unaccented, words
 
 _AMOUNT = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 _EXACT = re.compile(r"\d+\.\d{3,}")
 _MINUS = re.compile(r"(?:(?<![\w.)])-|\b(?:minus|negative|menos|moins) )[$€£]?$")
 _ON_24_HOURS = re.compile(r"\d\d:\d\d(?::[\d.]+)?")
 _DIGIT_RUN = re.compile(r"\d(?:[ ().-]*\d)+")
-_PIECE = re.compile(r"\d+|[^\W\d_]+")
 _NEXT = v.words("next próximo próxima prochain prochaine nächsten nächste nächster following")
 _WEEK = v.words("week semana semaine woche")
 _LONG_NUMBER, _NATIONAL_DIGITS = 5, 10
@@ -193,7 +192,7 @@ class Speech:
 
 
 def _pieces(text: str) -> list[str]:
-    return _PIECE.findall(unaccented(text))
+    return pieces(unaccented(text))
 
 
 def _as_date(figure: Figure) -> date | None:

@@ -5,18 +5,17 @@ from functools import cache
 
 from text_to_num import alpha2digit
 
+from supafone_sidecar.text.figures.number_words import CARDINALS, DIGIT_NAMES
 from supafone_sidecar.text.figures.vocabulary import WEEKDAYS, words
 
 _LANGUAGES = words("es fr de pt it nl")
-# "one", "first" and "second" are left out: alone they are seldom a figure, and they are common.
-_NUMBER_WORDS = words(
-    """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
-    hundred thousand million third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth
-    thirtieth"""
-)
+# Alone these are seldom a figure, and they are common.
 _SMALL_WORDS = words("one first second")
+_ORDINALS = words(
+    """third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth
+    fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth"""
+)
+_NUMBER_WORDS = (_ORDINALS | {*CARDINALS["en"], "million"}) - _SMALL_WORDS
 _WITH_SMALL = words(
     """dollar euro pound pm am p o'clock oh double triple past january february march april june
     july august september october november december ##"""
@@ -42,7 +41,6 @@ _PLAIN = bytes(
 _NOTABLE_BYTES = frozenset(word.encode() for word in _NOTABLE)
 _ISO_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d)t(\d\d:\d\d)(?::[\d.]+)?(?:z|[+-]\d\d:?\d\d)?")
 _HOUR_AND_MINUTES = re.compile(r"(?:a )?\d\d? [yeh] \d\d?")
-_DIGIT_NAMES = "zero one two three four five six seven eight nine".split()
 
 
 def may_contain_figures(text: str, language: str = "en") -> bool:
@@ -139,7 +137,7 @@ def _closed_up(said: re.Match[str]) -> str:
 def _rules() -> dict[str, re.Pattern[str]]:
     """Compiled on first use, since most processes that import this never need them."""
     number = "|".join(sorted(_NUMBER_WORDS | _SMALL_WORDS, key=len, reverse=True))
-    digit, radio = "|".join(_DIGIT_NAMES), "|".join(sorted(_RADIO))
+    digit, radio = "|".join(DIGIT_NAMES), "|".join(sorted(_RADIO))
     sign = r"(?:[a-z]|\d{1,4})(?![\w':])"
     lead = r"(?:(?:oh|double|triple) |a (?=hundred|thousand))"
     return {
