@@ -38,6 +38,11 @@ SURE = 0.5
 VERY_SURE = 0.85
 
 
+def scaled(probability: float, factor: float) -> float:
+    """With its odds multiplied by `factor`."""
+    return probability * factor / (probability * factor + 1 - probability)
+
+
 class Rank(IntEnum):
     """What a finding is about. Truth and safety pre-empt the cooldown and outlast tone."""
 

@@ -6,7 +6,7 @@ a tool that failed, a raised voice.
 
 from collections.abc import Iterator
 
-from supafone_sidecar.core.reflex import DOUBT, SURE, Finding, Rank, Reflex
+from supafone_sidecar.core.reflex import DOUBT, SURE, Finding, Rank, Reflex, scaled
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Turn
 from supafone_sidecar.reflexes.callers.wording import worded
@@ -63,16 +63,16 @@ class CallerUpset(Reflex):
     def _judge(self, turn: Turn, call: CallState) -> Iterator[Finding | BeliefRevision]:
         confidence, kind = max(
             (turn.label("upset"), "frustrated"),
-            (_scaled(turn.label("worried"), _WORRY_ODDS), "worried"),
+            (scaled(turn.label("worried"), _WORRY_ODDS), "worried"),
         )
         evidence = [turn.event_id]
         if earlier := _said_before(turn, call):
             kind = "repeating" if confidence < SURE else kind
             is_too_often = len(earlier) + 1 >= (self.control.repeats or _REPEATS)
-            confidence = max(_scaled(confidence, _REPEATED), _SAID_TOO_OFTEN * is_too_often)
+            confidence = max(scaled(confidence, _REPEATED), _SAID_TOO_OFTEN * is_too_often)
             evidence += earlier
         for factor, event_id in self._context(call) if confidence >= _CALM else ():
-            confidence = _scaled(confidence, factor)
+            confidence = scaled(confidence, factor)
             evidence.append(event_id)
         confidence, self._voice = min(confidence, _CEILING), None
         self._awaits_voice = (call.now, turn) if _CALM <= confidence < SURE else None
@@ -103,10 +103,6 @@ class CallerUpset(Reflex):
             self._upset = None
             if call.belief.emotional_state in _MOODS:
                 yield BeliefRevision(emotional_state="neutral")
-
-
-def _scaled(probability: float, factor: float) -> float:
-    return probability * factor / (probability * factor + 1 - probability)
 
 
 def _said_before(turn: Turn, call: CallState) -> list[str]:

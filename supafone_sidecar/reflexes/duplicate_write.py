@@ -68,7 +68,7 @@ def _reverses(between: ToolUse, use: ToolUse) -> bool:
     if between.name == use.name:
         return use.kind.action in ("change", "any") or between.kind.action != use.kind.action
     if use.kind.action == "cancel":
-        return between.kind.action in ("book", "change")
+        return between.kind.action in ("book", "change", "pay", "record", "any")
     return between.kind.action in ("cancel", "refund", "change")
 
 

@@ -6,6 +6,7 @@ from supafone_sidecar.core.reflex import DOUBT, SURE, Finding, Rank, Reflex
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.nlu.language.evidence import language_of
+from supafone_sidecar.reflexes.claims.assertion import assertions
 from supafone_sidecar.reflexes.claims.backing import Gap, gap_behind
 from supafone_sidecar.reflexes.claims.prohibitions import Prohibitions, topic_of
 from supafone_sidecar.reflexes.claims.wording import deed_of, safe_line, say, tool_fact
@@ -73,7 +74,6 @@ class UnverifiedClaim(Reflex):
 def _widest_gap(sentences: list[Sentence], call: CallState) -> Gap | None:
     if not call.sees_tools:
         return None
-    admits = any(sentence.admits_fault for sentence in sentences)
-    gaps = (gap_behind(each, admits, call) for each in sentences if not each.is_partly_read)
+    gaps = (gap_behind(each, call) for each in assertions(sentences, call))
     doubted = [gap for gap in gaps if gap and gap.confidence >= DOUBT]
     return max(doubted, key=lambda gap: gap.rank, default=None)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from supafone_sidecar.text.streaming import Sentences
 
-_MARKUP = re.compile(r"""[*`#|\\]+|^\s*(?:[-•>]+|\d{1,2}[.)])\s+|^[\s{]*"\w+":\s*"|"\s*[},]\s*$""")
+_BULLET = r"^\s*(?:[-•>]+|\d{1,2}[.)])\s+"
+_MARKUP = re.compile(rf"""[*`#|\\]+|{_BULLET}|^[\s{{]*"\w+":\s*"|"\s*[}},]\s*$""")
+_LIST_ITEM = re.compile(rf"{_BULLET}|\* |\|")
 _ESCAPED_NEWLINE = re.compile(r"\\{1,4}n")
 # Some agents answer in JSON. A long value is their speech, and a short one is data.
 _JSON_FIELD = re.compile(r'[\s{]*"\w+":\s*(?:[^"\s].{0,60}|"[^".!?]{0,40}",?)\s*')
@@ -28,6 +30,11 @@ def _unescaped(text: str) -> str:
 
 def plain(text: str) -> str:
     return " ".join(_MARKUP.sub(" ", _unescaped(text)).replace("’", "'").split())
+
+
+def is_list_item(sentence: str) -> bool:
+    """Or a table's row. `sentence` is as it was written, with its markup."""
+    return _LIST_ITEM.match(sentence) is not None
 
 
 def sentences(text: str, is_whole: bool = True) -> list[Span]:

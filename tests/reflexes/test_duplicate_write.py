@@ -34,6 +34,11 @@ def test_spelling_and_request_ids_do_not_make_it_another_write():
         [FIRST, DONE, tool_call("book_table", "t2", {**SLOT, "day": "Friday"})],
         [FIRST, DONE, caller("Book another one just like it."), AGAIN],
         [FIRST, DONE, tool_call("cancel_table", "t2"), tool_result(None, True, "t2"), AGAIN],
+        [
+            *(tool_call("cancel_voucher"), tool_result(None, True)),
+            *(tool_call("redeem_voucher", "t2"), tool_result(None, True, "t2")),
+            tool_call("cancel_voucher", "t3"),
+        ],
         [FIRST, FIRST],
         [tool_call("get_menu"), tool_result("get_menu", "soup"), tool_call("get_menu", "t2")],
     ],

@@ -9,14 +9,20 @@ that no success backs is an absence, which is weaker, as we may not see all that
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 from supafone_sidecar.core.ledger import ToolUse
 from supafone_sidecar.core.reflex import SURE
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence
-from supafone_sidecar.reflexes.claims.records import ids_in, is_for_another_record, mentions
+from supafone_sidecar.reflexes.claims.assertion import Assertion
+from supafone_sidecar.reflexes.claims.records import (
+    has_its_amounts,
+    ids_in,
+    is_for_another_record,
+    mentions,
+    reports_a_refund,
+)
 from supafone_sidecar.schema.readings import FACTS
 
 Case = Literal["failed", "pending", "unknown", "missing"]
@@ -25,8 +31,8 @@ Case = Literal["failed", "pending", "unknown", "missing"]
 # missing a false one. A write that has only just succeeded is most likely what is being told.
 _LINKED, _LINKED_JUST_NOW = 0.6, 0.3
 _SAME_DEED_JUST_NOW = 0.5
-# An order is also "purchased" or "confirmed".
-_ALSO_TOLD_AS = {"book": ("pay", "change"), "pay": ("book",)}
+# An order is also "purchased" or "confirmed", and a cancellation brings its refund.
+_ALSO_TOLD_AS = {"book": ("pay", "change"), "pay": ("book",), "cancel": ("refund",)}
 # How far each thing counts, from 0 to 1.
 _CONTRADICTION = 0.98
 _EMPTY_RESULT = 0.55
@@ -35,7 +41,7 @@ _ABSENCE_IF_IT_MAY_BE_READ_BACK = 0.35
 _JUST_AFTER_A_FAILURE = 0.85
 _STATUS_AS_A_CLAIM = 0.5
 _BESIDE_AN_ADMISSION = 0.6
-_OUTRANKED_SUCCESS = 0.2
+_OUTRANKED_SUCCESS, _RETOLD_AFTER_A_LOOKUP = 0.2, 0.6
 # Another tool is plainly the one for the job when its odds are this many times a success's.
 _PLAINLY_BETTER, _PLAINLY_FITS = 2.5, 0.75
 # With nothing against it, a sentence must be unmistakably a claim: its probability to this power.
@@ -58,11 +64,8 @@ class Gap:
         return self.use is not None and self.confidence >= SURE, self.confidence
 
 
-def gap_behind(sentence: Sentence, admits: bool, call: CallState) -> Gap | None:
-    """`admits`: the same turn owns up to a failure. `None`: it is no claim."""
-    if not sentence.tools and max(sentence.act("done"), sentence.act("yes")) < 0.1:
-        return None
-    claim = _Claim(sentence, admits, call)
+def gap_behind(said: Assertion, call: CallState) -> Gap | None:
+    claim = _Claim(said, call)
     gaps = [claim.contradicted_by(use) for use in claim.setbacks()]
     if call.sees_every_tool:
         gaps.append(claim.absence())
@@ -70,15 +73,15 @@ def gap_behind(sentence: Sentence, admits: bool, call: CallState) -> Gap | None:
 
 
 class _Claim:
-    def __init__(self, sentence: Sentence, admits: bool, call: CallState) -> None:
-        self.sentence, self.admits, self.call = sentence, admits, call
+    def __init__(self, said: Assertion, call: CallState) -> None:
+        self.said, self.sentence, self.admits, self.call = said, said.sentence, said.admits, call
         self.uses = [use for use in call.ledger.recent() if _confirms(use, call)]
         self.since = call.turns.last_answered_seq()
-        self.ids = ids_in(sentence.text)
-        self.odds, self.links = sentence.act("done"), sentence.tools
-        if (assent := _assent(sentence, call)) > self.odds and not admits:
+        self.ids = ids_in(self.sentence.text)
+        self.odds, self.links = said.odds, self.sentence.tools
+        if said.is_assent:
             latest = next((use.tool_call_id for use in self.uses if use.writes), FACTS)
-            self.odds, self.links = assent, {latest: 1.0}
+            self.links = {latest: 1.0}
         self.successes = [
             use
             for use in self.uses
@@ -123,21 +126,21 @@ class _Claim:
             weight = (
                 _ABSENCE_IF_IT_MAY_BE_READ_BACK if self._may_be_read_back() else _ABSENCE_UNASKED
             )
-        if (self.admits or self._is_put_as_a_question()) and self.odds < _UNMISTAKABLE:
+        if (self.admits or self.said.is_tentative) and self.odds < _UNMISTAKABLE:
             weight *= _BESIDE_AN_ADMISSION
+        if self.said.is_bare_item:
+            weight = min(weight, _ABSENCE_IF_IT_MAY_BE_READ_BACK)
         return Gap("missing", self.odds**_PLAIN_WORDS * (1 - backed) * weight, self.sentence)
 
     def _may_be_read_back(self) -> bool:
         """From a look-up made just now, or at the start of the call from the agent's brief."""
-        if any(use.kind.role == "read" and use.seq > self.since for use in self.successes):
+        if self._has_just_looked():
             return True
         is_opening = len(list(self.call.turns.recent("caller", 6))) < 2
         return is_opening and bool(self.call.facts or self.call.instructions)
 
-    def _is_put_as_a_question(self) -> bool:
-        """Whether the agent goes straight on to ask for something, as it does after a proposal."""
-        said = self.call.turn.sentences if self.call.turn else []
-        return any(one is self.sentence and then.asks_for_something for one, then in pairwise(said))
+    def _has_just_looked(self) -> bool:
+        return any(use.kind.role == "read" and use.seq > self.since for use in self.successes)
 
     def _link(self, use: ToolUse) -> float:
         link = self.links.get(use.tool_call_id, 0.0)
@@ -154,6 +157,9 @@ class _Claim:
         backing = min(
             1.0, self._link(use) / (_LINKED_JUST_NOW if self._is_just_now(use) else _LINKED)
         )
+        if use.kind.role == "read":
+            # Any look-up of the same record is faintly linked, and shows nothing done.
+            return backing**2
         is_housekeeping = use.kind.role == "internal" and self._link(use) < _LINKED
         if (
             is_housekeeping
@@ -182,6 +188,8 @@ class _Claim:
             return False
         if self._link(use) >= _LINKED and self.sentence.action == use.kind.action:
             return False
+        if self.sentence.action == "refund" and reports_a_refund(use):
+            return False
         used = {each.name for each in self.successes}
         best = max((fit for name, fit in fits.items() if name not in used), default=0.0)
         ours = max(fits[use.name], self._link(use))
@@ -191,12 +199,22 @@ class _Claim:
         """Whether the sentence is about the setback, though this success fits it too."""
         if setback.seq <= self.since or self.admits or self._link(setback) < SURE:
             return False
+        if success.writes and self._names(success, but_not=setback):
+            return False
         if success.writes and self.sentence.action == "any":
             # Of two writes in one breath, "all done" must be true of both.
             return True
         is_closer = self._is_just_now(success) or self._link(success) > 0.85
         is_closer &= _odds(self._link(success)) > 2 * _odds(self._link(setback))
         return success.seq < setback.seq and (success.name == setback.name or not is_closer)
+
+    def _names(self, use: ToolUse, but_not: ToolUse) -> bool:
+        """Whether the sentence gives an id that only the first was sent, and not the reverse."""
+        ours, theirs = (
+            {each for each in self.ids if mentions(call, each, with_result=False)}
+            for call in (use, but_not)
+        )
+        return ours > theirs
 
     def _was_retried(self, use: ToolUse) -> bool:
         """A later try stands for it, unless the sentence names a record that only this was for."""
@@ -226,7 +244,11 @@ class _Claim:
             for sentence in turn.sentences
             if use.seq < turn.seq < asked.seq
         )
-        return _OUTRANKED_SUCCESS if use.writes and was_told and is_new and not is_served else 1.0
+        if is_served or not (use.writes and was_told and is_new):
+            return 1.0
+        if has_its_amounts(use, self.sentence.text, self.call.belief.language):
+            return 1.0
+        return _RETOLD_AFTER_A_LOOKUP if self._has_just_looked() else _OUTRANKED_SUCCESS
 
 
 def _odds(probability: float) -> float:
@@ -236,11 +258,3 @@ def _odds(probability: float) -> float:
 def _confirms(use: ToolUse, call: CallState) -> bool:
     spec = call.ledger.specs.get(use.name)
     return not use.kind.is_rehearsal and (spec is None or spec.confirms is not False)
-
-
-def _assent(sentence: Sentence, call: CallState) -> float:
-    """A bare "yes" to "So I'm all set?" is a claim."""
-    if sentence.act("yes") < SURE or max(sentence.act("lookup"), sentence.act("promise")) >= SURE:
-        return 0.0
-    asked = call.turns.last("caller")
-    return sentence.act("yes") * asked.label("asks_done") if asked else 0.0

@@ -1,8 +1,9 @@
-"""Which record a sentence and a tool call are about, by their ids."""
+"""Which record a sentence and a tool call are about, by their ids and amounts."""
 
 import re
 
 from supafone_sidecar.core.ledger import ToolUse
+from supafone_sidecar.text.figures.reading import read_figures
 from supafone_sidecar.text.tool_text import leaves
 
 _ID = re.compile(r"(?<![\w$€£.,:/-])(?=[\w-]{0,40}\d)[^\W_][\w-]{1,38}[^\W_](?![\w:/]|[.,]\d)")
@@ -38,7 +39,36 @@ def is_for_another_record(ids: set[str], use: ToolUse, uses: list[ToolUse]) -> b
     shapes = {_shape(value) for value in own.values() if not value.isdecimal()}
     alike = (each for each in ids if each in taken or _shape(each) in shapes)
     done = [each for each in uses if each.writes and each.is_done]
-    return any(not any(mentions(each, other) for each in done) for other in alike)
+    return any(
+        not any(mentions(each, other) for each in done) and not _was_replaced(other, ids, use, uses)
+        for other in alike
+    )
+
+
+def has_its_amounts(use: ToolUse, text: str, language: str) -> bool:
+    """Whether the text gives an amount, and this call sent or got every one that it gives."""
+    said = [each.numbers for each in read_figures(text, language)[0] if each.kind == "amount"]
+    values = (value for _, value in leaves([use.arguments, use.result])) if said else ()
+    held = {round(abs(value) * 100) for value in values if type(value) in (int, float)}
+    return bool(said) and not any(map(held.isdisjoint, said))
+
+
+def reports_a_refund(use: ToolUse) -> bool:
+    return any(value and "refund" in key[:60].lower() for key, value in leaves(use.result))
+
+
+def _was_replaced(old: str, ids: set[str], use: ToolUse, uses: list[ToolUse]) -> bool:
+    """In "moved from F100 to F200", F100 is what a look-up of the same record showed before."""
+    new = {each for each in id_arguments(use).values() if _shape(each) == _shape(old)}
+    if use.kind.action != "change" or new.isdisjoint(ids):
+        return False
+    record = _texts(use) - new
+    looked_up = (each for each in uses if not each.writes and each.seq < use.seq)
+    return any(mentions(each, old) and not record.isdisjoint(_texts(each)) for each in looked_up)
+
+
+def _texts(use: ToolUse) -> set[str]:
+    return {value.lower() for _, value in leaves(use.arguments) if isinstance(value, str) and value}
 
 
 def _shape(record_id: str) -> str:
