@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass
-from functools import partial
 
 from supafone_sidecar.nlu import inputs
 from supafone_sidecar.nlu.encoder import shared_encoder
@@ -54,7 +53,7 @@ class Memory:
             attempt = self._toolbox.attempt(event)
             use = Use(event.name or "", reading.kind or ToolKind(), attempt, attempt)
         if event.type == "tool_result" and reading.state == "succeeded":
-            use.evidence = Text(partial(_with_result, use.attempt, event))
+            use.evidence = Text(use.attempt.words + inputs.evidence(event.result))
         self.uses[event.tool_call_id] = use
         is_write = use.kind.role != "read"
         alike = [at for at, it in self.uses.items() if (it.kind.role != "read") == is_write]
@@ -63,22 +62,18 @@ class Memory:
 
     def _take_turn(self, event: Transcript, reading: Reading) -> list[Text]:
         if event.speaker == "caller":
-            opening = Text(lambda: next(iter(inputs.passages(event.text)), ""))
+            opening = Text(next(iter(inputs.passages(event.text)), ""))
             self.heard.append((event.id or "", opening))
             return [opening]
         kept = []
         for sentence in reading.sentences:
             acts = sentence.acts
-            said = Text(partial(inputs.speech, event.text[slice(*sentence.span)]))
+            said = Text(inputs.speech(event.text[slice(*sentence.span)]))
             if max(acts.get(act, 0) for act in ("done", "promise", "followup")) >= _MAY_NEED_A_TOOL:
                 kept.append(_keep(self.awaiting, sentence.key, said))
             if acts.get("ask", 0) >= _ASKS:
                 kept.append(_keep(self.asked, sentence.key, said))
         return kept
-
-
-def _with_result(attempt: Text, event: ToolResult) -> str:
-    return attempt.words + inputs.evidence(event.result)
 
 
 def _keep(latest: dict[str, Text], key: str, said: Text) -> Text:

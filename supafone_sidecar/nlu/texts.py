@@ -17,20 +17,13 @@ _WORTH_KEEPING = 0.02
 class Text:
     """It keeps its encoding, since busy calls push that out of the encoder's cache."""
 
-    __slots__ = ("_encoded", "_said", "_tool", "_words")
+    __slots__ = ("_encoded", "_said", "_tool", "words")
 
-    def __init__(self, words: str | Callable[[], str]) -> None:
-        """Most that a call remembers are never needed, so one may be worded on first use."""
-        self._words = words
+    def __init__(self, words: str) -> None:
+        self.words = words
         self._encoded: Encoded | None = None
         self._said: set[str] | None = None
         self._tool: inputs.ToolStems | None = None
-
-    @property
-    def words(self) -> str:
-        if not isinstance(self._words, str):
-            self._words = self._words()
-        return self._words
 
     def read(self, encode: Encode) -> Encoded | None:
         if self._encoded is None and self.words:

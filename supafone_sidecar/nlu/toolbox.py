@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
 from supafone_sidecar.nlu import inputs
@@ -45,7 +44,7 @@ class Toolbox:
         name = event.name or ""
         spec = self.specs.get(name)
         arguments = event.arguments if event.type == "tool_call" else {}
-        return Text(partial(inputs.tool_use, name, spec and spec.description, arguments))
+        return Text(inputs.tool_use(name, spec and spec.description, arguments))
 
     def declared(self, encode: Encode) -> dict[str, ToolKind]:
         return {name: self._kind(name, encode) for name in islice(self.specs, _MOST_DECLARED)}

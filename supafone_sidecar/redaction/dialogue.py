@@ -46,6 +46,17 @@ class _Said:
     is_open: bool
     item_id: str | None
     ts: float | str | None
+    _asks_password: bool | None = None
+
+    @property
+    def asks_password(self) -> bool:
+        """Worked out once, since each of the caller's partials asks."""
+        if self._asks_password is None:
+            self._asks_password = self.speaker == "agent" and _asks_password(self.text[-_TAIL:])
+        return self._asks_password
+
+    def replace(self, event: Transcript) -> None:
+        self.text, self.is_open, self._asks_password = event.text, not event.final, None
 
 
 class Dialogue:
@@ -63,7 +74,7 @@ class Dialogue:
         turns = self._turns
         for said in turns[-3:]:
             if _is_replaced(said, event):
-                said.text, said.is_open = event.text, not event.final
+                said.replace(event)
                 return
         turns.append(_Said(event.speaker, event.text, not event.final, event.item_id, event.ts))
         if len(turns) > _TURNS:
@@ -94,14 +105,10 @@ class Dialogue:
 
     def wants_password(self, event: Transcript) -> bool:
         """Whether the turn just before this one is the agent's request for a password."""
+        if not any(said.asks_password for said in self._turns):
+            return False
         before = self._before(event)
-        if not before or before[-1].speaker != "agent":
-            return False
-        text = fold(before[-1].text[-_TAIL:])
-        if not any(sign in text for sign in ("pass", "sen", "wor", "maiden", "answer")):
-            return False
-        is_request = _REQUESTS.search(text) and not _NOT_THE_WORD.search(text)
-        return bool(is_request) and _subject(_in_play(text, "agent")) == "password"
+        return bool(before) and before[-1].asks_password
 
     def earlier(self, event: Transcript) -> list[str]:
         """The digits with which this speaker's latest turns, one after another, ended."""
@@ -133,6 +140,14 @@ class Dialogue:
 def _is_replaced(said: _Said, event: Transcript) -> bool:
     is_same_item = said.item_id == event.item_id and (said.is_open or said.item_id is not None)
     return is_same_item and said.speaker == event.speaker
+
+
+def _asks_password(said: str) -> bool:
+    text = fold(said)
+    if not any(sign in text for sign in ("pass", "sen", "wor", "maiden", "answer")):
+        return False
+    is_request = _REQUESTS.search(text) and not _NOT_THE_WORD.search(text)
+    return bool(is_request) and _subject(_in_play(text, "agent")) == "password"
 
 
 def _marked(text: str) -> Label | None:

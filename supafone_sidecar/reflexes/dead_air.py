@@ -139,7 +139,7 @@ class DeadAir(Reflex):
 
 def _was_already_answered(turn: Turn, call: CallState) -> bool:
     """A yes that lands on the heels of "you're booked" led to it, and was transcribed late."""
-    said = call.turns.last("agent")
+    said = call.turns.last("agent") if turn.label("yes") >= SURE else None
     if said is None or turn.ts - said.ts >= _TOO_SOON_SECONDS:
         return False
-    return min(turn.label("yes"), said.act("done")) >= SURE > said.act("ask")
+    return said.act("done") >= SURE > said.act("ask")

@@ -47,7 +47,9 @@ class Reuse:
         if masked.id and not masked.id.startswith(MADE_UP):
             self._first_id = self._first_id or masked.id
             # What was masked cannot be compared, and a large value would take too long.
-            content = masked.type if large_values(masked) else _content(masked)
+            # A partial need not be, since its final will.
+            is_partial = masked.type == "transcript" and not masked.final
+            content = masked.type if is_partial or large_values(masked) else _content(masked)
             self._digests[masked.id] = _digest(masked.type if ANY_MARK.search(content) else content)
 
     def next_call(self, event: Event, call: Call, session: Session | None) -> list[Event] | None:
