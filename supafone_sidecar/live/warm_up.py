@@ -4,6 +4,7 @@ import gc
 import os
 from concurrent.futures import Future
 from functools import cache
+from importlib import import_module
 
 from supafone_sidecar.core.call import Call
 from supafone_sidecar.live.adapter import adapters, runtime_names
@@ -45,6 +46,7 @@ def warm_up(_process: object = None, /, *, llm: str | None = None) -> None:
     if not _Process.is_warm:
         _load()
     list(adapters())
+    import_module("supafone_sidecar.live.remote.brain")
     chosen = os.environ.get("SUPAFONE_LLM", "").strip() if llm is None else llm
     if chosen and chosen != "none":
         model_for(chosen, api_key="unused")

@@ -5,7 +5,7 @@ tenth of a second while it is built. So it is given a vocabulary of bytes alone,
 normalising and the marking of words, and the best split of each word is found here, in a dict.
 """
 
-import json
+import re
 from array import array
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ import orjson
 import tokenizers
 
 _WORD_START = "\u2581"
+_VOCABULARY = re.compile(rb'"vocab":\s*\[')
+_ENTRY = re.compile(rb'\s*(\[\s*"(?:[^"\\]|\\.)*",[^\]]*\]),?')
 # SentencePiece scores an unknown character this far below the rarest token.
 _UNKNOWN_PENALTY = 10.0
 # With scores above zero the longest split wins, so even a written "<0x41>" is spelled out.
@@ -27,11 +29,9 @@ _BYTES = {
 
 class Tokenizer:
     def __init__(self, path: Path) -> None:
-        # A hook in Python lets other threads run, where a parser all in C would not.
-        spec = json.loads(path.read_bytes(), parse_float=lambda score: float(score))
-        vocabulary = spec["model"]["vocab"]
-        self._numbers = {token: number for number, (token, _) in enumerate(vocabulary)}
-        self._scores = array("d", (score for _, score in vocabulary))
+        self._numbers: dict[str, int] = {}
+        self._scores = array("d")
+        spec = self._read(path.read_bytes())
         self._longest = max(map(len, self._numbers))
         self._unknown: int = spec["model"]["unk_id"]
         self._unknown_score = min(self._scores) - _UNKNOWN_PENALTY
@@ -49,6 +49,18 @@ class Tokenizer:
             if len(tokens) >= self._room:
                 break
         return [*tokens[: self._room], self._last]
+
+    def _read(self, file: bytes) -> Any:
+        """Takes the vocabulary, and returns the rest. Read whole, it would waste megabytes."""
+        opening = _VOCABULARY.search(file)
+        if opening is None:
+            raise ValueError("it has no unigram vocabulary")
+        at = opening.end()
+        while entry := _ENTRY.match(file, at):
+            token, score = orjson.loads(entry[1])
+            self._numbers[token], at = len(self._scores), entry.end()
+            self._scores.append(score)
+        return orjson.loads(file[: opening.end()] + file[at:])
 
     def _split(self, word: str) -> list[int]:
         """Viterbi. `best[n]` is the score, last token and its start for the first `n` letters."""

@@ -32,9 +32,6 @@ _COURTESIES = frozenset(
 )
 _NONE: frozenset[str] = frozenset()
 _ENGLISH = COMMON["en"]
-_OF_ANY_LANGUAGE = frozenset(
-    word for words in COMMON.values() for word in words - _IN_NAMES if len(word) > 2
-)
 _GRAMMAR = frozenset(word for words in COMMON.values() for word in words if len(word) < 4)
 _NOT_LATIN = re.compile(r"[^\x00-\u036f\u1e00-\u2bff\ufe00-\ufe0f\U0001f000-\U0001ffff]")
 _WHOLE_SYLLABLES = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
@@ -61,7 +58,13 @@ def plain_words(words: list[str], text: str, language: str) -> int:
     if known < _PLAIN_SHARE * (known + len(others)) or _has_other_script(text):
         return 0
     is_nearly_all = known >= _SURELY_PLAIN_SHARE * (known + len(others))
-    return known if is_nearly_all or _OF_ANY_LANGUAGE.isdisjoint(others) else 0
+    return known if is_nearly_all or not _has_a_common_word(others) else 0
+
+
+def _has_a_common_word(words: list[str]) -> bool:
+    """Of any language. One set of them all would take 3 MB."""
+    telling = {word for word in words if len(word) > 2} - _IN_NAMES
+    return not all(map(telling.isdisjoint, COMMON.values()))
 
 
 def is_spelling(words: list[str], text: str) -> bool:

@@ -6,10 +6,11 @@ import threading
 import orjson
 import pytest
 
-from supafone_sidecar import LimitError, supercharge
+from supafone_sidecar import LimitError, Reflex, supercharge
 from supafone_sidecar.live.speech_hold import SpeechHold
 from supafone_sidecar.redaction.redactor import Redactor
 from supafone_sidecar.schema.events import ToolResult
+from tests.support.calls import agent
 
 CARD = "4111 1111 1111 1111"
 RESULT = {"type": "tool_result", "tool_call_id": "t", "name": "get_orders"}
@@ -160,3 +161,23 @@ async def test_a_long_reply_given_at_once_lets_the_loop_turn_and_is_spoken_whole
         asyncio.get_running_loop().call_soon(turns.append, "turned")
         assert "".join([*await hold.push(text), *await hold.flush()]) == text
         assert turns
+
+
+async def test_a_figure_is_judged_off_the_loop_once_small_results_have_piled_up():
+    threads = {}
+
+    class Noting(Reflex):
+        name, cues = "noting", frozenset({"agent"})
+
+        def notice(self, event, call):
+            threads[event.text] = threading.current_thread()
+            return ()
+
+    async with supercharge(audit=None, call_id="c", reflexes=[Noting]) as brain:
+        await brain.call.observe(agent("It is $5."))
+        for at in "abcdef":
+            await brain.call.observe({**RESULT, "tool_call_id": at, "result": orders(10)})
+        for said in ("It is $6.", "Anything else?"):
+            await brain.call.observe(agent(said))
+    on_the_loop = [said for said, it in threads.items() if it is threading.current_thread()]
+    assert on_the_loop == ["It is $5.", "Anything else?"] and len(threads) == 3
