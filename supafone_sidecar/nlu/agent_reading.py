@@ -19,7 +19,7 @@ from supafone_sidecar.schema.readings import FACTS, SentenceReading
 from supafone_sidecar.text.sentences import Span, clauses
 
 _NEEDS_EVIDENCE = ("done", "status", "promise", "lookup", "followup")
-_WORTH_A_SECOND_PASS, _MAY_BE_A_SLOT, _PLAINLY_A_CLAIM = 0.2, 0.3, 0.9
+_WORTH_A_SECOND_PASS, _MAY_BE_A_SLOT, _PLAINLY_A_CLAIM, _PLAINLY_BACKED = 0.2, 0.3, 0.9, 0.6
 
 
 @dataclass(slots=True, frozen=True)
@@ -69,16 +69,20 @@ class AgentReading:
         self, text: Text, said: Encoded, acts: dict[str, float], encode: Encode
     ) -> dict[str, float]:
         uses, facts = self.memory.uses, self.memory.facts
-        # What is only read back needs no look-up beside it, just the writes that it may be about.
-        is_claim = acts["done"] >= _WORTH_A_SECOND_PASS
-        evidence = {
-            at: use.evidence for at, use in uses.items() if is_claim or use.kind.role != "read"
-        }
-        if is_claim and facts:
-            evidence[FACTS] = facts
+        writes = {at: use for at, use in uses.items() if use.kind.role != "read"}
+        links = {at: use.evidence.backs(text, encode) for at, use in writes.items()}
+        actions = said.head("action")
+        is_settled = any(
+            use.is_news and links[at] >= _PLAINLY_BACKED and actions.get(use.kind.action, 0) >= 0.5
+            for at, use in writes.items()
+        )
+        # Look-ups are the longest texts. They are read only beside a claim that may need one.
+        if acts["done"] >= _WORTH_A_SECOND_PASS and not is_settled:
+            reads = {at: use.evidence for at, use in uses.items() if at not in writes}
+            reads |= {FACTS: facts} if facts else {}
+            links |= {at: evidence.backs(text, encode) for at, evidence in reads.items()}
         taught = self.corrector.backing(said)
-        backed = {at: 1.0 for at, use in uses.items() if use.name in taught}
-        return kept({at: each.backs(text, encode) for at, each in evidence.items()} | backed)
+        return kept(links | {at: 1.0 for at, use in uses.items() if use.name in taught})
 
     def _fitting(self, text: Text, encode: Encode) -> dict[str, float]:
         """Every write that the agent is known to have, called or not."""

@@ -21,6 +21,8 @@ class Use:
     attempt: Text
     evidence: Text
     """The attempt, with its result if that was a success."""
+    is_news: bool = False
+    """A write that has succeeded since the agent's last turn."""
 
 
 class Memory:
@@ -54,6 +56,7 @@ class Memory:
             use = Use(event.name or "", reading.kind or ToolKind(), attempt, attempt)
         if event.type == "tool_result" and reading.state == "succeeded":
             use.evidence = Text(use.attempt.words + inputs.evidence(event.result))
+            use.is_news = use.kind.role == "write"
         self.uses[event.tool_call_id] = use
         is_write = use.kind.role != "read"
         alike = [at for at, it in self.uses.items() if (it.kind.role != "read") == is_write]
@@ -65,6 +68,8 @@ class Memory:
             opening = Text(next(iter(inputs.passages(event.text)), ""))
             self.heard.append((event.id or "", opening))
             return [opening]
+        for use in self.uses.values():
+            use.is_news = False
         kept = []
         for sentence in reading.sentences:
             acts = sentence.acts

@@ -177,3 +177,17 @@ def test_a_call_keeps_the_encodings_that_it_needs_when_the_cache_loses_them(monk
     monkeypatch.setattr(Encoder, "known", lambda _, text: encoded if text == again.text else None)
     assert reader.read(again, infer=False) == []
     assert again.reading.repeats["e1"] > 0.8
+
+
+@pytest.mark.parametrize(("result", "is_read"), [(True, False), ({"error": "full"}, True)])
+def test_no_lookup_is_read_beside_a_claim_that_a_write_has_just_made_true(
+    result, is_read, monkeypatch
+):
+    played, encoded, encode = Played(), [], Encoder.encode
+    played.play(tool_call("get_customer"), tool_result("get_customer", {"name": "Ana"}))
+    played.play(tool_call("book_table", "t2"), tool_result("book_table", result, "t2"))
+    monkeypatch.setattr(
+        Encoder, "encode", lambda it, text: encoded.append(text) or encode(it, text)
+    )
+    played.play(agent("I have booked your table."))
+    assert any("get customer" in text for text in encoded) == is_read
