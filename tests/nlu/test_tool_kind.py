@@ -23,6 +23,25 @@ def test_a_plain_name_gives_the_role_and_the_action(name, role, action):
     assert (found.role, found.action, found.guessed) == (role, action, False)
 
 
+@pytest.mark.parametrize("verb", ["list", "retrieve", "fetch", "search", "check"])
+@pytest.mark.parametrize("noun", ["guest", "booking", "payment", "appointment", "ticket"])
+def test_a_query_is_no_write_whatever_it_asks_about(verb, noun):
+    assert kind(f"{verb}_{noun}").role != "write"
+    assert kind(f"{verb}_{noun}", writes=True).role == "write"
+
+
+@pytest.mark.parametrize(
+    ("name", "description"),
+    [
+        ("find_and_book", None),
+        ("check_in", None),
+        ("list_item", "Puts an item up for sale."),
+    ],
+)
+def test_a_write_may_begin_like_a_query(name, description):
+    assert kind(name, description=description).role == "write"
+
+
 def test_hanging_up_is_no_write():
     assert kind("end_call").role == "internal"
 
