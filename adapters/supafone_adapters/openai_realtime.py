@@ -34,7 +34,7 @@ class OutOfBand:
     def __init__(self) -> None:
         self._ids: set[str | None] = set()
 
-    def holds(self, native: Native) -> bool:
+    def includes(self, native: Native) -> bool:
         """Whether an event is part of one. Its tool calls still run, and its audio is played."""
         kind, response = maybe_name(native, "type") or "", native.get("response")
         response_id = maybe_name(native, "response_id", "response.id")
@@ -78,7 +78,7 @@ class RealtimeReader(WireReader):
         return _BETA_NAMES.get(kind, kind)
 
     def take(self, kind: str, native: Native) -> list[Frame] | None:
-        if self.out_of_band.holds(native):
+        if self.out_of_band.includes(native):
             return []
         item = maybe_name(native, "item_id")
         match kind:
@@ -238,7 +238,7 @@ class RealtimeLink(SocketLink):
             await self.channel.send(clear)
 
     def notice(self, native: Mapping[str, Any]) -> None:
-        if native.get("type") == "response.done" and not self.reader.out_of_band.holds(native):
+        if native.get("type") == "response.done" and not self.reader.out_of_band.includes(native):
             self._report_deferred()
         elif native.get("type") in _ITEM_ADDED:
             if record_id := self._unanswered.pop(maybe_name(native, "item.id") or "", None):

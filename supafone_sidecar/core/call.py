@@ -138,15 +138,15 @@ class Call:
             return None
         if steers.live:
             return steers.live.directive
-        if not steers.holds or steers.paused:
+        if not steers.prohibitions or steers.paused:
             return None
-        newest = list(steers.holds.values())[-1].directive
+        newest = list(steers.prohibitions.values())[-1].directive
         # Only rules that once went out: the contract or a transform may have removed others.
-        sent = {rule for hold in steers.holds.values() for rule in hold.directive.guardrails}
-        held = [rule for rule in steers.in_force() if rule in sent]
+        sent = {rule for it in steers.prohibitions.values() for rule in it.directive.guardrails}
+        in_force = [rule for rule in steers.in_force() if rule in sent]
         standing = Enforced(Candidate())
-        add_standing(standing, state.setup.contract, held, own_first=False)
-        if not held or "guardrail" not in state.setup.contract.allowed_kinds:
+        add_standing(standing, state.setup.contract, in_force, own_first=False)
+        if not in_force or "guardrail" not in state.setup.contract.allowed_kinds:
             return None
         return Directive(
             guardrails=standing.packet.guardrails,
@@ -353,10 +353,10 @@ class Call:
             if finding.lifts:
                 self.decisions.concerns.lift(proposed.topic)
                 self._opinions.lift(proposed.topic)
-                hold = self.decisions.steers.lift(proposed.topic)
-                if hold is None:
+                lifted = self.decisions.steers.lift(proposed.topic)
+                if lifted is None:
                     continue
-                proposed.lifted_record = hold.record.id
+                proposed.lifted_record = lifted.record.id
             else:
                 before = self._raised.get(proposed.key)
                 proposed.is_news = before is None or before < SURE <= finding.confidence

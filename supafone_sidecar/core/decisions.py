@@ -259,7 +259,7 @@ class Decisions:
             self.steers.accept(proposal, record, record.directive, self._call.seq)
             for other in self._queue:
                 if other.is_essential and self._may_ride(other):
-                    self.steers.hold(other)
+                    self.steers.prohibit(other)
 
 
 @cache

@@ -19,7 +19,7 @@ from supafone_sidecar.schema.record import DeliveryStatus, Effect, Record
 
 # A warning and one correction. After that the application is told instead.
 _STRIKES = 2
-_HOLDS_KEPT = 32
+_PROHIBITIONS_KEPT = 32
 _LIVE_SECONDS = 60.0
 _ARRIVED: tuple[DeliveryStatus, ...] = ("sent", "acknowledged")
 _LOST: tuple[DeliveryStatus, ...] = ("failed", "expired")
@@ -38,17 +38,17 @@ class Accepted:
     directive: Directive
     since_seq: int
     """Only an agent turn that began after this event can have heeded it."""
-    is_held: bool = False
+    is_deferred: bool = False
     """Its link is waiting for a safe moment, so no turn can judge it yet."""
 
 
 class Steers:
-    __slots__ = ("_by_record", "_displaced", "_strikes", "holds", "last", "live", "paused")
+    __slots__ = ("_by_record", "_displaced", "_strikes", "last", "live", "paused", "prohibitions")
 
     def __init__(self) -> None:
         self.live: Accepted | None = None
         self.last: Accepted | None = None
-        self.holds: dict[str, Accepted] = {}
+        self.prohibitions: dict[str, Accepted] = {}
         self.paused = False
         self._by_record: dict[str, Accepted] = {}
         self._displaced: Accepted | None = None
@@ -65,17 +65,17 @@ class Steers:
         self.live = self.last = self._by_record[record.id] = Accepted(
             proposal, record, directive, seq
         )
-        self.hold(proposal)
+        self.prohibit(proposal)
 
-    def hold(self, proposal: Proposal) -> None:
+    def prohibit(self, proposal: Proposal) -> None:
         """Put the proposal's prohibition, if it has one, in force. The live steer carried it."""
         if self.live and proposal.finding and proposal.finding.holds:
             is_own = self.live.proposal is proposal
-            self.holds[proposal.topic] = (
+            self.prohibitions[proposal.topic] = (
                 self.live if is_own else replace(self.live, proposal=proposal)
             )
-            if len(self.holds) > _HOLDS_KEPT:
-                del self.holds[next(iter(self.holds))]
+            if len(self.prohibitions) > _PROHIBITIONS_KEPT:
+                del self.prohibitions[next(iter(self.prohibitions))]
 
     def lift(self, topic: str) -> Accepted | None:
         """End a prohibition. Returns the steer that set it, if one did."""
@@ -84,11 +84,11 @@ class Steers:
             self.live = None
         if self._displaced and self._displaced.proposal.topic == topic:
             self._displaced = None
-        return self.holds.pop(topic, None)
+        return self.prohibitions.pop(topic, None)
 
     def in_force(self, proposal: Proposal | None = None) -> list[str]:
         """The rules that a new steer must carry, since it takes the live one's place."""
-        steers = [*self.holds.values()][::-1]
+        steers = [*self.prohibitions.values()][::-1]
         rules: list[str] = []
         live = self.live
         if proposal and live and _is_grave(live.proposal):
@@ -108,7 +108,7 @@ class Steers:
             live = self.live
             has_arrived = live and live.record.delivery in _ARRIVED and _same_text(packet, live)
             return f"repeats the text of {live.record.id}" if live and has_arrived else ""
-        for steer in filter(None, (self.live, *self.holds.values())):
+        for steer in filter(None, (self.live, *self.prohibitions.values())):
             if proposal.key and proposal.key == steer.proposal.key:
                 return f"repeats {steer.record.id} on the same evidence"
             is_new_fault = proposal.finding is not None and proposal.pre_empts
@@ -152,8 +152,8 @@ class Steers:
     ) -> Record | None:
         steer = self._by_record.get(record_id)
         if steer is not None and steer.record.delivery == "pending":
-            was_held, steer.is_held = steer.is_held, status == "pending"
-            steer.since_seq = seq if was_held else steer.since_seq
+            was_deferred, steer.is_deferred = steer.is_deferred, status == "pending"
+            steer.since_seq = seq if was_deferred else steer.since_seq
         if steer is None or status not in _MAY_FOLLOW.get(steer.record.delivery, ()):
             return None
         if status in _ARRIVED and steer.record.delivery not in _ARRIVED:
@@ -198,7 +198,7 @@ def _can_judge(steer: Accepted, turn: Turn, topics: set[str]) -> bool:
     # The hold's "I haven't completed that yet" is not the agent's answer: it has still to act.
     if finding and finding.is_absence and finding.safe_line and finding.safe_line in turn.text:
         return False
-    is_later = not steer.is_held and turn.seq > steer.since_seq
+    is_later = not steer.is_deferred and turn.seq > steer.since_seq
     return is_later and (turn.final or steer.proposal.topic in topics)
 
 

@@ -21,18 +21,18 @@ class ToolFailed(Reflex):
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
-        self._held = Prohibitions()
+        self._prohibitions = Prohibitions()
 
     def notice(self, event: Event, call: CallState) -> Iterator[Finding]:
         use = call.tool
         assert use is not None
         if use.state not in ("failed", "cancelled"):
-            yield from self._held.lifted_by(use, self.name)
+            yield from self._prohibitions.lifted_by(use, self.name)
         elif use.writes:
             case = "cancelled" if use.state == "cancelled" else use.cause or "broken"
             deed, is_undone = deed_of(use), not use.is_done
             if is_undone:
-                self._held.add(topic_of(use), use)
+                self._prohibitions.add(topic_of(use), use)
             yield Finding(
                 self.name,
                 _OF_A_WRITE,

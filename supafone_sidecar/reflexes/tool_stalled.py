@@ -28,7 +28,7 @@ class ToolStalled(Reflex):
         super().__init__(control)
         self._seconds = control.seconds or _SECONDS
         self._running: list[ToolUse] = []
-        self._held = Prohibitions()
+        self._prohibitions = Prohibitions()
         self._resumed: dict[str, float] = {}
         """For a tool that waited on the conversation, when it went on. Never, while it waits."""
 
@@ -38,7 +38,7 @@ class ToolStalled(Reflex):
         if event.type == "tool_call" and use and use.writes and call.sees_tools:
             self._running = [*self._running[1 - _WATCHED :], use]
         elif event.type == "tool_result" and use and use.writes:
-            found += self._held.lifted_by(use, self.name)
+            found += self._prohibitions.lifted_by(use, self.name)
             if use.state == "unknown" and use.cause != "unread":
                 found.append(self._finding(use, _EMPTY if use.cause == "empty" else _STALLED))
         elif event.type == "stage":
@@ -60,7 +60,7 @@ class ToolStalled(Reflex):
         return max(use.called_at, self._resumed.get(use.tool_call_id, 0.0)) + self._seconds
 
     def _finding(self, use: ToolUse, confidence: float) -> Finding:
-        self._held.add(topic_of(use), use)
+        self._prohibitions.add(topic_of(use), use)
         case = "timeout" if use.cause == "timeout" else use.state
         return Finding(
             self.name,

@@ -25,18 +25,18 @@ class UnverifiedClaim(Reflex):
 
     def __init__(self, control: ReflexControl) -> None:
         super().__init__(control)
-        self._held = Prohibitions()
+        self._prohibitions = Prohibitions()
 
     def notice(self, event: Event, call: CallState) -> Iterable[Finding]:
         if event.type == "tool_result":
             assert call.tool is not None
-            return self._held.lifted_by(call.tool, self.name)
+            return self._prohibitions.lifted_by(call.tool, self.name)
         turn = call.turn
         gap = _widest_gap(turn.sentences, call) if turn else None
         if turn is None or gap is None or (not turn.final and gap.confidence < _SURE_MID_TURN):
             return ()
         finding = self._finding(gap, self.name)
-        self._held.add(finding.topic, gap.use or gap.sentence)
+        self._prohibitions.add(finding.topic, gap.use or gap.sentence)
         return (finding,)
 
     def screen(self, sentence: str, call: CallState) -> Finding | None:

@@ -102,7 +102,7 @@ class SessionLink(Link, RealtimeModelListener):
                 # Instructions that are a function are seen here, as the service was given them.
                 prompt = event.data["session"].get("instructions")
                 self._declaration.update(self._session._current_agent.tools, [prompt])
-            if self._out_of_band.holds(event.data):
+            if self._out_of_band.includes(event.data):
                 self._aside = event.data.get("item_id") or self._aside
             is_cut = event.data.get("type") == "conversation.item.truncated"
         elif event.type == "turn_started":

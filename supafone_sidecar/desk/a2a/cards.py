@@ -33,7 +33,7 @@ async def read_cards(roster: Roster) -> None:
 
     async def read(agent: Agent) -> None:
         try:
-            remote = await client.Remote.at(
+            remote = await client.A2ASpecialist.at(
                 agent, min(roster.policy.timeout_seconds, _CARD_SECONDS)
             )
             roster.unreachable.pop(agent.name, None)

@@ -31,11 +31,11 @@ _CARD_CHARS = 2000
 _MAX_EXAMPLES = _MAX_RUNS = 50
 
 
-class RemoteError(SidecarError):
+class SpecialistError(SidecarError):
     code = "remote_failed"
 
 
-class Remote:
+class A2ASpecialist:
     def __init__(self, card: a2a.AgentCard, http: httpx2.AsyncClient) -> None:
         described = [card.description]
         described += [f"{it.name}: {it.description} {' '.join(it.tags)}" for it in card.skills]
@@ -56,11 +56,11 @@ class Remote:
                 card = await resolver.get_agent_card("/" if agent.url.endswith(".json") else None)
             _keep_to_named_hosts(card, agent)
             if any(SUPERVISOR_TAG in skill.tags for skill in card.skills):
-                raise RemoteError("it is a desk, and a supervisor cannot start a supervisor")
+                raise SpecialistError("it is a desk, and a supervisor cannot start a supervisor")
             return cls(card, http)
         except Exception as error:
             await http.aclose()
-            raise RemoteError(_cause(error)) from None
+            raise SpecialistError(_cause(error)) from None
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -90,7 +90,7 @@ class Remote:
         try:
             task = await self._send(message, job)
         except Exception as error:
-            raise RemoteError(_cause(error)) from None
+            raise SpecialistError(_cause(error)) from None
         memory.context_id = task.context_id or memory.context_id
         return await _outcome(task, job)
 
@@ -103,7 +103,7 @@ class Remote:
                 job.progress()
                 _apply(event, task)
                 if task.ByteSize() > MAX_FRAME_BYTES:
-                    raise RemoteError(f"its answer is over {MAX_FRAME_BYTES:,} bytes")
+                    raise SpecialistError(f"its answer is over {MAX_FRAME_BYTES:,} bytes")
                 # A stream may open with the task as it stood before this message.
                 if task.status.state not in _AT_WORK and not event.HasField("task"):
                     break
@@ -127,11 +127,11 @@ def _http_for(agent: Agent) -> httpx2.AsyncClient:
 
     async def check(request: httpx2.Request) -> None:
         if origin(str(request.url)) not in named:
-            raise RemoteError("a request was bound for a host that the team file does not name")
+            raise SpecialistError("a request was bound for a host that the team file does not name")
 
     token = os.environ.get(agent.token_env, "").strip() if agent.token_env else None
     if token == "":
-        raise RemoteError(f"{agent.token_env} is not set")
+        raise SpecialistError(f"{agent.token_env} is not set")
     return httpx2.AsyncClient(
         headers={"Authorization": f"Bearer {token}"} if token else None,
         event_hooks={"request": [check]},
@@ -149,7 +149,9 @@ def _keep_to_named_hosts(card: a2a.AgentCard, agent: Agent) -> None:
     kept = [each for each in card.supported_interfaces if origin(each.url) in named]
     if not kept:
         elsewhere = [one_line(each.url)[:120] for each in card.supported_interfaces] or ["nowhere"]
-        raise RemoteError(f"its card points to {elsewhere[0]}, which is in neither url nor also_at")
+        raise SpecialistError(
+            f"its card points to {elsewhere[0]}, which is in neither url nor also_at"
+        )
     del card.supported_interfaces[:]
     card.supported_interfaces.extend(kept)
 
@@ -189,7 +191,7 @@ async def _outcome(task: a2a.Task, job: Job) -> str | Question:
         job.memory.task_id = task.id
         return Question(said or "\n".join(artifacts))
     if task.status.state != a2a.TASK_STATE_COMPLETED:
-        raise RemoteError(f"its task is {_state(task)}. {cut(one_line(said), 300)}".strip())
+        raise SpecialistError(f"its task is {_state(task)}. {cut(one_line(said), 300)}".strip())
     return "\n".join(dict.fromkeys(filter(None, answers)))
 
 

@@ -18,7 +18,7 @@ from supafone_sidecar.desk.answers import Answer, Kind, Notice, RefusedError, St
 from supafone_sidecar.desk.conversation import Conversation, Tally
 from supafone_sidecar.desk.routing import direct_replies, router
 from supafone_sidecar.desk.routing.plan import Handoff, Plan, merged, waves
-from supafone_sidecar.desk.routing.router import Reading
+from supafone_sidecar.desk.routing.router import Routing
 from supafone_sidecar.desk.routing.screening import without_meddling
 from supafone_sidecar.desk.specialists import worker
 from supafone_sidecar.desk.specialists.job import Job
@@ -71,19 +71,19 @@ class Dispatch:
         plan = Plan(request)
         if asked and was_unclear:
             plan = Plan(f"{asked.request}\n{request}", made=asked.made, reports=asked.reports)
-        reading = await self._read(plan, request)
-        if reading is None:
-            reading = await asyncio.to_thread(self._read_without_model, plan, request)
+        routing = await self._read(plan, request)
+        if routing is None:
+            routing = await asyncio.to_thread(self._read_without_model, plan, request)
         # One question is fair. A second in a row is a loop.
-        if reading.question and not was_unclear and self._roster.eligible():
+        if routing.question and not was_unclear and self._roster.eligible():
             plan.is_unclear = True
-            return self._ask(plan, reading.question)
-        if not reading.question and self._adopt(plan, reading):
+            return self._ask(plan, routing.question)
+        if not routing.question and self._adopt(plan, routing):
             return await self._carry_on(plan)
         if asked and asked.needs and not asked.is_unclear:
             asked.is_unclear = True
             return self._ask(asked, asked.needs[0].ask)
-        return await self._unrouted(request, reading)
+        return await self._unrouted(request, routing)
 
     async def _carry_on(self, plan: Plan) -> Answer:
         conversation = self._conversation
@@ -99,11 +99,11 @@ class Dispatch:
             if plan.waves:
                 await self._collect(plan, self._start(plan, plan.waves.popleft()))
                 continue
-            reading = await self._read(plan) if self._supervisor.return_to_supervisor else None
-            if reading and reading.question:
+            routing = await self._read(plan) if self._supervisor.return_to_supervisor else None
+            if routing and routing.question:
                 plan.is_unclear = True
-                return self._ask(plan, reading.question)
-            if not (reading and self._adopt(plan, reading)):
+                return self._ask(plan, routing.question)
+            if not (routing and self._adopt(plan, routing)):
                 break
         if said := self._said():
             return self._answer(
@@ -111,7 +111,7 @@ class Dispatch:
             )
         return self._answer("fallback", self._wording.fallback)
 
-    async def _read(self, plan: Plan, latest: str = "") -> Reading | None:
+    async def _read(self, plan: Plan, latest: str = "") -> Routing | None:
         """The model's decision; `None` when there is no model, no decision left, or it failed."""
         roster, conversation = self._roster, self._conversation
         model = roster.model(self._supervisor)
@@ -123,33 +123,33 @@ class Dispatch:
         self._tally.decisions += 1
         try:
             notes = await self._notes.current()
-            reading = await router.by_model(model, plan, roster, conversation, notes)
+            routing = await router.by_model(model, plan, roster, conversation, notes)
         except ModelError as error:
             conversation.tell("error", self._supervisor.name, str(error))
             self._stopped = None if latest else "error"
             return None
-        await self._notes.take(reading.note, reading.deprecate_note, conversation)
-        return reading
+        await self._notes.take(routing.note, routing.deprecate_note, conversation)
+        return routing
 
-    def _read_without_model(self, plan: Plan, latest: str) -> Reading:
-        reading = router.by_encoder(latest, self._roster, self._conversation)
+    def _read_without_model(self, plan: Plan, latest: str) -> Routing:
+        routing = router.by_encoder(latest, self._roster, self._conversation)
         if latest == plan.request:
-            return reading
-        if self._supervisor.list_topics and not reading.handoffs:
+            return routing
+        if self._supervisor.list_topics and not routing.handoffs:
             # The desk has just offered these names, so the user may answer with one.
             said, eligible = content_stems(latest), self._roster.eligible()
             picked = [it for it in eligible if said and said == content_stems(it.public_name)]
-            reading.handoffs = [Handoff(route.name, latest) for route in picked]
-        if len(reading.handoffs) == 1:
-            return Reading([Handoff(reading.handoffs[0].route, plan.request)], kind="task")
-        if reading.kind != "none":
-            return reading
+            routing.handoffs = [Handoff(route.name, latest) for route in picked]
+        if len(routing.handoffs) == 1:
+            return Routing([Handoff(routing.handoffs[0].route, plan.request)], kind="task")
+        if routing.kind != "none":
+            return routing
         return router.by_encoder(plan.request, self._roster, self._conversation)
 
-    def _adopt(self, plan: Plan, reading: Reading) -> bool:
-        """Put what is allowed of a reading into the plan, and say whether there was any."""
+    def _adopt(self, plan: Plan, routing: Routing) -> bool:
+        """Put what is allowed of a routing into the plan, and say whether there was any."""
         roster, conversation = self._roster, self._conversation
-        allowed = [each for each in merged(reading.handoffs) if self._allows(each)]
+        allowed = [each for each in merged(routing.handoffs) if self._allows(each)]
         for tier in roster.tiers():
             routes = {route.name: route for route in tier}
             if chosen := [each for each in allowed if each.route in routes]:
@@ -162,7 +162,7 @@ class Dispatch:
             it for wave in plan.waves for each in wave for it in roster.agents[each.route].needs
         ]
         for need in {need.name: need for need in needs}.values():
-            if value := self._found(need, plan, reading):
+            if value := self._found(need, plan, routing):
                 conversation.details[need.name] = value
             elif need.name not in conversation.details:
                 plan.needs.append(need)
@@ -180,10 +180,10 @@ class Dispatch:
             return False
         return True
 
-    def _found(self, need: Need, plan: Plan, reading: Reading) -> str | None:
+    def _found(self, need: Need, plan: Plan, routing: Routing) -> str | None:
         """A detail counts only in the user's own words, the latest first."""
         earlier = [text for who, text in self._conversation.recent() if who in ("user", "caller")]
-        claimed = reading.details.get(need.name, "")
+        claimed = routing.details.get(need.name, "")
         for text in (plan.request, *reversed(earlier)):
             if claimed and claimed.casefold() in text.casefold() and _given(need, claimed):
                 return _given(need, claimed)
@@ -249,17 +249,17 @@ class Dispatch:
             plan.waves.clear()
             plan.is_stopped = True
 
-    async def _unrouted(self, request: str, reading: Reading) -> Answer:
+    async def _unrouted(self, request: str, routing: Routing) -> Answer:
         roster, conversation = self._roster, self._conversation
-        if reading.kind == "previous" and conversation.previous:
+        if routing.kind == "previous" and conversation.previous:
             return self._answer("answer", await direct_replies.recap(request, roster, conversation))
         topics = [route.public_name for route in roster.eligible()]
-        if reading.kind == "topics" and self._supervisor.list_topics and topics:
+        if routing.kind == "topics" and self._supervisor.list_topics and topics:
             listed = self._wording.topics.replace("{topics}", ", ".join(topics))
             return self._answer("chit_chat", listed)
-        if reading.kind == "topics":
+        if routing.kind == "topics":
             return self._answer("chit_chat", self._wording.clarify)
-        if reading.kind == "chit_chat":
+        if routing.kind == "chit_chat":
             reply = await direct_replies.small_talk(request, roster, conversation)
             return self._answer("chit_chat", reply)
         if roster.policy_problem and not self._tally.refusals:

@@ -47,7 +47,7 @@ _PLEASANT = content_stems(
 
 
 @dataclass(slots=True)
-class Reading:
+class Routing:
     handoffs: list[Handoff] = field(default_factory=list)
     question: str = ""
     kind: str = "none"
@@ -56,34 +56,34 @@ class Reading:
     deprecate_note: int = 0
 
 
-def by_encoder(request: str, roster: Roster, conversation: Conversation) -> Reading:
+def by_encoder(request: str, roster: Roster, conversation: Conversation) -> Routing:
     if conversation.previous and _PREVIOUS.search(request):
-        return Reading(kind="previous")
+        return Routing(kind="previous")
     if _PLEASANTRY.search(request) and content_stems(request) <= _PLEASANT:
-        return Reading(kind="topics" if _TOPICS.search(request) else "chit_chat")
+        return Routing(kind="topics" if _TOPICS.search(request) else "chit_chat")
     # Routes that are not eligible are matched too, so that their work does not go to a neighbour.
     matches = [match(request, tier) for tier in roster.tiers()]
     sure = [Handoff(name, part) for each in matches for name, part in each.sure.items()]
     if sure:
-        return Reading(sure, kind="task")
+        return Routing(sure, kind="task")
     if _TOPICS.search(request):
-        return Reading(kind="topics")
+        return Routing(kind="topics")
     company = content_stems(roster.team.company.name)
     if _ABOUT_US.search(request) or (company and content_stems(request) == company):
-        return Reading(kind="chit_chat")
+        return Routing(kind="chit_chat")
     eligible = {route.name: route for route in roster.eligible()}
     possible = [eligible[name] for each in matches for name in each.possible if name in eligible]
     wording = roster.team.wording
     if len(possible) > 1 and roster.supervisor.list_topics:
         topics = " or ".join(route.public_name for route in possible[:2])
-        return Reading(question=wording.choice.replace("{topics}", topics))
+        return Routing(question=wording.choice.replace("{topics}", topics))
     is_vague = bool(eligible) and not content_stems(request)
-    return Reading(question=wording.clarify if possible or is_vague else "")
+    return Routing(question=wording.clarify if possible or is_vague else "")
 
 
 async def by_model(
     model: Model, plan: Plan, roster: Roster, conversation: Conversation, notes: list[Note]
-) -> Reading:
+) -> Routing:
     recent = conversation.recent()
     messages = prompts.routing(
         roster,
@@ -106,7 +106,7 @@ async def by_model(
     heard = " ; ".join([plan.request, *(text for _, text in recent), *shown])
     calls = objects_of(reply, "calls")[:_MAX_CALLS]
     number = reply.get("deprecate_note")
-    return Reading(
+    return Routing(
         [each for call in calls if (each := _handoff(call, plan, heard, roster, conversation))],
         _question(text_of(reply, "question"), heard, roster, conversation),
         text_of(reply, "kind"),

@@ -20,7 +20,7 @@ from supafone_sidecar.schema.settings import unknown
 Tools = Mapping[str, Tool | Callable[..., Any]]
 
 
-class Remote(Protocol):
+class RemoteSpecialist(Protocol):
     """A specialist in another process, as its card describes it."""
 
     description: str
@@ -48,8 +48,8 @@ class Roster:
             if not callable(function):
                 raise ConfigError(f"specialists: {name} should be a function")
         self.models = Models(loaded.policy, llm)
-        self.remotes: dict[str, Remote] = {}
-        self.retired: list[Remote] = []
+        self.remotes: dict[str, RemoteSpecialist] = {}
+        self.retired: list[RemoteSpecialist] = []
         """Replaced by a reload, but perhaps still in the middle of a request."""
         self.running: set[Working] = set()
         self.unreachable: dict[str, str] = {}

@@ -66,7 +66,7 @@ class Outbox:
         if self._queue is None:
             return None
         steers = self._call.decisions.steers
-        if self._call.state.ended or not (steers.live or steers.holds):
+        if self._call.state.ended or not (steers.live or steers.prohibitions):
             self._queue.withdraw()
         return self._queue.work if self._queue.has_work else None
 
@@ -108,7 +108,7 @@ class Outbox:
         return steer
 
     def _directive_frame(self, steer: Steer, record: Record) -> Frame:
-        findings = (hold.proposal.finding for hold in self._call.decisions.steers.holds.values())
+        findings = (it.proposal.finding for it in self._call.decisions.steers.prohibitions.values())
         held = {rule for finding in findings if finding for rule in finding.guardrails}
         return {
             "type": "directive",

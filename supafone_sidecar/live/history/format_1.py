@@ -60,9 +60,9 @@ def _finding(call: Call, past: Past, record: Record) -> dict[str, Any] | None:
         "facts": record.candidate.surface_facts,
         "evidence": record.evidence,
     }
-    for topic, hold in call.decisions.steers.holds.items():
-        if hold.record.id == record.lifts and hold.proposal.finding:
-            name = hold.proposal.finding.name
+    for topic, steer in call.decisions.steers.prohibitions.items():
+        if steer.record.id == record.lifts and steer.proposal.finding:
+            name = steer.proposal.finding.name
             lift = {"rank": Rank.TRUTH, "topic": topic, "lifts": True}
             return {"name": name, "reflex": name, **said, **lift}
     if not record.findings:

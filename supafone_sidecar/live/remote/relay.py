@@ -52,7 +52,7 @@ def relay(call: LiveCall, relayed: Relayed, rides: Callable[[], bool]) -> Steps[
             record.outcome, (record.reason, record.detail) = "suppressed", outcome
             record.directive, record.delivery, record.steer = None, None, []
     if record.directive:
-        steers.holds.clear()
+        steers.prohibitions.clear()
         steers.accept(proposal, record, record.directive, state.seq)
     result = Result(call.call_id, record.trigger, state.belief)
     call.publish(cast(Event, relayed), Step([record]), result, arrived, rides())

@@ -55,7 +55,7 @@ def standing(call):
     steers = call.decisions.steers
     turns = [(turn.key, turn.text, turn.ts, turn.seq) for turn in call.state.turns.all]
     live = steers.live and steers.live.record.id
-    return call.report(), call.guidance(), live, [*steers.holds], turns, call.seen
+    return call.report(), call.guidance(), live, [*steers.prohibitions], turns, call.seen
 
 
 @settings(max_examples=15)
