@@ -12,15 +12,16 @@ from typing import Any
 import click
 import orjson
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from supafone_sidecar.cli.options import ExistingFile, supervisor_options
+from supafone_sidecar.cli.progress import progress_bar
 from supafone_sidecar.evaluation import LabelledCall, Score, evaluate, plot, read_labelled, terminal
 from supafone_sidecar.evaluation.as_json import as_json
 from supafone_sidecar.evaluation.limits import EVERY_FINDING, Limits
 from supafone_sidecar.schema.errors import EventError
 from supafone_sidecar.schema.findings import FINDINGS
 from supafone_sidecar.schema.settings import snake_case, unknown
+from supafone_sidecar.text.cut import printable
 
 _PLOTS = {".svg": plot.svg, ".html": plot.html, ".htm": plot.html}
 # Apart from 1 (bad input) and 2 (bad flags), so that a build can tell a regression from a fault.
@@ -144,7 +145,7 @@ def command(
         except OSError as error:
             raise click.FileError(str(plot_path), error.strerror) from None
     for failure in failures:
-        click.echo("Failed: " + terminal.printable(failure), err=True)
+        click.echo("Failed: " + printable(failure), err=True)
     if failures:
         sys.exit(_LIMIT_MISSED)
 
@@ -167,11 +168,7 @@ def _checked(path: Path, half: str | None) -> _Checked:
 
 
 async def _score(files: list[_Checked], settings: dict[str, Any]) -> list[Score]:
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Scoring calls", total=sum(count for _, count, _ in files))
         return [
             await evaluate(calls, name=name, on_call=lambda: bar.advance(task), **settings)

@@ -9,7 +9,6 @@ from typing import Any
 import click
 import orjson
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from supafone_sidecar.cli.options import (
     agent_option,
@@ -18,6 +17,7 @@ from supafone_sidecar.cli.options import (
     supervisor_options,
 )
 from supafone_sidecar.cli.private_files import check_place, write_private
+from supafone_sidecar.cli.progress import progress_bar
 from supafone_sidecar.live.supercharge import make_setup
 from supafone_sidecar.replay.files import files_in
 from supafone_sidecar.review.calls import Note, RecordedCall, calls_in, place_of
@@ -26,7 +26,7 @@ from supafone_sidecar.review.page import measures, page, percent
 from supafone_sidecar.review.totals import Totals
 from supafone_sidecar.schema.errors import ConfigError, EventError
 from supafone_sidecar.schema.settings import unknown
-from supafone_sidecar.text.cut import one_line
+from supafone_sidecar.text.cut import one_line, printable
 
 _DEFAULT_PAGE = Path("review.html")
 # Starting a process takes about as long as judging this many calls.
@@ -72,7 +72,7 @@ def command(
     setup, files = make_setup(scenario, contract), list(files_in(paths))
     settings |= {"scenario": setup.scenario, "directive_contract": setup.contract}
     totals = Totals(by)
-    with _progress() as progress:
+    with progress_bar() as progress:
         task = progress.add_task("Reading", total=None)
         # A pipe can be read only once.
         can_count = all(map(os.path.isfile, files))
@@ -84,7 +84,7 @@ def command(
             progress.update(task, completed=totals.all.calls)
     if not totals.all.calls:
         raise EventError("no calls were found")
-    click.echo("\n".join(map(_printable, _summary(totals))), err=as_json)
+    click.echo("\n".join(map(printable, _summary(totals))), err=as_json)
     if output:
         write_private(output, page(totals, list(paths)))
         click.echo(f"\nWrote {output}", err=as_json)
@@ -136,18 +136,3 @@ def _summary(totals: Totals) -> Iterator[str]:
             low, high = map(percent, rate.interval)
             change = ("", ", better", ", worse")[measure.changes[name]]
             yield f"  {name:<20}{percent(rate.value):>7} of {rate.of:,} ({low} to {high}){change}"
-
-
-def _printable(line: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in line)
-
-
-def _progress() -> Progress:
-    return Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not sys.stderr.isatty(),
-    )

@@ -8,7 +8,7 @@ from supafone_sidecar.core.render import HEADER, render
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.schema.record import CallReport, Record
-from supafone_sidecar.text.cut import cut, one_line
+from supafone_sidecar.text.cut import one_line, shortened
 
 _TOOL_COLOURS = {"succeeded": "green", "failed": "red"}
 _VALUE_CHARS = 160
@@ -80,9 +80,5 @@ def _ending(report: CallReport) -> str:
 
 
 def _short(value: object) -> str:
-    text = one_line((value if isinstance(value, str) else orjson.dumps(value).decode())[:1000])
-    return (
-        text
-        if len(text) <= _VALUE_CHARS
-        else (cut(text, _VALUE_CHARS) or text[:_VALUE_CHARS]) + "…"
-    )
+    text = value if isinstance(value, str) else orjson.dumps(value).decode()
+    return shortened(text, _VALUE_CHARS)

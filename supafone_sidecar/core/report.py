@@ -13,7 +13,7 @@ from supafone_sidecar.core.rules.book import can_check
 from supafone_sidecar.core.state import CallState
 from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.schema.record import CallReport, RuleVerdict, Write
-from supafone_sidecar.text.cut import cut, one_line
+from supafone_sidecar.text.cut import shortened
 
 _OPENING_TURNS, _RECENT_TURNS, _RECENT_TOOLS = 8, 60, 200
 _LATER_REQUESTS, _MOST_FIELDS, _WRITES_TOLD = 2, 12, 6
@@ -83,7 +83,7 @@ def _requests(call: CallState) -> list[str]:
         if turn.label("request") >= SURE > turn.label("yes") and turn is not first
     )
     turns = [first, *reversed(list(islice(later, _LATER_REQUESTS)))]
-    return list(dict.fromkeys(_short(turn.text, _QUOTE_CHARS) for turn in turns if turn))
+    return list(dict.fromkeys(shortened(turn.text, _QUOTE_CHARS) for turn in turns if turn))
 
 
 def _how_like_a_request(turn: Turn) -> tuple[bool, bool, int]:
@@ -140,7 +140,7 @@ def _open_promises(call: CallState, uses: list[ToolUse]) -> Iterator[str]:
             is_for_later = said.act("followup") >= _PROMISED
             can_tell = is_for_later or (call.sees_tools and call.sees_every_tool)
             if can_tell and not any(_keeps(use, said, turn, is_for_later) for use in done):
-                yield _short(said.text, _QUOTE_CHARS)
+                yield shortened(said.text, _QUOTE_CHARS)
 
 
 def _is_promise(said: Sentence) -> bool:
@@ -157,15 +157,12 @@ def _fields(given: Any) -> dict[str, Any]:
     """The first few plain values, cut short. The log has the rest."""
     items = islice(given.items(), _MOST_FIELDS) if isinstance(given, Mapping) else ()
     return {
-        _short(name, _VALUE_CHARS): _short(value, _VALUE_CHARS) if isinstance(value, str) else value
+        shortened(name, _VALUE_CHARS): shortened(value, _VALUE_CHARS)
+        if isinstance(value, str)
+        else value
         for name, value in items
         if isinstance(value, str | int | float)
     }
-
-
-def _short(text: str, limit: int) -> str:
-    line = one_line(text[: 4 * limit])
-    return line if len(line) <= limit else (cut(line, limit) or line[:limit]) + "…"
 
 
 def _quoted(text: str) -> str:

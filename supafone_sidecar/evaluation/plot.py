@@ -9,9 +9,9 @@ from supafone_sidecar.evaluation.terminal import (
     figure,
     mistake_heading,
     needless_line,
-    printable,
     steers_line,
 )
+from supafone_sidecar.text.cut import printable
 
 _PANEL_WIDTH, _ROW_HEIGHT = 380, 270
 _LEFT, _TOP, _WIDTH, _HEIGHT = 52, 60, 300, 160

@@ -1,6 +1,5 @@
 """Scores for a terminal. Whatever came from a call is printed as text, never as markup."""
 
-import re
 from collections.abc import Sequence
 
 from rich import box
@@ -10,16 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from supafone_sidecar.evaluation.score import FindingScore, Mistake, Score, interval
+from supafone_sidecar.text.cut import printable
 
-# Control characters could move the cursor, and direction marks could reorder the line.
-_UNPRINTABLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
-)
 _BAR_CELLS = 16
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def figure(value: float | None, places: int) -> str:

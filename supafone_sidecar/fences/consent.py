@@ -39,7 +39,6 @@ class Exchange:
     put: str
     reply: Reply
     final: bool
-    put_seq: int
     reply_seq: int
     asks: bool
     """The agent asked for something, so the reply may only be an answer."""
@@ -55,7 +54,6 @@ def exchanges(turns: Sequence[Turn], since: int = 0) -> Iterator[Exchange]:
             " ".join(turn.text for turn in put),
             Reply("\n".join(turn.text for turn in reply), tuple(map(_heard, reply))),
             all(turn.final for turn in reply),
-            put[-1].seq if put else 0,
             reply[0].seq,
             any("?" in turn.text or turn.act("ask") >= SURE for turn in put),
         )

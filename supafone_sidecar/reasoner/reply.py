@@ -73,6 +73,12 @@ def object_in(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     return _first_object(_answer(text), set(schema["properties"]))
 
 
+def json_at(text: str, at: int) -> tuple[Any, int]:
+    """The value that begins there, and where it ends."""
+    found, end = _DECODER.raw_decode(text, at)
+    return plain_json(found), end
+
+
 def _answer(text: str) -> str:
     if len(text) > MAX_REPLY_CHARS:
         raise ModelError(f"the reply is longer than {MAX_REPLY_CHARS:,} characters")
@@ -85,8 +91,8 @@ def _first_object(text: str, known: set[str]) -> dict[str, Any]:
         if at < 0:
             break
         try:
-            found, end = _DECODER.raw_decode(text, at)
-            fields = _spelled(plain_json(found))
+            found, end = json_at(text, at)
+            fields = _spelled(found)
         except (RecursionError, LimitError):
             break
         except ValueError:

@@ -12,7 +12,7 @@ from supafone_sidecar.schema.corrections import LEARNED, Correction, Corrections
 from supafone_sidecar.schema.directive import KINDS, LANGUAGE_TAG, Kind
 from supafone_sidecar.schema.limits import MAX_DECLARED
 from supafone_sidecar.schema.rules import Action, Examples, SpeechRule, check_examples
-from supafone_sidecar.schema.settings import Settings, snake_case
+from supafone_sidecar.schema.settings import Settings, one_or_many, snake_case
 
 Count = Annotated[int, Field(ge=0, strict=True)]
 Probability = Annotated[float, Field(ge=0, le=1, strict=True)]
@@ -80,7 +80,7 @@ class DirectiveContract(Settings):
     @field_validator("operator_guardrails", "allowed_kinds", mode="before")
     @classmethod
     def _one_or_many(cls, given: Any) -> Any:
-        return (given,) if isinstance(given, str) else given
+        return one_or_many(given)
 
     @field_validator("reflexes", mode="before")
     @classmethod

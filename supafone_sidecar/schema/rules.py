@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from supafone_sidecar.schema.settings import Settings
+from supafone_sidecar.schema.settings import Settings, one_or_many
 
 Action = Literal["steer", "alert"]
 MOST_EXAMPLES = 500
@@ -19,14 +19,10 @@ _BOUNDS = {
 }
 
 
-def _one_or_many(given: Any) -> Any:
-    return (given,) if isinstance(given, str) else given
-
-
-Texts = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
 Examples = Annotated[
     tuple[Annotated[str, Field(pattern=r"\w", max_length=1000)], ...],
-    BeforeValidator(_one_or_many),
+    BeforeValidator(one_or_many),
 ]
 
 
@@ -106,7 +102,7 @@ class SpeechRule(Settings):
     @field_validator("must_say", mode="before")
     @classmethod
     def _phrases_or_a_match(cls, given: Any) -> Any:
-        return Match.model_validate(given) if isinstance(given, Mapping) else _one_or_many(given)
+        return Match.model_validate(given) if isinstance(given, Mapping) else one_or_many(given)
 
     @model_validator(mode="after")
     def _is_one_kind_of_rule(self) -> Self:

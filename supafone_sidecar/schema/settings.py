@@ -16,6 +16,10 @@ def snake_case(key: object) -> str:
     return _CAMEL_HUMP.sub("_", str(key).strip()).lower().replace("-", "_")
 
 
+def one_or_many(given: Any) -> Any:
+    return (given,) if isinstance(given, str) else given
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """The message for a name that is not known: the one it resembles, or else the nearest ones."""
     name, known = name[:80], sorted(known)

@@ -5,16 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from supafone_sidecar.schema.settings import Settings, snake_case
+from supafone_sidecar.schema.settings import Settings, one_or_many, snake_case
 
 ToolState = Literal["pending", "succeeded", "failed", "unknown", "cancelled"]
 
 
-def _one_or_many(given: Any) -> Any:
-    return (given,) if isinstance(given, str) else given
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Names = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
 
 
 class SuccessTest(Settings):

@@ -9,6 +9,10 @@ import re
 _BLANK = re.compile(
     r"[\x00-\x20\x7f-\xa0\u1680\u2000-\u200b\u2028-\u202f\u205f\u2066-\u2069\u3000\ufeff]+"
 )
+# Control characters could move the cursor, and direction marks could reorder the line.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
 _SENTENCE_END = re.compile(r"[.!?…؟।][\"'”’)]*(?= )|[。！？]")
 _ABBREVIATION = re.compile(r"(?:^|[ .])(?:[A-Za-z]|Mr|Mrs|Ms|Dr|Prof|St|No|Sr|Sra|vs)\.$")
 _UNSPACED_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff、，]")
@@ -24,6 +28,10 @@ def one_line(text: str) -> str:
     return _BLANK.sub(" ", text).strip(" ")
 
 
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
 def cut(text: str, limit: int) -> str:
     """Cut one line on a sentence end, else on a word end, never inside a number or an id."""
     if len(text) <= limit:
@@ -35,6 +43,12 @@ def cut(text: str, limit: int) -> str:
     ]
     end = ends[-1] if ends else next((at for at in range(limit, 0, -1) if _can_end(text, at)), 0)
     return text[:end].rstrip(" ,;:")
+
+
+def shortened(text: str, limit: int) -> str:
+    """For people: one line, which shows that it was cut and is never empty for that."""
+    line = one_line(text[: 4 * limit])
+    return line if len(line) <= limit else (cut(line, limit) or line[:limit]) + "…"
 
 
 def _can_end(text: str, at: int) -> bool:

@@ -1,7 +1,5 @@
 """`python -m supafone_adapters.conformance`."""
 
-import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +9,8 @@ from supafone_adapters.conformance import problems
 from supafone_adapters.conformance.table import support_table
 from supafone_sidecar.config.text_files import read_text
 from supafone_sidecar.live.adapter import find_adapter, runtime_names
+from supafone_sidecar.replay.json_values import json_values
 from supafone_sidecar.schema.errors import EventError, SidecarError
-
-_NOT_SPACE = re.compile(r"\S")
 
 
 @click.command()
@@ -44,12 +41,10 @@ def _events(path: Path) -> list[Any]:
         text = read_text(path)
     except (OSError, EOFError, UnicodeError) as error:
         raise EventError(f"{path}: cannot be read: {error}") from None
-    values, position, decoder = [], 0, json.JSONDecoder()
-    while found := _NOT_SPACE.search(text, position):
-        try:
-            value, position = decoder.raw_decode(text, found.start())
-        except json.JSONDecodeError as error:
-            raise EventError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
+    values = []
+    for line, value in json_values(text.split("\n")):
+        if isinstance(value, EventError):
+            raise EventError(f"{path}, line {line}: {value}")
         values += value if isinstance(value, list) else [value]
     if not values or not all(isinstance(value, dict) for value in values):
         raise EventError(f"{path}: should hold native events, each a JSON object")

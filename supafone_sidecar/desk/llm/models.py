@@ -1,7 +1,6 @@
 """The models that the policy allows, and asking one for a JSON object."""
 
 import asyncio
-import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -9,14 +8,14 @@ from typing import Any
 from supafone_sidecar.desk.team.policy import Policy
 from supafone_sidecar.reasoner.model import Messages, Model, ModelError
 from supafone_sidecar.reasoner.providers import model_for
+from supafone_sidecar.reasoner.reply import json_at
 from supafone_sidecar.schema.errors import ConfigError, LimitError
-from supafone_sidecar.schema.plain_json import plain_json, well_formed
+from supafone_sidecar.schema.plain_json import well_formed
 
 TEXT = {"type": "string"}
 _MAX_TOKENS = 2048
 _THINKING = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.S)
 _OBJECT_START = re.compile(r"\{\s*[\"'}]")
-_DECODER = json.JSONDecoder(parse_constant=str, strict=False)
 
 
 class Models:
@@ -91,7 +90,7 @@ async def ask_model(
             return {prose: text}
         raise ModelError("the model's reply holds no JSON object")
     try:
-        fields: dict[str, Any] = plain_json(_DECODER.raw_decode(text, start.start())[0])
+        fields: dict[str, Any] = json_at(text, start.start())[0]
     except (ValueError, RecursionError, LimitError):
         raise ModelError("the model's reply holds broken JSON") from None
     return fields

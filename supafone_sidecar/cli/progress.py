@@ -1,0 +1,18 @@
+"""A progress bar on standard error, shown only at a terminal."""
+
+import sys
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+
+def progress_bar() -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    )
