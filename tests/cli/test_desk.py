@@ -11,7 +11,7 @@ from supafone_sidecar.cli.main import main
 from tests.support.needs import needs
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "desk"
-NEWSROOM = Path(__file__).with_name("newsroom.yaml")
+NEWSROOM = Path(__file__).parents[1] / "desk" / "newsroom.yaml"
 CLINIC = [str(EXAMPLE / "team.yaml"), "--register", str(EXAMPLE / "clinic.py")]
 
 
