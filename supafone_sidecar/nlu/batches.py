@@ -1,9 +1,9 @@
 """Inference off the event loop: the waiting texts of every call, served by worker threads.
 
 A call has one request waiting at a time, so its order is its own queue's to keep. Between calls,
-the request that is due soonest goes first, and a less urgent one is due later. Under overload the
-least urgent are refused first. Either way, what was not encoded is simply not in the encoder's
-cache, and the reading goes on without it.
+the most urgent request goes first. Under overload the least urgent are refused first, or miss their
+deadline. Either way, what was not encoded is simply not in the encoder's cache, and the reading
+goes on without it.
 """
 
 import asyncio
@@ -14,7 +14,6 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from time import monotonic
 from typing import NamedTuple
 
 from supafone_sidecar.nlu.encoder import shared_encoder
@@ -23,18 +22,18 @@ logger = logging.getLogger(__name__)
 
 
 class Urgency(NamedTuple):
-    can_wait: float
-    """Seconds for which more urgent texts may overtake it."""
+    rank: int
+    """The lowest is served first."""
     room: float
     """It is refused while this many texts wait for each thread."""
 
 
-# Only a caller's final can hold an emergency. A partial's final will say the same again.
-EMERGENCY = Urgency(0.0, 2048)
-SPEECH = Urgency(0.0, 512)
-TRUTH = Urgency(0.5, 512)
-PARTIAL = Urgency(0.5, 32)
-RECORDING = Urgency(2.0, float("inf"))
+# Only a caller's final can hold an emergency.
+EMERGENCY = Urgency(0, 2048)
+SPEECH = Urgency(0, 512)
+TRUTH = Urgency(1, 512)
+SPARE = Urgency(1, 32)
+RECORDING = Urgency(2, float("inf"))
 
 
 class Batches:
@@ -43,7 +42,7 @@ class Batches:
         """Set it before the first text."""
         self.waiting = 0
         """Texts that are not yet encoded."""
-        self._requests: list[tuple[float, int, Sequence[str], Future[bool]]] = []
+        self._requests: list[tuple[int, int, Sequence[str], Future[bool]]] = []
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._pool: ThreadPoolExecutor | None = None
@@ -58,9 +57,8 @@ class Batches:
         if self.waiting >= urgency.room * self.threads:
             return False
         request: Future[bool] = Future()
-        due = monotonic() + urgency.can_wait
         with self._lock:
-            heapq.heappush(self._requests, (due, next(self._numbers), texts, request))
+            heapq.heappush(self._requests, (urgency.rank, next(self._numbers), texts, request))
             self.waiting += len(texts)
         self.in_background(self._serve_one)
         try:

@@ -136,7 +136,8 @@ class LiveCall:
             self.bulk.add(size)
         if needs_reading(event):
             seconds = self.host.limits.read_seconds if self.timer.runs else None
-            yield from read(core.reader, event, seconds, size > 1)
+            behind = self._queues.seconds_behind(self.call_id, arrived)
+            yield from read(core.reader, event, seconds, size > 1, behind)
             if not self.may_act():
                 raise OverloadError(_NOT_HELD)
         if size > 1 or self.bulk.slows(event, state.belief.language):

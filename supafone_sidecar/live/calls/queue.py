@@ -15,6 +15,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache, partial
+from time import monotonic
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from supafone_sidecar.live.background import Background, log_fault, running_loop
@@ -67,11 +68,23 @@ def _threads(pid: int) -> ThreadPoolExecutor:
 class Ticket(Generic[_T]):
     """One piece of work in a queue, and then its outcome."""
 
-    __slots__ = ("_listeners", "error", "has_begun", "is_done", "steps", "task", "value", "wait")
+    __slots__ = (
+        "_listeners",
+        "error",
+        "has_begun",
+        "is_done",
+        "joined",
+        "steps",
+        "task",
+        "value",
+        "wait",
+    )
 
     def __init__(self, steps: Steps[_T]) -> None:
         self.steps = steps
         self.is_done = self.has_begun = False
+        self.joined = 0.0
+        """When it was put behind other work, if it was."""
         self.value: _T | None = None
         self.error: Exception | None = None
         self.wait: Wait | None = None
@@ -131,6 +144,7 @@ class Queues:
         ticket = Ticket(steps)
         if queue := self.waiting.get(call_id):
             if len(queue) < MAX_WAITING:
+                ticket.joined = monotonic()
                 queue.append(ticket)
                 self._adopt(call_id, queue)
             else:
@@ -139,6 +153,11 @@ class Queues:
             queue = self.waiting[call_id] = deque((ticket,))
             self._advance(call_id, queue)
         return ticket
+
+    def seconds_behind(self, call_id: str, arrived: float) -> float:
+        """How long the call has gone on since. Events that came all at once are not behind."""
+        queue = self.waiting.get(call_id)
+        return max(queue[-1].joined - arrived, 0.0) if queue else 0.0
 
     async def caught_up(self, call_id: str) -> None:
         """Wait until the call's queue is empty."""

@@ -16,6 +16,7 @@ from supafone_sidecar.schema.readings import Reading
 LARGE_SPEECH, _LARGE_DATA = 500, 2500
 # A reading takes two or three. The bound is for texts that a busy cache keeps losing.
 _PASSES = 8
+_BEHIND_SECONDS = 1.0
 _DATA = {
     **JSON_FIELDS,
     "call_start": ("facts", "metadata", "instructions", "tools"),
@@ -45,8 +46,13 @@ def size_of(event: Event) -> float:
     return size / _LARGE_DATA
 
 
-def read(reader: Reader, event: ReadEvent, seconds: float | None, is_large: bool) -> Steps[None]:
-    """Put a reading on the event: a whole one, or after `seconds` one marked as skipped."""
+def read(
+    reader: Reader, event: ReadEvent, seconds: float | None, is_large: bool, behind: float = 0.0
+) -> Steps[None]:
+    """Put a reading on the event: a whole one, or after `seconds` one marked as skipped.
+
+    `behind`: the seconds for which the call has gone on since this event.
+    """
 
     def attempt() -> list[str]:
         event.__dict__["reading"] = None
@@ -65,19 +71,20 @@ def read(reader: Reader, event: ReadEvent, seconds: float | None, is_large: bool
             return
         left = None if until is None else max(until - monotonic(), 0.0)
         is_in_time = yield Wait(
-            partial(batches.shared.encode, texts, _urgency(event, seconds), left),
+            partial(batches.shared.encode, texts, _urgency(event, seconds, behind), left),
             partial(batches.encode_now, texts),
             can_restart=True,
         )
 
 
-def _urgency(event: ReadEvent, seconds: float | None) -> batches.Urgency:
+def _urgency(event: ReadEvent, seconds: float | None, behind: float) -> batches.Urgency:
     if seconds is None:
         return batches.RECORDING
     if isinstance(event, SpeechHeld):
         return batches.SPEECH
-    if not isinstance(event, Transcript):
-        return batches.TRUTH
-    if not event.final:
-        return batches.PARTIAL
-    return batches.EMERGENCY if event.speaker == "caller" else batches.TRUTH
+    if isinstance(event, Transcript) and event.speaker == "caller":
+        return batches.EMERGENCY
+    # A partial's final will say the same again. And a call that is behind must catch up, or its
+    # caller's next words would wait out one deadline after another.
+    is_partial = isinstance(event, Transcript) and not event.final
+    return batches.SPARE if is_partial or behind > _BEHIND_SECONDS else batches.TRUTH

@@ -5,11 +5,13 @@ import os
 import subprocess
 import sys
 import threading
+import time
 import uuid
 
 import pytest
 
 from supafone_sidecar import Limits, supercharge
+from supafone_sidecar.live.calls import queue
 from supafone_sidecar.live.speech_hold import hold_stream, hold_text
 from supafone_sidecar.nlu import batches
 from supafone_sidecar.nlu.encoder import shared_encoder
@@ -171,3 +173,22 @@ def test_a_wrong_encoder_folder_fails_at_start_up_though_a_loop_is_running(tmp_p
         check=False,
     )
     assert f"ConfigError: the encoder in {tmp_path} cannot be loaded" in done.stderr
+
+
+@pytest.mark.parametrize(("gap", "is_read"), [(0.0, True), (5.0, False)])
+async def test_under_overload_a_call_that_has_gone_on_skips_to_its_callers_words(
+    gap, is_read, monkeypatch
+):
+    """With no gap the events were sent all at once, as a recording's may be."""
+    async with supercharge(audit=None, limits=Limits(read_seconds=60)) as brain:
+        await play(brain, [caller("Hello.")])
+        seen, release = readings(brain), threading.Event()
+        batches.shared.in_background(release.wait)
+        monkeypatch.setattr(batches.shared, "waiting", batches.SPARE.room)
+        monkeypatch.setattr(queue, "monotonic", lambda: time.monotonic() + gap)
+        said = [caller(f"It's {novel()}."), agent(f"Hi, {novel()}."), caller(f"Help, {novel()}!")]
+        observing = asyncio.gather(*(brain.observe({**it, "call_id": "c1"}) for it in said))
+        await asyncio.sleep(0)
+        release.set()
+        await observing
+    assert [not reading.skipped for reading in seen[:3]] == [True, is_read, True]
