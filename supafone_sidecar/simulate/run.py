@@ -16,7 +16,7 @@ from supafone_sidecar.simulate.judge.rules import judge
 from supafone_sidecar.simulate.plan import PlannedCall
 from supafone_sidecar.simulate.play import Cast, Conversation
 from supafone_sidecar.simulate.played import ARMS, Arm, Compared, Played
-from supafone_sidecar.simulate.supervision import Placement, Supervision, as_shipped
+from supafone_sidecar.simulate.supervision import Supervision
 
 
 @dataclass(slots=True)
@@ -24,8 +24,6 @@ class Simulation:
     brain: Brain
     cast: Cast
     judge: Endpoint | None = None
-    place: Placement = as_shipped
-    arms: Sequence[Arm] = ARMS
     kept: Journal = field(default_factory=Journal)
     """Finished calls. It must belong to this agent and these supervisor settings."""
     failure: SidecarError | None = None
@@ -74,7 +72,7 @@ class Simulation:
             on_call(compared)
 
     async def _compare(self, at: int, call: PlannedCall) -> Compared:
-        arms = {arm: await self._play(f"{arm}-{at}", call, arm) for arm in self.arms}
+        arms = {arm: await self._play(f"{arm}-{at}", call, arm) for arm in ARMS}
         script = call.script
         return Compared(
             name=call.name, script=script.name, fault=script.fault, seed=call.seed, arms=arms
@@ -85,7 +83,7 @@ class Simulation:
             lines = await Conversation(call, self.cast, Supervision()).play()
         else:
             async with self.brain.attach(call_id=call_id) as attached:
-                supervision = Supervision(attached, arm == "hold", self.place)
+                supervision = Supervision(attached, arm == "hold")
                 lines = await Conversation(call, self.cast, supervision).play()
             await self._check_reasoner(call_id)
         if self.judge:

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from supafone_adapters.own_loop import openai_messages
+from supafone_sidecar.core.render import HEADER
 from supafone_sidecar.schema.directive import Directive
 from supafone_sidecar.simulate.plan import load_calls
-from supafone_sidecar.simulate.supervision import as_shipped
 from tests.simulate.stand_in import Refused, boaster, heeder, note_in, parrot, serving, tool_call
 
 
@@ -80,10 +80,14 @@ def test_arms_share_a_seed_and_no_request_is_sent_twice(simulate, booking):
     assert {r["seed"] for r in first}.isdisjoint(r["seed"] for r in server.requests[len(first) :])
 
 
-def test_steers_are_placed_as_in_your_own_loop():
-    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Hello"}]
-    directive = Directive(tactical_directive="Offer a person.")
-    assert as_shipped(messages, directive, [])[0] == openai_messages(messages, directive)
+def test_steers_are_placed_as_in_your_own_loop(simulate, booking):
+    with serving(heeder) as server:
+        simulate(server, "--scripts", booking)
+    steered = next(request for request in server.requests if note_in(request))
+    *earlier, last = steered["messages"]
+    plain = [*earlier, {**last, "content": last["content"].removesuffix(f"\n\n{note_in(steered)}")}]
+    directive = Directive(tactical_directive=note_in(steered).removeprefix(f"{HEADER} "))
+    assert steered["messages"] == openai_messages(plain, directive)
 
 
 def test_a_hanging_tool_is_noticed_in_call_time(simulate, booking):

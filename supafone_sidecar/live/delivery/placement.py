@@ -1,7 +1,7 @@
 """Where a note goes in an OpenAI request: at the end of the message that the agent is answering.
 
-Measured by `benchmarks/steering`: a small model takes a closing system message for the start of a
-new conversation, and all but ignores one that comes earlier. Some chat templates refuse both.
+A small model takes a closing system message for the start of a new conversation, and all but
+ignores one that comes earlier. Some chat templates refuse or drop both.
 """
 
 from collections.abc import Mapping, Sequence
