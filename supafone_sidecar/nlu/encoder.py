@@ -4,8 +4,10 @@ Each text is run by itself. An int8 model scales its numbers by the whole batch,
 would make one call's readings depend on what other callers were saying at the time.
 """
 
+import ctypes
 import hashlib
 import os
+import sys
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -106,7 +108,11 @@ def shared_encoder() -> Encoder:
 
 @cache
 def _load() -> Encoder:
-    return Encoder(Path(os.environ.get("SUPAFONE_ENCODER") or BUNDLED))
+    encoder = Encoder(Path(os.environ.get("SUPAFONE_ENCODER") or BUNDLED))
+    # Loading leaves about 30 MB freed, which glibc would keep.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+    return encoder
 
 
 def _key(text: str) -> bytes:

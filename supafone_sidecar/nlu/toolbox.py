@@ -44,7 +44,7 @@ class Toolbox:
         name = event.name or ""
         spec = self.specs.get(name)
         arguments = event.arguments if event.type == "tool_call" else {}
-        return Text(inputs.tool_use(name, spec and spec.description, arguments))
+        return Text(inputs.tool_use(name, spec.description if spec else None, arguments))
 
     def declared(self, encode: Encode) -> dict[str, ToolKind]:
         return {name: self._kind(name, encode) for name in islice(self.specs, _MOST_DECLARED)}
@@ -78,6 +78,6 @@ class Toolbox:
         if tool is None or tool.spec is not spec:
             if len(self._tools) >= _MOST_DESCRIBED:
                 self._tools.clear()
-            tool = _Tool(spec, Text(inputs.tool(name, spec and spec.description)))
+            tool = _Tool(spec, Text(inputs.tool(name, spec.description if spec else None)))
             self._tools[name] = tool
         return tool
