@@ -1,6 +1,9 @@
 """A node takes over many stored calls that all speak again at once, beside a call of its own.
 
-python -m benchmarks.failover [--calls 500] [--events 360] [--db URL] [--redis URL]
+python -m benchmarks.failover [--calls 500] [--events 360] [--whole-log] [--db URL] [--redis URL]
+
+A dozen calls are really decided, and copied with another name in each sentence, so that the node's
+encoder has seen none of what it must read.
 """
 
 import argparse
@@ -12,21 +15,24 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import closing
-from itertools import count
+from itertools import count, cycle, product
+from string import ascii_lowercase
 
 import orjson
 import psutil
 from websockets.asyncio.client import connect
 
-from benchmarks.dialogue import dialogues, long_call
+from benchmarks.dialogue import dialogues, long_call, unique
 from supafone_sidecar import supercharge
 from supafone_sidecar.audit.location import open_store
 from supafone_sidecar.audit.sqlite import MemoryStore
 from supafone_sidecar.audit.store import DEFAULT_TENANT, Log
 
 TOKEN = "benchmark"
-SAMPLES, SOCKETS = 6, 10
-refusals = Counter()
+SAMPLES, SOCKETS = 12, 10
+# The made-up names from this number on all begin alike.
+FIRST, STEM = 100_000, ", Zeaa"
+refusals, numbers = Counter(), count()
 
 
 class Recorder(MemoryStore):
@@ -43,19 +49,38 @@ async def decided(events):
     """A few calls, really decided, at two events a second."""
     recorder, calls = Recorder(), dialogues(None)
     async with supercharge(audit=recorder) as brain:
-        brain.calls.resume, brain.host.keeps_time = "own", False
+        brain.calls.resume, brain.host.keeps_time = "any", False
         for sample in range(SAMPLES):
-            for seq, event in enumerate(long_call(calls, sample, events, partials=True)):
+            for seq, event in enumerate(long_call(calls, FIRST + sample, events, True)):
                 await brain.observe({**event, "call_id": sample, "id": f"e{seq}", "ts": seq / 2})
     return list(recorder.entries.values())
 
 
-def fill(db, samples, names):
+def copied(entry, log, stem, has_checkpoints):
+    event, saved = entry.event, entry.checkpoint if has_checkpoints else None
+    if event.type == "transcript" and STEM in event.text:
+        event = event.model_copy(update={"text": event.text.replace(STEM, stem)})
+    if saved:
+        saved = saved._replace(state=saved.state.replace(STEM.encode(), stem.encode()))
+    return entry._replace(log=log, event=event, checkpoint=saved)
+
+
+def fill(db, samples, names, has_checkpoints):
+    stems = (", Z" + "".join(letters) for letters in cycle(product(ascii_lowercase, repeat=3)))
     with closing(open_store(db)) as store:
-        for number, name in enumerate(names):
+        for number, (name, stem) in enumerate(zip(names, stems, strict=False)):
             entries = samples[number % len(samples)]
             log = Log(DEFAULT_TENANT, name, entries[0].log.setup, replaces=0)
-            store.append([entry._replace(log=log) for entry in entries])
+            store.append([copied(entry, log, stem, has_checkpoints) for entry in entries])
+
+
+def left_unread(db, names, events):
+    with closing(open_store(db)) as store:
+        since = [store.events(DEFAULT_TENANT, name, str(events)).items for name in names]
+    spoken = [event for each in since for event in each if event["id"] == "again"]
+    if len(spoken) != len(names):
+        raise SystemExit(f"only {len(spoken)} calls went on from their stored events")
+    return sum(event["reading"].get("skipped", False) for event in spoken)
 
 
 async def ask(socket, events):
@@ -76,7 +101,8 @@ async def ask(socket, events):
 
 
 def said(call_id, event_id, final=True):
-    words = {"speaker": "caller", "text": "Hello, are you still there?", "final": final}
+    text = unique("Hello, are you still there?", next(numbers))
+    words = {"speaker": "caller", "text": text, "final": final}
     return {"type": "transcript", "call_id": call_id, "id": event_id, **words}
 
 
@@ -112,13 +138,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=500)
     parser.add_argument("--events", type=int, default=360)
+    parser.add_argument("--whole-log", action="store_true", help="As after an upgrade.")
     parser.add_argument("--db", help="Default: a new SQLite file.")
     parser.add_argument("--redis", help="Without it there are no leases to lose.")
     options = parser.parse_args()
     names = [f"{os.getpid()}-{number}" for number in range(options.calls)]
     with tempfile.TemporaryDirectory() as folder, open(f"{folder}/log", "w+") as log:
         db = options.db or f"{folder}/calls.db"
-        fill(db, asyncio.run(decided(options.events)), names)
+        fill(db, asyncio.run(decided(options.events)), names, not options.whole_log)
         command = [sys.executable, "-m", "supafone_sidecar", "serve", "--port", "0", "--db", db]
         command += ["--redis", options.redis] if options.redis else []
         env = {**os.environ, "SUPAFONE_TOKEN": TOKEN}
@@ -130,6 +157,7 @@ def main():
                 node.kill()
         log.seek(0)
         logged = log.read()
+        print(f"turns that the encoder left unread: {left_unread(db, names, options.events)}")
     print(f"events refused and sent again: {dict(refusals)}")
     print(f"calls begun anew: {logged.count('begins anew')}")
     if options.redis:

@@ -1,7 +1,8 @@
 """A stored call's events, each with what was made of it at the time.
 
 A page of events is fetched as one text. Row by row, a reading thread would have to win the
-interpreter lock back from a busy loop for each. Nothing is parsed until it is asked for.
+interpreter lock back from a busy loop for each. A row is parsed only when it is asked for, so
+that it is freed young and brings on no full garbage collection.
 """
 
 from collections import defaultdict
@@ -19,11 +20,12 @@ from supafone_sidecar.schema.record import CallReport, Record
 PAGE_EVENTS = 400
 
 # Two columns. `{join}` is the engine's function that joins texts, and `{span}` picks the rows.
+# Rows are parted by a control character, which JSON never holds as it is.
 PAGE_COLUMNS = """
     (SELECT {join}('[' || seq || ',' || body || ','
-        || coalesce(judgment, CASE WHEN release IS NULL THEN 'null' ELSE '{{}}' END) || ']', ',')
+        || coalesce(judgment, CASE WHEN release IS NULL THEN 'null' ELSE '{{}}' END) || ']', '\x1e')
         FROM events WHERE {span}),
-    (SELECT {join}('[' || n || ',' || seq || ',"' || effect || '",' || body || ']', ',')
+    (SELECT {join}('[' || n || ',' || seq || ',"' || effect || '",' || body || ']', '\x1e')
         FROM records WHERE {span})"""
 
 Page = tuple[str | None, str | None]
@@ -80,12 +82,14 @@ class History(Sequence[Event]):
         effects: dict[str, str] = {}
         for page in self._pages:
             rows, decided = _rows(page, effects)
-            for at, row in enumerate(rows):
-                is_idle = not row[2] and row[0] not in decided
-                if is_idle and 0 < at < len(rows) - 1 and _is_replaced(*rows[at - 1 : at + 2]):
+            before, row = None, next(rows, None)
+            while row:
+                after, is_idle = next(rows, None), not row[2] and row[0] not in decided
+                if is_idle and before and after and _is_replaced(before, row, after):
                     yield row[1]["id"]
                 else:
                     yield _past(row, decided, effects)
+                before, row = row, after
 
     @cached_property
     def _first(self) -> Event:
@@ -114,7 +118,7 @@ def steps_of(pages: list[Page], effects: dict[str, str]) -> Iterator[Past]:
         yield from (_past(row, decided, effects) for row in rows)
 
 
-def _rows(page: Page, effects: dict[str, str]) -> tuple[list[Any], dict[int, list[Any]]]:
+def _rows(page: Page, effects: dict[str, str]) -> tuple[Iterator[Any], dict[int, list[Any]]]:
     decided = defaultdict(list)
     for _, seq, effect, body in _in_order(page[1]):
         decided[seq].append(body)
@@ -141,5 +145,6 @@ def _is_replaced(before: list[Any], row: list[Any], after: list[Any]) -> bool:
     )
 
 
-def _in_order(joined: str | None) -> list[Any]:
-    return sorted(orjson.loads(f"[{joined or ''}]"), key=lambda row: row[0])
+def _in_order(joined: str | None) -> Iterator[Any]:
+    lines = joined.split("\x1e") if joined else []
+    return map(orjson.loads, sorted(lines, key=lambda line: int(line[1 : line.index(",")])))

@@ -22,4 +22,5 @@ def end_leftovers(store: SqlStore, tenant: str, before: float) -> int:
         for key, report in rows:
             ended = orjson.dumps({**orjson.loads(report), "ended": True}).decode()
             execute("UPDATE calls SET ended = 1, report = ? WHERE log = ?", (ended, key))
+            execute("DELETE FROM checkpoints WHERE log = ?", (key,))
     return len(rows)

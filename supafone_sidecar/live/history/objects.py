@@ -1,7 +1,7 @@
 """Objects of our own classes as JSON, and back, with whatever they share still shared.
 
-Reading runs nothing that the JSON names. It only makes containers, validates models, and fills the
-fields of classes from `_PACKAGES`, which must have the very fields that they had when written.
+Reading runs nothing that the JSON names. It only makes containers, and fills the fields of
+classes from `_PACKAGES`, which must have the very fields that they had when written.
 
 A string, number, boolean or null stands for itself, and so does an object of those. Anything else
 is a list that begins with its kind: a word, or a number in the table of classes. Both sides count
@@ -17,7 +17,8 @@ from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from enum import Enum
-from functools import cache
+from functools import cache, partial
+from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ from supafone_sidecar.schema.large_json import LARGE
 _PACKAGES = tuple(
     f"supafone_sidecar.{name}." for name in ("core", "nlu", "redaction", "reflexes", "schema")
 )
+_MODEL_SLOTS = ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
 _PLAIN = frozenset({str, int, float, bool, NoneType})
 _EXACT = frozenset({str, bool, NoneType})
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
@@ -55,6 +57,8 @@ class _Class(NamedTuple):
     fields: tuple[str, ...]
     nested: tuple[int, ...]
     """Which fields are not JSON as they stand."""
+    get: Callable[[Any], Sequence[Any]]
+    make: Callable[[list[Any]], Any]
 
 
 def dump(value: Any, given: Sequence[object], stand_ins: StandIns) -> bytes:
@@ -84,7 +88,7 @@ def load(dumped: bytes, given: Sequence[object]) -> Any:
         if type(tag) is int:
             for at in classes[tag].nested:
                 node[at] = read(node[at])
-            value = _instance(classes[tag], node)
+            value = classes[tag].make(node)
         else:
             items = node if _PLAIN.issuperset(map(type, node)) else list(map(read, node))
             value = _COLLECTIONS[tag](items) if tag in _COLLECTIONS else _WORDS[tag](*items)
@@ -158,14 +162,10 @@ class _Writer:
 
     def _object(self, value: Any, shape: _Class) -> list[Any]:
         number = self.classes.setdefault(shape.kind, len(self.classes))
-        if not shape.fields:
-            if isinstance(value, BaseModel):
-                return [number, value.model_dump_json(exclude_defaults=True)]
-            return [number, value.value]
-        values = [getattr(value, name) for name in shape.fields]
+        node = [number, *shape.get(value)]
         for at in shape.nested:
-            values[at] = self.write(values[at])
-        return [number, *values]
+            node[at + 1] = self.write(node[at + 1])
+        return node
 
 
 def _are_plain(mapping: dict[str, Any]) -> bool:
@@ -175,28 +175,39 @@ def _are_plain(mapping: dict[str, Any]) -> bool:
     return kinds <= {int, float} and all(-1e18 < each < 1e18 for each in mapping.values())
 
 
-def _instance(shape: _Class, values: list[Any]) -> Any:
-    kind = shape.kind
-    if not shape.fields:
-        return kind(values[0]) if issubclass(kind, Enum) else kind.model_validate_json(values[0])
-    if issubclass(kind, tuple):
-        return tuple.__new__(kind, values)
-    value = object.__new__(kind)
-    for name, each in zip(shape.fields, values, strict=True):
-        object.__setattr__(value, name, each)
+def _slotted(kind: type, fields: tuple[str, ...], values: list[Any]) -> Any:
+    value: object = object.__new__(kind)
+    fill = object.__setattr__
+    for name, each in zip(fields, values, strict=True):
+        fill(value, name, each)
     return value
 
 
+def _model(kind: type, fields: tuple[str, ...], all_set: set[str], values: list[Any]) -> Any:
+    """It was valid when it was written, and validating it again would take most of the time."""
+    inner = dict(zip(fields, values, strict=True)), all_set, None, None
+    return _slotted(kind, _MODEL_SLOTS, list(inner))
+
+
 @cache
-def _class(kind: type) -> _Class:
+def _class(kind: Any) -> _Class:
     name = f"{kind.__module__}.{kind.__qualname__}"
-    if issubclass(kind, BaseModel | Enum):
-        return _Class(kind, name, (), ())
-    fields = getattr(kind, "_fields", None) or slots_of(kind)
-    if not fields or kind.__dictoffset__:
+    make: Callable[[list[Any]], Any]
+    if issubclass(kind, Enum):
+        fields: tuple[str, ...] = ("value",)
+        make = lambda values: kind(*values)  # noqa: E731
+    elif issubclass(kind, BaseModel) and not kind.__private_attributes__:
+        fields = tuple(kind.model_fields)
+        make = partial(_model, kind, fields, set(fields))
+    elif issubclass(kind, tuple):
+        fields, make = kind._fields, kind._make
+    elif (fields := slots_of(kind)) and not kind.__dictoffset__:
+        make = partial(_slotted, kind, fields)
+    else:
         raise TypeError(f"{name} has no __slots__, so its fields are not known")
-    nested = (at for at, field in enumerate(fields) if field not in _json_fields(kind))
-    return _Class(kind, name, fields, tuple(nested))
+    nested = tuple(at for at, field in enumerate(fields) if field not in _json_fields(kind))
+    get = attrgetter(*fields)
+    return _Class(kind, name, fields, nested, get if fields[1:] else lambda it: (get(it),), make)
 
 
 @cache
@@ -212,7 +223,11 @@ def _named(name: str, fields: tuple[str, ...]) -> _Class:
 
 @cache
 def _json_fields(kind: type) -> frozenset[str]:
-    return frozenset(name for name, hint in typing.get_type_hints(kind).items() if _is_json(hint))
+    if issubclass(kind, BaseModel):
+        hints = {name: field.annotation for name, field in kind.model_fields.items()}
+    else:
+        hints = typing.get_type_hints(kind)
+    return frozenset(name for name, hint in hints.items() if _is_json(hint))
 
 
 def _is_json(hint: Any) -> bool:

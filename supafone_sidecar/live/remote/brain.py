@@ -76,7 +76,7 @@ class RemoteBrain(Brain):
     async def caught_up(self, call_id: str) -> None:
         await super().caught_up(call_id)
         if not self.host.background.elsewhere():
-            await self._wait_for(self._unanswered(call_id))
+            await self._wait_for([it.decided for it in self._unanswered(call_id)])
 
     async def records(self, call_id: str) -> list[Record]:
         call_id = str(call_id)
@@ -92,13 +92,15 @@ class RemoteBrain(Brain):
     async def report(self, call_id: str) -> CallReport:
         call_id = str(call_id)
         await self.caught_up(call_id)
+        if not self.host.background.elsewhere():
+            await self._wait_for([it.done for it in self._unanswered(call_id)])
         return CallReport.model_validate(await self._get(call_id, "report"))
 
     async def settle(self, call_id: str | None = None) -> None:
         """Waits for the server's answers and for delivery, but not for the server's model."""
         call_id = None if call_id is None else str(call_id)
         await super().settle(call_id)
-        await self._wait_for(self._unanswered(call_id))
+        await self._wait_for([it.done for it in self._unanswered(call_id)])
 
     async def aclose(self) -> None:
         if not self._closed:
@@ -184,8 +186,8 @@ class RemoteBrain(Brain):
         elif key in self._awaited:
             self._awaited.pop(key).finish()
 
-    def _unanswered(self, call_id: str | None) -> list[asyncio.Event]:
-        return [it.done for key, it in self._awaited.items() if call_id in (None, key[0])]
+    def _unanswered(self, call_id: str | None) -> list[_Awaited]:
+        return [it for key, it in self._awaited.items() if call_id in (None, key[0])]
 
     async def _wait_for(self, events: list[asyncio.Event]) -> None:
         """While the server is known to be away or slow, nobody waits for it."""

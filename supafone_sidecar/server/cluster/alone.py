@@ -58,11 +58,15 @@ class Alone:
 
     def holds(self, call_id: str) -> bool:
         """Once the store has refused a call, it is left to whoever took it."""
-        if call_id not in self._logs or ((log := self._logs[call_id]) and log.has_gap):
+        if call_id not in self._logs:
             return False
-        if call := self._brain.calls.live.get(call_id):
-            self._logs[call_id] = call.log
-        return call is None or not call.log.has_gap
+        log, call = self._logs[call_id], self._brain.calls.live.get(call_id)
+        if call and not (log and log.has_gap):
+            log = self._logs[call_id] = call.log
+        is_lost = log is not None and log.has_gap
+        if call and is_lost:
+            self._brain.calls.abandon(call)  # Or its own events would wait in its queue for Redis.
+        return not is_lost
 
     def admit(self, call_id: str, may_take: bool = False) -> Steps[None]:
         """Refuses a stored call that is not live here, since another node may be steering it."""

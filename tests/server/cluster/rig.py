@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 from collections import Counter
 
+import httpx2
+
 from supafone_sidecar import Remote
 from supafone_sidecar.audit.location import open_store
 from supafone_sidecar.live.remote.client import StreamClient
@@ -18,6 +20,26 @@ SCRIPT = [
     caller("Thank you."),
     {"type": "call_end"},
 ]
+
+
+def http(url):
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    return httpx2.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=60)
+
+
+async def post(url, events, path="/v1/events"):
+    """As a webhook's sender would: again, until it is taken."""
+
+    async def is_taken():
+        return (await client.post(path, json=events)).status_code == 200
+
+    async with http(url) as client:
+        await until(is_taken)
+
+
+async def records(url, call_id):
+    async with http(url) as client:
+        return (await client.get(f"/v1/calls/{call_id}/records")).json()["items"]
 
 
 class Traffic:

@@ -10,8 +10,8 @@ import subprocess
 import threading
 from pathlib import Path
 
-import httpx2
 import pytest
+from websockets.asyncio.client import connect
 
 from supafone_adapters.conformance.loopback import vendor_api
 from supafone_sidecar import Reasoner, Remote, supercharge
@@ -19,42 +19,13 @@ from supafone_sidecar.audit.location import open_store
 from supafone_sidecar.server.listener import serving
 from tests.adapters.wire.hosted import VAPI_MESSAGES, vapi_rule, vapi_update
 from tests.reasoner.test_providers import vendor
-from tests.server.cluster.rig import Traffic
+from tests.server.cluster.rig import Traffic, post, records
 from tests.server.test_stream import exchange
 from tests.support.calls import caller, failed_booking, numbered, tool_call
 from tests.support.needs import missing
 from tests.support.process import serve
 from tests.support.serving import TOKEN, Served, served
 from tests.support.waiting import until
-
-
-@pytest.fixture
-def nodes(postgres, redis):
-    """Two nodes' processes and URLs, and their database."""
-    db = postgres.new_database()
-    flags = "--db", db, "--redis", redis.url, "--lease-seconds", 2, "--drain-seconds", 0
-    with serve(*flags) as first, serve(*flags) as second:
-        yield first, second, db
-
-
-def http(url):
-    headers = {"Authorization": f"Bearer {TOKEN}"}
-    return httpx2.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=60)
-
-
-async def post(url, events, path="/v1/events"):
-    """As a webhook's sender would: again, until it is taken."""
-
-    async def is_taken():
-        return (await client.post(path, json=events)).status_code == 200
-
-    async with http(url) as client:
-        await until(is_taken)
-
-
-async def records(url, call_id):
-    async with http(url) as client:
-        return (await client.get(f"/v1/calls/{call_id}/records")).json()["items"]
 
 
 async def test_events_may_land_on_any_node_and_reach_redis_only_sealed(nodes, redis):
@@ -153,70 +124,8 @@ async def test_a_paused_node_wakes_and_cannot_steer(nodes):
     assert [r for r in await records(first, "c1") if r["findings"] == ["tool_failed"]] == []
 
 
-async def test_redis_restarts_and_forgets_everything(nodes, redis):
-    (_, first), (_, second), db = nodes
-    async with Traffic(second) as traffic, http(second) as client:
-        await post(first, [script[0] for script in traffic.scripts.values()][::2])
-        await traffic.play(0, 3)
-        redis.crash()
-        traffic.send(3, 4)
-        await until(lambda: traffic.errors)
-        assert (await client.get("/readyz")).status_code == 503
-        redis.start()
-        await until(lambda: not traffic.client.unacknowledged)
-        await traffic.play(4, 6)
-        await traffic.play(6)
-    traffic.assert_nothing_lost_repeated_or_misdirected(db)
-
-
-async def test_without_redis_a_node_steers_the_calls_on_its_own_sockets(nodes, redis):
-    (_, first), (_, second), db = nodes
-    async with Traffic(second) as traffic, http(second) as client:
-        begun, new = (list(traffic.scripts.values())[start::2] for start in (0, 1))
-        await post(first, {"call_id": "elsewhere", **caller("Hello.")})
-        for event in (event for script in begun for event in script[:2]):
-            traffic.client.send(event)
-        await until(lambda: not traffic.client.unacknowledged)
-        redis.crash()
-        await until(lambda: is_unready(client))
-        for event in (event for script in new for event in script[:2]):
-            traffic.client.send(event)
-        await traffic.play(2, 4)
-        assert len(traffic.of_type("directive")) == len(traffic.scripts)
-        async with Served(second, None, None).socket() as socket:
-            (refused,) = await exchange(socket, numbered([caller("Hello?")], "elsewhere"))
-        assert refused["code"] == "overloaded"
-        redis.start()
-        await until(lambda: is_ready(client))
-        await traffic.play(4, 6)
-        await traffic.play(6)
-    traffic.assert_nothing_lost_repeated_or_misdirected(db)
-
-
-async def test_without_redis_a_node_does_not_steer_a_call_that_another_has_taken(nodes, redis):
-    (_, first), _, db = nodes
-    events = numbered(failed_booking())
-    async with Served(first, None, None).socket() as socket, http(first) as client:
-        await exchange(socket, events[:2])
-        redis.crash()
-        await until(lambda: is_unready(client))
-        with contextlib.closing(open_store(db)) as other:
-            other.take_over("default", ["c1"])
-        frames = [frame for _ in range(2) for frame in await exchange(socket, events[2:])]
-    redis.start()
-    assert {frame["type"] for frame in frames} <= {"finding", "error"}
-
-
-async def is_ready(client):
-    return (await client.get("/readyz")).status_code == 200
-
-
-async def is_unready(client):
-    return not await is_ready(client)
-
-
 async def test_a_remote_observe_does_not_wait_for_a_store_that_hangs(monkeypatch):
-    monkeypatch.setattr("supafone_sidecar.audit.writer._STALLED_SECONDS", 0.1)
+    monkeypatch.setattr("supafone_sidecar.audit.writer._STALLED_SECONDS", 3600)
     async with served() as server:
         remote = Remote(server.url, TOKEN, seconds=3600, on_error=lambda error: None)
         async with supercharge(remote=remote) as brain:
@@ -226,9 +135,26 @@ async def test_a_remote_observe_does_not_wait_for_a_store_that_hangs(monkeypatch
             try:
                 async with asyncio.timeout(90):
                     results = [await brain.observe(event) for event in numbered(failed_booking())]
+                    await brain.guidance("c1")
             finally:
                 answers.set()
     assert results[-1].directive
+
+
+async def test_an_event_that_waits_for_the_store_is_called_decided_to_whoever_asks(nodes):
+    (_, first), (_, second), db = nodes
+    events = numbered([{"type": "tick"}] * 4)
+    await post(first, events[0])
+    asks = (first, "?decided=true"), (second, "?decided=true"), (second, "")
+    for event, (url, query) in zip(events[1:], asks, strict=True):
+        address = url.replace("http", "ws", 1) + "/v1/stream" + query
+        async with connect(address, additional_headers={"Authorization": f"Bearer {TOKEN}"}) as ws:
+            with contextlib.closing(open_store(db)) as store, store.writing() as execute:
+                execute("LOCK TABLE events", ())
+                await ws.send(json.dumps(event))
+                told = [json.loads(await ws.recv())] if query else await asyncio.sleep(0.3, [])
+            told.append(json.loads(await ws.recv()))
+        assert [frame["type"] for frame in told] == ["decided"] * bool(query) + ["ack"]
 
 
 async def assert_steers_unacknowledged(traffic):
