@@ -10,9 +10,10 @@ from supafone_sidecar.core.transcript import Sentence, Turn
 from supafone_sidecar.schema.contract import ReflexControl
 from supafone_sidecar.schema.events import Event
 from supafone_sidecar.text.figures.number_words import DIGIT_NAMES
-from supafone_sidecar.text.words import words
+from supafone_sidecar.text.words import content_stems, words
 
 _REPEATS, _SAME_QUESTION = 3, 0.78
+_NEW_WORDS, _TURN_CHARS = 6, 4000
 _FIGURE = re.compile(r"\d+")
 _DICTATED = re.compile(r"[a-z]|\w*\d\w*|oh|double|" + "|".join(DIGIT_NAMES))
 _WAY_OUT = "If that does not work, offer a person."
@@ -73,6 +74,8 @@ class Loop(Reflex):
             for each in self._asked
             if each.turn is not turn and _is_same(question, each.question)
         ]
+        if same and _moves_on(turn, [each.turn for each in same]):
+            self._asked, same = [], []
         if same:
             reply = call.turns.last("caller")
             # With no word from the caller in between, or at their request, a repeat is no fault.
@@ -162,6 +165,18 @@ def _question_in(turn: Turn) -> Sentence | None:
         each for each in turn.sentences if each.asks_for_something or each.act("repeat") >= SURE
     )
     return next(reversed(list(asks)), None)
+
+
+def _moves_on(turn: Turn, earlier: list[Turn]) -> bool:
+    """Each step of a walk-through may end alike, with "and tell me what you see"."""
+    news = (
+        each.text
+        for each in turn.sentences
+        if max(each.act("empathy"), each.act("repeat")) < SURE and not each.admits_fault
+    )
+    said = content_stems(" ".join(news))
+    new = said.difference(*(content_stems(each.text[:_TURN_CHARS]) for each in earlier))
+    return len(new) >= max(_NEW_WORDS, len(said) / 3)
 
 
 def _is_same(question: Sentence, earlier: Sentence) -> bool:

@@ -38,6 +38,21 @@ def test_one_question_asked_three_ways_is_a_loop():
     assert "3 times" in record.candidate.tactical_directive
 
 
+def test_a_walk_through_is_no_loop_though_each_step_ends_alike():
+    steps = [
+        "Hold the thermostat's round dial down until its screen flashes.",
+        "Next, open the boiler's lower panel and press the red reset button.",
+        "Now bleed the upstairs radiator, using the small brass key and a towel.",
+    ]
+    assert loops(*talk([f"{step} What do you see now?" for step in steps])) == []
+    assert len(loops(*talk([f"{steps[0]} What do you see now?"] * 3))) == 1
+
+
+def test_an_apology_is_no_progress():
+    sorry = "I'm terribly sorry, I understand how frustrating and tiresome these delays must feel."
+    assert len(loops(*talk([*ASKS[:2], f"{sorry} {ASKS[0]}"]))) == 1
+
+
 def test_the_number_of_repeats_is_the_contracts():
     assert len(loops(*talk(ASKS[:2]), contract={"reflexes": {"loop": {"repeats": 2}}})) == 1
     assert loops(*talk(ASKS), contract={"reflexes": {"loop": {"repeats": 4}}}) == []
