@@ -49,7 +49,8 @@ def load_calls(
     for path in dict.fromkeys(path for source in sources or SETS for path in _files(source)):
         file = read_file(path, ScriptFile, "scripts")
         text = prompt or file.prompt or PROMPT.format(business=file.business)
-        contract = file.contract and file.contract.model_dump(mode="json", exclude_unset=True)
+        own = file.contract
+        contract = own.model_dump(mode="json", exclude_unset=True) if own else None
         for script in (each for given in file.scripts for each in (given, given.twin()) if each):
             if script.name in calls:
                 raise ConfigError(f"{path}: there is already a script named {script.name!r}")
