@@ -17,7 +17,7 @@ from tests.support.trail import END, backdate, cued_brain, play
 
 
 def rows(store):
-    tables = set(CALL_TABLES) - {"alerts"}
+    tables = set(CALL_TABLES) - {"alerts", "checkpoints"}
     with store.reading() as execute:
         return [execute(f"SELECT count(*) FROM {table}", ())[0][0] for table in tables]
 

@@ -101,6 +101,8 @@ class LiveCall:
 
     def carry_on(self) -> None:
         self.reuse.has_start = True
+        if self.checkpoints:
+            self.checkpoints.put_off()
         self.timer.resume(time() - self.log.started)
 
     def may_act(self) -> bool:

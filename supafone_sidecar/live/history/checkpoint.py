@@ -29,7 +29,7 @@ from supafone_sidecar.schema.events import Event
 # One is taken after a caller's turn, so that its encoding is saved too; failing that, later.
 _EVERY_EVENTS, _WITH_NO_TURN = 16, 3
 # A larger one is taken less often, so that the cost for each event stays the same.
-_BYTES_AN_EVENT = 4000
+_BYTES_AN_EVENT = 6000
 # Past this, taking one would hold up the loop. The last one stands.
 _MOST_BYTES = 500_000
 
@@ -91,8 +91,12 @@ class Checkpoints:
             return None
         if len(saved) > _MOST_BYTES:
             return None
-        self._plan(saved)
+        self._due = state.seq + max(_EVERY_EVENTS, len(saved) // _BYTES_AN_EVENT)
         return Checkpoint(state.seq, stamp, saved)
+
+    def put_off(self) -> None:
+        """For a call that was just resumed: after a failover, every call's would be due at once."""
+        self._due = self._call.state.seq + _EVERY_EVENTS
 
     def save(self) -> bytes:
         parts = self._parts()
@@ -113,10 +117,6 @@ class Checkpoints:
         for use in call.state.ledger.uses:
             use.pack()
         self._redactor.carry_on(self._dialogue, masking)
-        self._plan(saved)
-
-    def _plan(self, saved: bytes) -> None:
-        self._due = self._call.state.seq + max(_EVERY_EVENTS, len(saved) // _BYTES_AN_EVENT)
 
     def _parts(self) -> list[Any]:
         """These are filled in where they stand, since others hold them."""
@@ -139,7 +139,7 @@ class Checkpoints:
 def _saved(part: object) -> tuple[str, ...]:
     if isinstance(part, Reflex):
         return tuple(name for name in vars(part) if name not in _left_out("Reflex"))
-    kind = type(part)
+    kind: type = type(part)
     return tuple(name for name in objects.slots_of(kind) if name not in _left_out(kind.__name__))
 
 

@@ -103,10 +103,10 @@ def slots_of(kind: type) -> tuple[str, ...]:
     return tuple(name for each in kind.__mro__ for name in vars(each).get("__slots__", ()))
 
 
-def fields_of(value: object, names: Sequence[str]) -> dict[str, Any]:
+def fields_of(value: Any, names: Sequence[str]) -> dict[str, Any]:
     """To `dump` only some of an object's fields. They load as a dict."""
     fields = {name: getattr(value, name) for name in names}
-    for name in _json_fields(type(value)).intersection(names):
+    for name in _json_fields(value.__class__).intersection(names):
         fields[name] = _Json(fields[name])
     return fields
 

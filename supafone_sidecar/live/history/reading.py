@@ -91,7 +91,7 @@ class StoreReader:
 
     def _serve(self, kind: str, stamp: str | None) -> None:
         """Answer the requests that are waiting, unless an earlier turn has."""
-        store, batch = self._writer.store, []
+        store, batch = self._writer.store, list[tuple[str, Future[Any]]]()
 
         def ask(call_ids: Sequence[str]) -> Mapping[str, Any]:
             if kind == "probe":
