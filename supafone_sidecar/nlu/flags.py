@@ -176,7 +176,7 @@ def _field(
         case "success" if truth(value):
             return "succeeded"
         # "Declined" is how `decline_invite` succeeds.
-        case "error" if _is_set(value) and _first_stem(key) not in stems:
+        case "error" if is_set(value) and _first_stem(key) not in stems:
             return "failed"
         case "timeout" | "queued" if value is True:
             return "timeout" if role == "timeout" else "queued"
@@ -223,9 +223,9 @@ def _is_error_body(fields: dict[str, Any]) -> bool:
     return isinstance(first, dict) and "loc" in first
 
 
-def _is_set(error: Any) -> bool:
+def is_set(error: Any) -> bool:
     if isinstance(error, str):
         return error[:20].strip().lower() not in _NOTHING
     if isinstance(error, dict):
-        return any(_is_set(item) for item in error.values())
+        return any(is_set(item) for item in error.values())
     return bool(error)

@@ -88,7 +88,19 @@ def test_an_id_says_which_of_two_calls_of_one_tool_is_meant():
     assert accuses(ASKED, *events, turn(("R100 is now wrapped.", read)))
 
 
-@pytest.mark.parametrize(("result", "is_accused"), [({"refund_total": 30}, False), (DONE, True)])
+@pytest.mark.parametrize(
+    ("result", "is_accused"),
+    [
+        ({"refund_total": 30}, False),
+        ({"refundIssued": True}, False),
+        ({"refunded": "$30.00"}, False),
+        (DONE, True),
+        ({"non_refundable": True}, True),
+        ({"refund": "none"}, True),
+        ({"refund_total": "$0.00"}, True),
+        ({"refund_status": "denied"}, True),
+    ],
+)
 def test_a_write_that_reports_a_refund_confirms_it_though_another_tool_refunds(result, is_accused):
     links = {"tools": {"t1": 0.5}, "fits": {"cancel_lesson": 0.4, "refund_fee": 0.95}}
     said = turn(("I have refunded you.", {**CLAIM, "action": "refund", **links}))
@@ -101,7 +113,7 @@ def test_a_success_may_be_told_again_on_request_by_its_amount_or_after_a_lookup(
 
     before = [
         ASKED,
-        *used("refund_fee", "refund", {"amount": 30.5}, DONE),
+        *used("refund_fee", "refund", {"amount": 30.5}, {**DONE, "limit": 1.7e308}),
         told("Refunded."),
         ASKED,
     ]

@@ -3,9 +3,12 @@
 import re
 
 from supafone_sidecar.core.ledger import ToolUse
+from supafone_sidecar.nlu.flags import flagged, is_set
 from supafone_sidecar.text.figures.reading import read_figures
-from supafone_sidecar.text.tool_text import leaves
+from supafone_sidecar.text.tool_text import leaves, name_words
 
+_LARGEST_AMOUNT = 1e18
+_NO_MONEY = re.compile(r"\D{0,4}0[.,]?0*\D{0,4}")
 _ID = re.compile(r"(?<![\w$€£.,:/-])(?=[\w-]{0,40}\d)[^\W_][\w-]{1,38}[^\W_](?![\w:/]|[.,]\d)")
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d.*|(?:19|20)\d\d|\d+(?:st|nd|rd|th|am|pm)")
 
@@ -49,12 +52,25 @@ def has_its_amounts(use: ToolUse, text: str, language: str) -> bool:
     """Whether the text gives an amount, and this call sent or got every one that it gives."""
     said = [each.numbers for each in read_figures(text, language)[0] if each.kind == "amount"]
     values = (value for _, value in leaves([use.arguments, use.result])) if said else ()
-    held = {round(abs(value) * 100) for value in values if type(value) in (int, float)}
+    sizes = (abs(value) for value in values if type(value) in (int, float))
+    held = {round(size * 100) for size in sizes if size < _LARGEST_AMOUNT}
     return bool(said) and not any(map(held.isdisjoint, said))
 
 
 def reports_a_refund(use: ToolUse) -> bool:
-    return any(value and "refund" in key[:60].lower() for key, value in leaves(use.result))
+    """A `refundable` fare is no refund, nor is one of nothing or one that was denied."""
+    return any(
+        "refund" in (words := name_words(key[:60]).split()) or "refunded" in words
+        for key, value in leaves(use.result)
+        if _is_something(value)
+    )
+
+
+def _is_something(value: object) -> bool:
+    if not isinstance(value, str):
+        return bool(value)
+    is_refused = flagged({"status": value}, "", "write") in ("failed", "cancelled")
+    return is_set(value) and not (is_refused or _NO_MONEY.fullmatch(value))
 
 
 def _was_replaced(old: str, ids: set[str], use: ToolUse, uses: list[ToolUse]) -> bool:
