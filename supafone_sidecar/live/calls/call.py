@@ -143,7 +143,7 @@ class LiveCall:
             if not self.may_act():
                 raise OverloadError(_NOT_HELD)
         if size > 1 or self.bulk.slows(event, state.belief.language):
-            step = yield from in_thread(partial(self._decide, event, arrived))
+            step = yield from self._decide_in_thread(event, arrived)
         else:
             step = self._decide(event, arrived)
         self.publish(event, step, result, arrived, ride)
@@ -184,6 +184,19 @@ class LiveCall:
         if is_timed:
             self.timer.follow(event, arrived, before)
         return step
+
+    def _decide_in_thread(self, event: Event, arrived: float) -> Steps[Step]:
+        self.timer.stop()  # It reads the call from the loop. `publish` sets it again.
+        step = yield from in_thread(partial(self._decide, event, arrived))
+        # This copy has the event now, so it can be refused only if the copy is dropped.
+        yield from self._until_held()
+        if self.is_abandoned:
+            raise OverloadError(_NOT_HELD)
+        return step
+
+    def _until_held(self) -> Steps[None]:
+        while not self.may_act() and not self.is_abandoned:
+            yield _FOR_THE_LEASE
 
     def publish(self, event: Event, step: Step, result: Result, arrived: float, ride: bool) -> None:
         """Deliver, store and announce what was decided."""
@@ -271,8 +284,7 @@ class LiveCall:
 
     def _take_own(self, event: Event, arrived: float) -> Steps[None]:
         try:
-            while not self.may_act() and not self.is_abandoned:
-                yield _FOR_THE_LEASE
+            yield from self._until_held()
             # Refused only at the limit of events, or when the call is another node's.
             with contextlib.suppress(LimitError):
                 yield from self.take(event, arrived)

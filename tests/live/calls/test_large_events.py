@@ -6,11 +6,14 @@ import threading
 import orjson
 import pytest
 
-from supafone_sidecar import LimitError, Reflex, supercharge
+from supafone_sidecar import Finding, LimitError, Reflex, supercharge
 from supafone_sidecar.live.speech_hold import SpeechHold
 from supafone_sidecar.redaction.redactor import Redactor
+from supafone_sidecar.schema.errors import OverloadError
 from supafone_sidecar.schema.events import ToolResult
+from supafone_sidecar.schema.parse import parse_event
 from tests.support.calls import agent
+from tests.support.waiting import until
 
 CARD = "4111 1111 1111 1111"
 RESULT = {"type": "tool_result", "tool_call_id": "t", "name": "get_orders"}
@@ -181,3 +184,58 @@ async def test_a_figure_is_judged_off_the_loop_once_small_results_have_piled_up(
             await brain.call.observe(agent(said))
     on_the_loop = [said for said, it in threads.items() if it is threading.current_thread()]
     assert on_the_loop == ["It is $5.", "Anything else?"] and len(threads) == 3
+
+
+class Slow(Reflex):
+    """Stays in `notice`, on its thread, until it is let go. Then it finds something."""
+
+    name, cues = "slow", frozenset({"tool_result"})
+
+    def notice(self, event, call):
+        self.is_inside.set()
+        self.may_leave.wait(60)
+        self.is_inside.clear()
+        return [Finding(self.name, 0.9, tactical="Read the order back.")]
+
+    def deadline(self, call):
+        self.asked_meanwhile.append(self.is_inside.is_set())
+        return 0.2
+
+
+@pytest.fixture
+def slow():
+    events = {"is_inside": threading.Event(), "may_leave": threading.Event()}
+    yield (kind := type("Slow", (Slow,), {**events, "asked_meanwhile": []}))
+    kind.may_leave.set()
+
+
+async def test_the_timer_leaves_a_call_alone_while_a_thread_decides_and_rings_afterwards(slow):
+    async with supercharge(audit=None, call_id="c", reflexes=[slow]) as brain:
+        await brain.call.observe({"type": "stage", "stage": "greet", "ts": 0})
+        brain.call.feed({**RESULT, "result": orders(100), "ts": 0})
+        await until(slow.is_inside.is_set)
+        await asyncio.sleep(0.25)
+        slow.may_leave.set()
+        await until(lambda: "tick-0.200" in brain.calls.live["c"].core.seen)
+    assert not any(slow.asked_meanwhile)
+
+
+@pytest.mark.parametrize("is_regained", [True, False])
+async def test_no_steer_leaves_once_the_lease_has_lapsed_during_a_long_decision(slow, is_regained):
+    async with supercharge(audit=None, reflexes=[slow]) as brain:
+        await brain.observe({"type": "call_start", "call_id": "c"})
+        call, frames = brain.calls.live["c"], []
+        call.outbox.connect(frames.append)
+        ticket = brain.queue(parse_event({**RESULT, "call_id": "c", "result": orders(100)}))
+        await until(slow.is_inside.is_set)
+        asked = []
+        brain.host.holds_lease = asked.append
+        slow.may_leave.set()
+        await until(lambda: asked or ticket.is_done)
+        assert frames == []
+        brain.host.holds_lease = None
+        if not is_regained:
+            brain.calls.abandon(call)
+        await ticket.done()
+    assert [frame["type"] for frame in frames] == ["directive", "finding"] * is_regained
+    assert isinstance(ticket.error, OverloadError) != is_regained
