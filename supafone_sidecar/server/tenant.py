@@ -143,8 +143,9 @@ class Tenant:
         outbox = call.outbox
         if stays and send != outbox.client:
             outbox.connect(send)
+        is_client = send == outbox.client
         result = yield from call.take(event, arrived)
-        if send is not None and (result.repeat or send != outbox.client):
+        if send is not None and (result.repeat or not is_client):
             # A repeat's first answer may have been lost with its socket.
             for record in outbox.raised_by(result.event_id) if result.repeat else result.records:
                 for frame in outbox.frames(record):

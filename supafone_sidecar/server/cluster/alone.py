@@ -72,7 +72,8 @@ class Alone:
         """Refuses a stored call that is not live here, since another node may be steering it."""
         host = self._brain.host
         if call := self._brain.calls.live.get(call_id):
-            self._logs.setdefault(call_id, call.log)
+            if host.stores_first:  # Redis may have come back while the event was queued.
+                self._logs.setdefault(call_id, call.log)
             if not self.holds(call_id):
                 raise NoLeaseError
             return

@@ -89,19 +89,26 @@ class Member(Tenant):
     def _decide_alone(
         self, event: Event, arrived: float, send: Send | None, stays: bool
     ) -> Steps[Receipt]:
-        call_id = event.call_id
-        if stays and send:
-            is_only_way = self._routes.is_only_way_in(self.key(call_id), send)
-            yield from self.alone.admit(call_id, is_only_way and self._node.is_long_gone())
-            return (yield from self._decide(event, arrived, OnceStored(self.brain, send), True))
-        yield from self.alone.admit(call_id)
+        key = self.key(event.call_id)
+        is_only_way = bool(stays and send and self._routes.is_only_way_in(key, send))
+        yield from self.alone.admit(event.call_id, is_only_way and self._node.is_long_gone())
+        return (yield from self._decide(event, arrived, send, stays))
+
+    def _decide(
+        self, event: Event, arrived: float, send: Send | None, stays: bool
+    ) -> Steps[Receipt]:
+        """Redis may go away after the event has joined its queue, so that is asked only here."""
+        host = self.brain.host
+        if stays or send is None:
+            if send and host.stores_first and not isinstance(send, FarClient):
+                send = OnceStored(self.brain, send)
+            return (yield from super()._decide(event, arrived, send, stays))
         told: list[Frame] = []
-        receipt = yield from self._decide(event, arrived, told.append, False)
-        if any(frame["type"] == "directive" for frame in told):
-            yield Wait(partial(self.alone.confirm, call_id), _refuse, is_ours=False)
+        receipt = yield from super()._decide(event, arrived, told.append, False)
+        if host.stores_first and any(frame["type"] == "directive" for frame in told):
+            yield Wait(partial(self.alone.confirm, event.call_id), _refuse, is_ours=False)
         for frame in told:
-            if send:
-                send(frame)
+            send(frame)
         return receipt
 
     def _may_act(self, call_id: str) -> bool:
