@@ -304,7 +304,7 @@ class LiveCall:
         if step.report_changed or arrived - self._reported > _REPORT_SECONDS:
             report, self._reported = self.core.report(), arrived
         state = self.core.state
-        saved = self.checkpoints and self.checkpoints.after(event, self.host.writer)
+        saved = self.checkpoints.after(event, self.host.writer) if self.checkpoints else None
         judgment = state.judgment.stored()
         return Entry(log, state.seq, event, numbered, step.updated, report, judgment, (), saved)
 

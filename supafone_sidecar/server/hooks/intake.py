@@ -16,7 +16,7 @@ from supafone_sidecar.live.adapter import Adapter, Link, Reader, find_adapter
 from supafone_sidecar.live.attached import AttachedCall
 from supafone_sidecar.live.calls.call import LiveCall
 from supafone_sidecar.live.calls.setups import with_profile
-from supafone_sidecar.schema.errors import EventError, OverloadError, StoreError, StoreError
+from supafone_sidecar.schema.errors import EventError, OverloadError, StoreError
 from supafone_sidecar.schema.events import Tick
 from supafone_sidecar.schema.parse import parse_event
 from supafone_sidecar.server import frames
