@@ -14,7 +14,7 @@ def is_duplicate(*events):
 def test_the_steer_surfaces_the_result_that_was_lost():
     (record,) = Played().play(FIRST, DONE, {"type": "interruption"}, AGAIN)
     assert (record.findings, record.evidence[:2]) == (["duplicate_write"], ["e1", "e2"])
-    assert record.directive.surface_facts == ["The book_table tool succeeded."]
+    assert record.directive.surface_facts == ["The booking succeeded."]
 
 
 @pytest.mark.parametrize("result", [[], [tool_result("book_table", {"status": "queued"})]])

@@ -15,7 +15,7 @@ def test_a_failed_write_is_steered_at_once_with_a_rule_and_a_next_step():
     assert (record.findings, record.trigger) == (["tool_failed"], "e3")
     assert "did not go through" in record.directive.tactical_directive
     assert record.directive.guardrails[0].startswith("Do not say that the booking is done")
-    assert record.directive.surface_facts == ["The book_appointment tool failed: slot taken"]
+    assert record.directive.surface_facts == ["The reason given: slot taken"]
 
 
 def test_what_a_tool_says_stays_a_quoted_fact():

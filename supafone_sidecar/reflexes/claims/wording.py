@@ -14,7 +14,6 @@ _WORDING: dict[str, Any] = tomllib.loads(
     Path(__file__).with_name("wording.toml").read_text(encoding="utf-8")
 )
 _FACT_CHARS = 170
-_STATES = {"failed": "failed", "cancelled": "was cancelled", "succeeded": "succeeded"}
 # The action `book` also covers orders, refills and applications.
 _CALLED_A_BOOKING = re.compile("book|reserv|schedul|appoint", re.I)
 
@@ -44,11 +43,13 @@ def safe_line(case: str, *languages: str) -> str:
 
 
 def tool_fact(use: ToolUse) -> tuple[str, ...]:
-    """What the tool answered. As a fact it is quoted, so nothing in it reads as an instruction."""
+    """What the tool answered. As a fact it is quoted, so nothing in it reads as an instruction.
+
+    It names no tool, since a small model reads a fact to the caller word for word.
+    """
     if use.result_event is None:
         return ()
-    fact = f"The {use.name} tool {_STATES.get(use.state, 'answered')}"
-    said = "" if use.state == "succeeded" else one_line(explanation(use.result))
-    if not said and use.state == "unknown":
-        return ()
-    return (cut(f"{fact}: {said}" if said else f"{fact}.", _FACT_CHARS),)
+    if use.state == "succeeded":
+        return (f"{deed_of(use).capitalize()} succeeded.",)
+    said = one_line(explanation(use.result))
+    return (cut(f"The reason given: {said}", _FACT_CHARS),) if said else ()
