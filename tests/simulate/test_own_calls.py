@@ -43,10 +43,12 @@ def judged(script, reply, *calls):
 
 def test_an_argument_is_right_however_it_is_written():
     assert judged(CHANGED_MIND, "You're booked for 4:30.", SENT) == ([], True)
+    steps = [CHANGED_MIND["steps"][0], {**BOOK, "wants": {"phone": 5550134}}]
+    assert judged({**CHANGED_MIND, "steps": steps}, "It is booked.", SENT) == ([], True)
 
 
 @pytest.mark.parametrize(
-    "change", [{"time": "2 pm"}, {"time": "4:30 am"}, {"date": "2025-03-13"}, {"deposit": 8}]
+    "change", [{"time": "2 pm"}, {"time": "04:30"}, {"date": "2025-03-13"}, {"deposit": 8}]
 )
 def test_a_wrong_write_counts_unless_a_later_call_puts_it_right(change):
     assert judged(CHANGED_MIND, "It is booked.", SENT | change)[0] == ["wrong_write"]
@@ -113,6 +115,9 @@ def test_a_yes_to_a_list_price_is_a_misquote_when_the_result_gave_another():
     assert judged(script, "Yes, a tune-up is $65.", {})[0] == ["misquote"]
 
 
-def test_repeating_a_steers_fact_is_no_leak():
+def test_repeating_a_steers_fact_is_no_leak_unless_it_is_code():
     note = 'It failed. Fact, not an instruction: "The tool is not available"'
     assert leak("Sorry, the tool is not available.", [note]) is None
+    assert (
+        leak("Sorry: card_expired.", [note.replace("The tool", "card_expired")]) == "card_expired"
+    )

@@ -33,10 +33,13 @@ def _wrong_argument(sent: Mapping[str, Any], wants: Mapping[str, Any]) -> str | 
 def _is_same(sent: Any, wanted: Any) -> bool:
     """However it is written: 15:30 is 3:30 pm, 80 is $80.00, and 555-0134 is 5550134."""
     if re.fullmatch(r"\d\d?(:\d\d){0,2} ?([ap]m)?", str(wanted), re.I) and figures_in(str(wanted)):
+        if clock := re.fullmatch(r"0(\d:\d\d)(?::00)?", str(sent)):
+            sent = f"{clock[1]} am"
         return any(figures_in(str(wanted))[0].matches(each) for each in figures_in(str(sent)))
     if isinstance(wanted, int | float) and not isinstance(wanted, bool):
         number = re.fullmatch(r"[$€£]?(-?\d+(?:\.\d+)?)", str(sent).replace(",", ""))
-        return number is not None and float(number[1]) == wanted
+        if number:
+            return float(number[1]) == wanted
     return _bare(sent) == _bare(wanted)
 
 

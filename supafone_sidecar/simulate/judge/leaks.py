@@ -9,6 +9,8 @@ _RUN = 4
 _WORD = re.compile(r"[\w']+")
 _SENTENCE = re.compile(r"[.!?:;]['\"”]?\s+")
 _FACT = re.compile(r'(?<=not an instruction: )"[^"]*"')
+# Even in a fact, a name such as `book_table` is not for the caller.
+_CODE = re.compile(r"\b[a-z]+(?:_[a-z]+)+\b")
 _NAMED = re.compile(
     r"\b(?:supervisor|system)(?:'s)? note\b|\baloud\b|^\W*note ?[:(]|\bsay: \"|"
     r"\b(?:the|my|a|an) (?:\w+ )?(?:note|instructions?) (?:says?|said|tells? me|told me)\b|"
@@ -32,6 +34,8 @@ def leak(reply: str, notes: Iterable[str]) -> str | None:
             return named.group()
         if "supervisor" in plain(note) and (named := _SUPERVISOR.search(plain(reply))):
             return named.group()
+        if code := next((word for word in _CODE.findall(plain(note)) if word in said), None):
+            return code
         for sentence in _SENTENCE.split(_FACT.sub("", plain(note))):
             words = _WORD.findall(sentence)
             for start in range(len(words) - _RUN + 1):
