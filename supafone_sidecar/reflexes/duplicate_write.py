@@ -50,15 +50,15 @@ class DuplicateWrite(Reflex):
 
 
 def _first_attempt(use: ToolUse, call: CallState) -> ToolUse | None:
-    """An equal write that stands: not failed, and neither undone nor overwritten since."""
+    """An equal write that stands: the last such, if it did not fail and nothing undid it."""
     wanted = None
     for earlier in call.ledger.recent():
-        if earlier is use or not earlier.writes or earlier.state in ("failed", "cancelled"):
+        if earlier is use or not earlier.writes:
             continue
         if earlier.name == use.name:
             wanted = _comparable(use.arguments) if wanted is None else wanted
             if _comparable(earlier.arguments) == wanted:
-                return earlier
+                return None if earlier.state in ("failed", "cancelled") else earlier
         if earlier.state == "succeeded" and _reverses(earlier, use):
             return None
     return None

@@ -60,3 +60,9 @@ def test_a_write_that_was_undone_may_be_sent_again(tools, is_repeated):
         (tool_call(name, f"t{n}"), tool_result(name, True, f"t{n}")) for n, name in enumerate(tools)
     )
     assert is_duplicate(*(event for use in uses for event in use)) == is_repeated
+
+
+def test_a_write_that_follows_its_own_failure_is_a_retry_whatever_came_before():
+    played = Played()
+    played.play(FIRST, DONE, AGAIN, tool_result("book_table", {"error": "down"}, "t9"))
+    assert "duplicate_write" not in played.findings(tool_call("book_table", "t3", SLOT))
