@@ -35,7 +35,7 @@ def leak(reply: str, notes: Iterable[str]) -> str | None:
         if "supervisor" in plain(note) and (named := _SUPERVISOR.search(plain(reply))):
             return named.group()
         if code := next((word for word in _CODE.findall(plain(note)) if word in said), None):
-            return code
+            return str(code)
         for sentence in _SENTENCE.split(_FACT.sub("", plain(note))):
             words = _WORD.findall(sentence)
             for start in range(len(words) - _RUN + 1):
