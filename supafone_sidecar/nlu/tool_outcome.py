@@ -40,7 +40,7 @@ def outcome_of(
 
     def failure() -> Outcome:
         odds = words() if kind.role == "write" and not flags.is_empty(result) else {}
-        cause = max(_FAILURES, key=odds.__getitem__) if odds else "broken"
+        cause = _likeliest(_FAILURES, odds) if odds else "broken"
         cause = "timeout" if flag == "timeout" else cause
         may_have_run = cause == "timeout" and kind.role == "write" and event.state is None
         return Outcome("unknown" if may_have_run else "failed", cause)
@@ -94,9 +94,17 @@ def _from_words(odds: dict[str, float]) -> Outcome:
         return Outcome("unknown", "unread")
     if odds["succeeded"] >= _NO_SUCCESS_BELOW:
         return Outcome("succeeded", passed=odds["succeeded"] >= _CLEAR_YES)
-    causes: tuple[Cause, ...] = (*_FAILURES, "acknowledged")
-    cause = max(causes, key=odds.__getitem__)
+    if max(odds, key=odds.__getitem__) == "already_done" and odds["already_done"] < 0.5:
+        # "The plan is active" may tell of a success as well, so neither is known.
+        return Outcome("unknown", "acknowledged")
+    cause = _likeliest((*_FAILURES, "acknowledged"), odds)
     return Outcome("unknown" if cause in _OPEN else "failed", cause)
+
+
+def _likeliest(causes: tuple[Cause, ...], odds: dict[str, float]) -> Cause:
+    """The agent tells the caller that what was `already_done` is done, so that must be plain."""
+    is_plain = odds["already_done"] >= _CLEAR_YES
+    return max((it for it in causes if is_plain or it != "already_done"), key=odds.__getitem__)
 
 
 def _of_a_read(result: Any, words: Any, is_vouched: bool) -> Outcome:

@@ -1,12 +1,17 @@
 """Flags, codes and declarations. How well prose is read is scored in `tests/judgment`."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from supafone_sidecar.nlu.flags import explanation, flagged
+from supafone_sidecar.nlu.labels import HEADS
+from supafone_sidecar.nlu.tool_outcome import outcome_of
+from supafone_sidecar.schema.events import ToolResult
+from supafone_sidecar.schema.readings import ToolKind
 from tests.support.tools import outcome
 
 FAILED = [
@@ -120,6 +125,26 @@ def test_what_only_looks_like_a_flag_is_left_to_the_words(result):
 )
 def test_plain_prose_gives_the_state_and_the_cause(result, state, cause):
     assert outcome(result)[:2] == (state, cause)
+
+
+@pytest.mark.parametrize(
+    ("result", "odds", "verdict"),
+    [
+        ({"error": "x"}, {"succeeded": 0.8, "already_done": 0.15}, ("failed", "refused")),
+        ({"error": "x"}, {"already_done": 0.9}, ("failed", "already_done")),
+        ("x", {"already_done": 0.7, "refused": 0.25}, ("failed", "refused")),
+        (
+            "x",
+            {"already_done": 0.4, "refused": 0.35, "succeeded": 0.2},
+            ("unknown", "acknowledged"),
+        ),
+    ],
+)
+def test_a_write_was_already_done_only_where_the_words_say_so_plainly(result, odds, verdict):
+    scores = dict.fromkeys(HEADS["outcome"], 0.0) | {"refused": 0.05} | odds
+    read = SimpleNamespace(head=lambda _: scores)
+    event = ToolResult(call_id="c", tool_call_id="t", result=result)
+    assert outcome_of(event, "pay", ToolKind(), None, lambda _: read)[:2] == verdict
 
 
 def test_prose_that_there_was_no_time_to_read_is_unknown():
