@@ -15,6 +15,7 @@ from supafone_sidecar.text.passages import passages
 from supafone_sidecar.text.words import content_stems, stems, words
 
 _CLAUSE = re.compile(r"[,;()]\s|\s(?:and|but|or|while|plus|y|pero|et|und)\s|\s[—–]\s(?=[^\d$€£])")
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _PERCENT = re.compile(r"(?<![\d.])(\d\d?(?:\.\d\d?)?) ?(?:%|percent)")
 _PRICED_THING = re.compile(r" (?:for|per) .*|(?: [^\W\d]+){1,3} (?:fee|charge|deposit)\b")
 # Every price may be called these, so they name no one thing.
@@ -95,7 +96,9 @@ def _prices(sentence: str, language: str) -> Iterator[_Price]:
         # "Per night" is a unit that many things are sold by, and alone names none of them.
         is_only_a_unit = tail and tail[0].startswith(" per ") and not _named(before)
         thing = set() if is_only_a_unit else _named(before + (tail[0] if tail else ""))
-        is_listed = not figure.span and _UNLISTED.isdisjoint(words(f"{before} {after}"))
+        # The "up" of "check-up" is no bound.
+        around = words(_HYPHEN.sub("", f"{before} {after}"))
+        is_listed = not figure.span and _UNLISTED.isdisjoint(around)
         yield _Price(frozenset(thing), figure, is_listed and bool(figure.numbers[0]))
 
 
