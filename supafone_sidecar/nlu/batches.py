@@ -32,7 +32,8 @@ class Urgency(NamedTuple):
 EMERGENCY = Urgency(0, 2048)
 SPEECH = Urgency(0, 512)
 TRUTH = Urgency(1, 512)
-SPARE = Urgency(1, 32)
+BEHIND = Urgency(1, 96)
+PARTIAL = Urgency(1, 32)
 RECORDING = Urgency(2, float("inf"))
 
 

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from supafone_sidecar.nlu import batches
-from supafone_sidecar.nlu.batches import EMERGENCY, RECORDING, SPARE, TRUTH, Batches
+from supafone_sidecar.nlu.batches import EMERGENCY, PARTIAL, RECORDING, TRUTH, Batches
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ async def ask(queue, name, urgency, texts=1):
 
 async def test_a_callers_final_overtakes_the_rest_and_a_recording_goes_last(busy):
     queue, release, encoded = busy
-    wanted = {"recording": RECORDING, "claim": TRUTH, "partial": SPARE, "caller": EMERGENCY}
+    wanted = {"recording": RECORDING, "claim": TRUTH, "partial": PARTIAL, "caller": EMERGENCY}
     asked = [await ask(queue, name, urgency) for name, urgency in wanted.items()]
     release.set()
     assert all(await asyncio.gather(*asked))
@@ -44,7 +44,7 @@ async def test_overload_sheds_partials_then_truth_then_callers_and_never_a_recor
 ):
     queue, release, _ = busy
     await ask(queue, "backlog", RECORDING, backlog)
-    wanted = {"partial": SPARE, "claim": TRUTH, "caller": EMERGENCY, "recording": RECORDING}
+    wanted = {"partial": PARTIAL, "claim": TRUTH, "caller": EMERGENCY, "recording": RECORDING}
     asked = [await ask(queue, name, urgency) for name, urgency in wanted.items()]
     release.set()
     answers = dict(zip(wanted, await asyncio.gather(*asked), strict=True))

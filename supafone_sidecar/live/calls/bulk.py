@@ -9,7 +9,7 @@ from supafone_sidecar.text.figures.spoken import may_contain_figures
 
 EVIDENCE = frozenset({"call_start", "tool_call", "tool_result", "knowledge"})
 # In the units of `size_of`. A final has had the encoder's time already, and most partials have not.
-_FOR_A_FINAL, _FOR_A_PARTIAL, _HUGE = 0.5, 2, 40
+_FOR_A_FINAL, _FOR_A_PARTIAL, _HUGE = 0.5, 2, 8
 
 
 class Bulk:

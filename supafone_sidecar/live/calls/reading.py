@@ -84,7 +84,7 @@ def _urgency(event: ReadEvent, seconds: float | None, behind: float) -> batches.
         return batches.SPEECH
     if isinstance(event, Transcript) and event.speaker == "caller":
         return batches.EMERGENCY
-    # A partial's final will say the same again. And a call that is behind must catch up, or its
-    # caller's next words would wait out one deadline after another.
-    is_partial = isinstance(event, Transcript) and not event.final
-    return batches.SPARE if is_partial or behind > _BEHIND_SECONDS else batches.TRUTH
+    if isinstance(event, Transcript) and not event.final:
+        return batches.PARTIAL  # Its final will say the same again.
+    # A call must catch up, or its caller's next words would wait out one deadline after another.
+    return batches.BEHIND if behind > _BEHIND_SECONDS else batches.TRUTH

@@ -113,7 +113,7 @@ async def test_a_fence_that_breaks_refuses(monkeypatch):
     tool, fenced = booking(BOOKED), [{"name": "book_appointment", "fence": {}}]
     async with rigs() as rig:
         call = await rig(LiveKitRig, BOOK, SORRY).start(tool, tools=fenced)
-        monkeypatch.setattr(call.call, "check_tool", lambda *_: 1 / 0)
+        monkeypatch.setattr(call.call.brain, "check_tool", lambda *_: 1 / 0)
         await call.turn(ASK)
 
     assert tool.days == [] and "could not be checked" in dict(call.script.requests[1])["tool"]

@@ -122,7 +122,7 @@ async def test_a_call_whose_past_cannot_be_read_is_not_accused_for_lack_of_it(
         raise StoreError("locked")
 
     async with supercharge(audit=tmp_path / "calls.db") as brain:
-        monkeypatch.setattr(brain.host.writer.store, "has", unreadable)
+        monkeypatch.setattr(brain.host.writer.store, "stored_among", unreadable)
         claim = await brain.observe({"call_id": "c1", **agent("You're booked for Tuesday.")})
         assert claim.directive is None
         assert (await play(brain, failed_booking())).directive

@@ -184,7 +184,7 @@ async def test_under_overload_a_call_that_has_gone_on_skips_to_its_callers_words
         await play(brain, [caller("Hello.")])
         seen, release = readings(brain), threading.Event()
         batches.shared.in_background(release.wait)
-        monkeypatch.setattr(batches.shared, "waiting", batches.SPARE.room)
+        monkeypatch.setattr(batches.shared, "waiting", batches.BEHIND.room)
         monkeypatch.setattr(queue, "monotonic", lambda: time.monotonic() + gap)
         said = [caller(f"It's {novel()}."), agent(f"Hi, {novel()}."), caller(f"Help, {novel()}!")]
         observing = asyncio.gather(*(brain.observe({**it, "call_id": "c1"}) for it in said))
