@@ -5,12 +5,16 @@ import asyncio
 import pytest
 
 from supafone_sidecar import supercharge
-from supafone_sidecar.server.cluster.alone import Alone
-from supafone_sidecar.server.cluster.cluster import Cluster
-from supafone_sidecar.server.cluster.node import NoLeaseError
 from tests.live.calls.test_queue import PATIENT, Stuck
 from tests.support.calls import failed_booking, numbered
+from tests.support.needs import needs
 from tests.support.waiting import until
+
+needs("redis")
+
+from supafone_sidecar.server.cluster.alone import Alone  # noqa: E402
+from supafone_sidecar.server.cluster.cluster import Cluster  # noqa: E402
+from supafone_sidecar.server.cluster.node import NoLeaseError  # noqa: E402
 
 
 async def test_their_steers_leave_once_and_only_when_stored(redis):

@@ -10,11 +10,11 @@ import pytest
 from supafone_adapters.conformance.loopback import vendor_api
 from supafone_sidecar import supercharge
 from supafone_sidecar.audit.location import open_store
-from supafone_sidecar.server.cluster.leases import Leases
 from tests.adapters.wire.hosted import VAPI_MESSAGES, vapi_rule, vapi_update
 from tests.server.cluster.rig import Traffic, http, post
 from tests.server.test_stream import exchange
 from tests.support.calls import agent, caller, failed_booking, numbered
+from tests.support.needs import needs
 from tests.support.process import serve
 from tests.support.serving import Served
 from tests.support.waiting import until
@@ -145,7 +145,7 @@ async def test_a_call_whose_sockets_node_is_gone_is_read_again_from_the_store(no
 
 
 async def test_the_heartbeat_does_not_wait_behind_claims(redis):
-    leases = Leases(redis.url, 60)
+    leases = needs("supafone_sidecar.server.cluster.leases").Leases(redis.url, 60)
     await leases.join("me")
     claims = [asyncio.create_task(leases.claim("me", str(n), True)) for n in range(2000)]
     await asyncio.sleep(0)
